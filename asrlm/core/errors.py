@@ -1,0 +1,58 @@
+"""The one exception that bad input raises."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from os import PathLike
+from types import ModuleType
+
+StrPath = str | PathLike[str]
+
+
+class AsrlmError(Exception):
+    """Bad input or an impossible request, as `file, line N: cause. Remedy.`"""
+
+    def __init__(
+        self, cause: str, *, path: StrPath | None = None, line: int | None = None, remedy: str = ""
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.path, self.line, self.remedy = cause, path, line, remedy
+
+    def __str__(self) -> str:
+        place = [str(self.path)] if self.path else []
+        if self.line:
+            place.append(f"line {self.line}")
+        message = f"{', '.join(place)}: {self.cause}" if place else self.cause
+        return f"{message}. {self.remedy}".rstrip()
+
+
+def quote(text: str, limit: int = 60) -> str:
+    """A user's text for a message: short, with control characters made visible."""
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def list_some(names: Iterable[str], limit: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    names = list(names)
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(map(quote, names[:limit])) + more
+
+
+def suggest(name: str, valid: Iterable[str], *, choices: bool = True) -> str:
+    """A remedy for a misspelt name: the nearest valid one, and the choices if they are few."""
+    valid = list(valid)
+    nearest = difflib.get_close_matches(name, valid, n=1, cutoff=0.5)
+    guess = f"Did you mean {quote(nearest[0])}? " if nearest else ""
+    listing = f"Choose from: {', '.join(valid)}." if choices and 0 < len(valid) <= 20 else ""
+    return (guess + listing).strip()
+
+
+def import_extra(module: str, *, extra: str) -> ModuleType:
+    """Import an optional dependency, or say what to install."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise AsrlmError(
+            f"this needs the package {module}, which cannot be imported",
+            remedy=f"Install it with: pip install 'asrlm[{extra}]'",
+        ) from error

@@ -1,0 +1,90 @@
+"""What the rest of the product asks of a model. All logs are natural."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+
+import numpy as np
+
+from asrlm.core.arrays import Flags, Floats, Integers
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import AsrlmError
+from asrlm.core.vocabulary import UNKNOWN_ID, Vocabulary
+
+State = TypeVar("State", bound=Hashable)
+
+
+@runtime_checkable
+class Scorer(Protocol):
+    """Enough to rescore n-best lists, and all that a user's own model needs."""
+
+    def score(
+        self, sentences: Sequence[str], contexts: Sequence[str] | None = None
+    ) -> Sequence[float] | Floats:
+        """ln P of each sentence, its end included. `contexts[i]` was spoken before sentence i."""
+
+
+@runtime_checkable
+class LanguageModel(Scorer, Protocol[State]):
+    """A model that also goes word by word, as searches, mixtures and sampling need."""
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+    def start(self, context: str | None = None) -> State:
+        """The state before a sentence's first word. Equal states have equal futures."""
+
+    def advance(self, state: State, word: str) -> tuple[float, State]:
+        """ln P(word | state), and the state after the word."""
+
+    def finish(self, state: State) -> float:
+        """ln P(</s> | state)."""
+
+    def distribution(self, state: State) -> Floats:
+        """ln P(word | state) for each word of the vocabulary; minus infinity for `<s>`."""
+
+
+class TokenScores(NamedTuple):
+    """One value for each word of each sentence, followed by one for its `</s>`."""
+
+    log_probabilities: Floats
+    unknown: Flags
+    orders: Integers  # the length of the n-gram that matched; 0 where that means nothing
+
+
+@runtime_checkable
+class TokenScorer(Protocol):
+    """Optional: a faster way to the scores that `advance` and `finish` give."""
+
+    def score_tokens(self, sentences: Corpus) -> TokenScores: ...
+
+
+@runtime_checkable
+class ClosedVocabulary(Protocol):
+    """Optional: for a model that may lack `<unk>`, and so would forbid every unknown word."""
+
+    def opened(self) -> Scorer:
+        """The model to decode with: one that gives unknown words some probability."""
+
+
+def for_decoding(model: Scorer) -> Scorer:
+    return model.opened() if isinstance(model, ClosedVocabulary) else model
+
+
+def score_sentences(model: Scorer, sentences: Corpus) -> Floats:
+    """Call any scorer, and check that what comes back can be trusted."""
+    scores = np.asarray(model.score(sentences), dtype=np.float64)
+    if scores.shape != (len(sentences),) or not (scores < np.inf).all():
+        raise AsrlmError(
+            f"{type(model).__name__}.score did not give one log probability for each sentence",
+            remedy="Return as many numbers as sentences, none of them NaN or plus infinity.",
+        )
+    return scores
+
+
+def unknown_words(model: Scorer, sentences: Corpus) -> Flags:
+    """Which tokens are out of the model's vocabulary: none, if it has no vocabulary."""
+    vocabulary = getattr(model, "vocabulary", None)
+    if not isinstance(vocabulary, Vocabulary):
+        return np.zeros(len(sentences.ids), np.bool_)
+    unknown: Flags = vocabulary.encode(sentences.words) == UNKNOWN_ID
+    return unknown[sentences.ids]

@@ -1,0 +1,50 @@
+"""Compiled loops, and the threads that run them on several cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+JOBS_VARIABLE = "ASRLM_JOBS"
+DEFAULT_JOBS_LIMIT = 8  # each thread holds a block in memory, and more of them gain little
+
+
+def kernel(function: Function) -> Function:
+    """Compile with Numba on first use. The result is kept on disk and runs without the GIL."""
+    try:
+        return cast(Function, numba.njit(function, cache=True, nogil=True))
+    except RuntimeError:  # Numba found no folder that it may write to
+        return cast(Function, numba.njit(function, nogil=True))
+
+
+def jobs() -> int:
+    chosen = os.environ.get(JOBS_VARIABLE, "")
+    if chosen.isdecimal() and int(chosen) > 0:
+        return int(chosen)
+    return min(int(numba.config.NUMBA_DEFAULT_NUM_THREADS), DEFAULT_JOBS_LIMIT)
+
+
+def parallel_map(function: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
+    """Like `map`, on `jobs()` threads, with only a few blocks in memory at a time.
+
+    Callers cut blocks by size alone, so no result depends on the number of threads.
+    """
+    threads = jobs()
+    if threads == 1:
+        yield from map(function, blocks)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Result]] = deque()
+        for block in blocks:
+            running.append(pool.submit(function, block))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

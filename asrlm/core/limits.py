@@ -1,0 +1,8 @@
+"""Sizes past which input is refused. Each is far above real use."""
+
+LINE_CHARACTERS = 1 << 26
+ALIGNED_WORDS = 200_000  # in one side of a reference and hypothesis pair
+ORDER = 64
+VOCABULARY = 1 << 24  # a word id shares a 64-bit sort key with a position
+TRAINING_TOKENS = (1 << 31) - 1  # positions and counts are 32-bit
+NGRAMS = (1 << 31) - 2  # entries are 32-bit

@@ -1,0 +1,1 @@
+"""Recipes, their cached stages, and the comparison that they end in."""

@@ -1,0 +1,173 @@
+"""Every file is read and written through here: compression, encoding, and whole-or-nothing."""
+
+import os
+import secrets
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from lzma import LZMAError
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from xopen import xopen
+
+from asrlm.core import limits
+from asrlm.core.errors import AsrlmError, StrPath, quote, suggest
+from asrlm.core.progress import progress
+
+UTF8 = "utf-8"
+STANDARD_INPUT = "-"
+BLOCK_CHARACTERS = 1 << 21
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+
+class TextBlock(NamedTuple):
+    """Whole lines, each ending in a newline."""
+
+    first_line: int
+    text: str
+
+
+def check_exists(path: StrPath) -> None:
+    path = Path(path)
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        siblings = path.parent.iterdir() if os.path.isdir(path.parent) else ()  # noqa: PTH112
+        nearest = suggest(path.name, sorted(sibling.name for sibling in siblings), choices=False)
+        raise AsrlmError("no such file or folder", path=path, remedy=nearest or "Check the path.")
+
+
+def format_suffix(path: StrPath) -> str:
+    """The suffix that names the format: `.arpa` for `model.ARPA.gz`."""
+    path = Path(Path(path).name.lower())
+    return (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+
+
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[BinaryIO]:
+    """Open a file, compressed or not, or `-` for standard input."""
+    if str(path) != STANDARD_INPUT:
+        check_exists(path)
+    try:
+        source = sys.stdin.buffer if str(path) == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
+        with source, xopen(source, "rb", threads=0) as stream:
+            yield stream
+    except IsADirectoryError:
+        raise AsrlmError("this is a folder", path=path, remedy="Name a file in it.") from None
+    except PermissionError:
+        raise AsrlmError("no permission to read", path=path, remedy="Check its owner.") from None
+    except Exception as error:
+        if not _is_read_error(error):
+            raise
+        raise AsrlmError(
+            f"the file is cut off or damaged ({error})", path=path, remedy="Copy or make it again."
+        ) from error
+
+
+def _is_read_error(error: Exception) -> bool:
+    # Which decompressors xopen uses depends on the machine, and each has an error of its own.
+    third_party = any(name in type(error).__module__ for name in ("isal", "zlib", "zstd"))
+    return third_party or isinstance(error, OSError | EOFError | zlib.error | LZMAError)
+
+
+def read_head(path: StrPath, size: int = 1 << 16) -> bytes:
+    """The first bytes of a file, by which its format is known; none of a folder or a pipe."""
+    check_exists(path)
+    if not Path(path).is_file():
+        return b""
+    with open_bytes(path) as stream:
+        return stream.read(size)
+
+
+def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Iterator[TextBlock]:
+    """Read text in blocks. Any line ending becomes a newline, and byte-order marks go."""
+    line = 1
+    with open_bytes(path) as stream, progress(f"Reading {Path(path).name}") as advance:
+        try:
+            reader = TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
+            while text := reader.read(BLOCK_CHARACTERS):
+                text = (text + reader.readline(limits.LINE_CHARACTERS)).replace("\ufeff", "")
+                _check_text(TextBlock(line, text), path, encoding)
+                yield TextBlock(line, text if text.endswith("\n") else text + "\n")
+                lines = text.count("\n")
+                line += lines
+                advance(lines)
+        except LookupError:
+            remedy = "Use a name such as utf-8, latin-1, cp1252 or utf-16."
+            raise AsrlmError(f"unknown encoding {quote(encoding)}", remedy=remedy) from None
+        except UnicodeError:
+            raise _wrong_encoding(path, line, encoding) from None
+
+
+def read_lines(path: StrPath, *, encoding: str = UTF8) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, stripped of outer spaces, with its number."""
+    for block in read_blocks(path, encoding=encoding):
+        for number, line in enumerate(block.text.split("\n"), block.first_line):
+            if line := line.strip():
+                yield number, line
+
+
+def read_text(path: StrPath, *, encoding: str = UTF8) -> str:
+    return "".join(block.text for block in read_blocks(path, encoding=encoding))
+
+
+def _check_text(block: TextBlock, path: StrPath, encoding: str) -> None:
+    def line_at(position: int) -> int:
+        return block.first_line + block.text.count("\n", 0, position)
+
+    if not block.text.isascii():
+        try:
+            block.text.encode()  # a byte that did not decode is now a lone surrogate
+        except UnicodeEncodeError as error:
+            raise _wrong_encoding(path, line_at(error.start), encoding) from None
+    if (position := block.text.find("\0")) >= 0:  # as in UTF-16, or a binary file
+        raise _wrong_encoding(path, line_at(position), encoding)
+    if len(block.text) - block.text.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
+        raise AsrlmError(
+            f"the line is longer than {limits.LINE_CHARACTERS:,} characters",
+            path=path,
+            line=line_at(len(block.text) - 1),
+            remedy="Put one sentence on each line.",
+        )
+
+
+def _wrong_encoding(path: StrPath, line: int, encoding: str) -> AsrlmError:
+    remedy = "Save it as UTF-8, or name its encoding with --encoding (such as latin-1 or utf-16)."
+    return AsrlmError(f"not {encoding.upper()} text", path=path, line=line, remedy=remedy)
+
+
+@contextmanager
+def create(path: StrPath) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all, compressed if its suffix says so."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # such as /dev/stdout: nothing to replace
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".partial-{secrets.token_hex(4)}{target.suffix.lower()}")
+        try:
+            with xopen(partial, "wb", threads=0) as compressed:
+                yield compressed
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = "Name a file in a folder that you may write to, on a disk with room."
+        raise AsrlmError(f"cannot write: {error.strerror}", path=path, remedy=remedy) from error
+
+
+def write_text(path: StrPath, text: str) -> None:
+    with create(path) as stream:
+        stream.write(text.encode())
+
+
+def write_lines(path: StrPath, lines: Iterable[str]) -> None:
+    with create(path) as stream:
+        for line in lines:
+            stream.write(f"{line}\n".encode())

@@ -1,0 +1,1 @@
+"""Alignment, word error rate, perplexity and significance."""

@@ -1,0 +1,1 @@
+"""Everything that gives a sentence a probability."""

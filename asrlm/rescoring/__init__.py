@@ -1,0 +1,1 @@
+"""Combining a recogniser's scores with language models, and tuning the weights."""
