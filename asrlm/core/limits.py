@@ -6,3 +6,6 @@ ORDER = 64
 VOCABULARY = 1 << 24  # a word id shares a 64-bit sort key with a position
 TRAINING_TOKENS = (1 << 31) - 1  # positions and counts are 32-bit
 NGRAMS = (1 << 31) - 2  # entries are 32-bit
+PARSED_WORDS = 200  # in a sentence under a grammar, whose parsing takes cubic time
+CHART_EDGES = 50_000_000  # in one sentence's parse forest, at 16 bytes each
+AUTOMATON_ARCS = 2_000_000

@@ -1,0 +1,1 @@
+"""Context-free grammars: checks, parsing, sampling, training, and use as a language model."""

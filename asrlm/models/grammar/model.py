@@ -1,0 +1,79 @@
+"""A grammar as a language model."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from asrlm.core.arrays import Floats
+from asrlm.core.grammar import Grammar
+from asrlm.core.progress import progress
+from asrlm.core.vocabulary import END_ID, Vocabulary
+from asrlm.models.grammar.binary import NONE
+from asrlm.models.grammar.cleaning import as_pcfg, usable
+from asrlm.models.grammar.earley import Column, Earley
+from asrlm.models.grammar.lexicon import Lexicon, check_length
+from asrlm.models.grammar.normal_form import without_empty_rules
+
+
+class GrammarModel:
+    """A PCFG gives a sentence the sum over its parses, and a word its share of the prefix's.
+
+    A plain grammar gives 1 to all that it allows. Once the words so far can begin no sentence,
+    every word and the end have probability 0.
+    """
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        # Any positive probabilities allow the same sentences, so one parser serves both kinds.
+        weighted = as_pcfg(usable(grammar))
+        self._lexicon = Lexicon(weighted)
+        self._earley = Earley(without_empty_rules(weighted))
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._lexicon.vocabulary
+
+    def start(self, context: str | None = None) -> Column:
+        return self._earley.first
+
+    def advance(self, state: Column, word: str) -> tuple[float, Column]:
+        symbol = self._lexicon.symbol(word)
+        if symbol == NONE or state.predicted[symbol] <= 0:
+            return -math.inf, self._earley.rejected
+        return self._log(state.predicted[symbol]), self._earley.scan(state, symbol)
+
+    def finish(self, state: Column) -> float:
+        return self._log(state.ending)
+
+    def distribution(self, state: Column) -> Floats:
+        probabilities = np.append(state.predicted, 0.0)[self._lexicon.symbols]
+        probabilities[END_ID] = state.ending
+        with np.errstate(divide="ignore"):
+            logs: Floats = np.log(probabilities)
+        return logs if self.grammar.is_probabilistic else np.where(probabilities > 0, 0.0, -np.inf)
+
+    def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
+        """In sorted order, each sentence takes over the columns of the words it shares."""
+        texts = [sentence.split() for sentence in sentences]
+        check_length(max(texts, key=len, default=()))
+        scores = np.empty(len(texts))
+        previous: list[str] = []
+        path = [(0.0, self.start())]
+        with progress("Parsing", len(texts)) as advance:
+            for number, words in sorted(enumerate(texts), key=lambda item: item[1]):
+                pairs = enumerate(zip(words, previous, strict=False))
+                shared = next((i for i, (a, b) in pairs if a != b), len(previous))
+                del path[shared + 1 :]
+                for word in words[shared:]:
+                    log_probability, state = self.advance(path[-1][1], word)
+                    path.append((path[-1][0] + log_probability, state))
+                scores[number] = path[-1][0] + self.finish(path[-1][1])
+                previous = words
+                advance(1)
+        return scores
+
+    def _log(self, probability: float) -> float:
+        if probability <= 0:
+            return -math.inf
+        return math.log(probability) if self.grammar.is_probabilistic else 0.0
