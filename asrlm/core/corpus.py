@@ -70,6 +70,11 @@ class Corpus(Sequence[str]):
     def lengths(self) -> Integers:
         return np.diff(self.offsets)
 
+    @property
+    def token_offsets(self) -> Integers:
+        """The offsets of values that stand for each word and for each sentence's end."""
+        return self.offsets + np.arange(len(self.offsets))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -2,7 +2,7 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from os import PathLike
 from types import ModuleType
 
@@ -45,6 +45,13 @@ def suggest(name: str, valid: Iterable[str], *, choices: bool = True) -> str:
     guess = f"Did you mean {quote(nearest[0])}? " if nearest else ""
     listing = f"Choose from: {', '.join(valid)}." if choices and 0 < len(valid) <= 20 else ""
     return (guess + listing).strip()
+
+
+def choose(name: str, valid: Collection[str], what: str) -> str:
+    """The name, if it is a valid one."""
+    if name not in valid:
+        raise AsrlmError(f"unknown {what} {quote(str(name))}", remedy=suggest(str(name), valid))
+    return name
 
 
 def import_extra(module: str, *, extra: str) -> ModuleType:

@@ -8,7 +8,7 @@ import numpy as np
 
 from asrlm.core.arrays import Floats, Integers, offsets_of
 from asrlm.core.corpus import Corpus
-from asrlm.core.errors import AsrlmError, StrPath, list_some, quote, suggest
+from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.markers import strip_markers
 from asrlm.core.transcripts import Transcripts
 
@@ -75,19 +75,6 @@ class NBestLists:
 
     def first_pass(self) -> Transcripts:
         return self.transcripts(self.offsets[:-1])
-
-    def only(self, utterance: str) -> "NBestLists":
-        """The list of one utterance."""
-        if utterance not in self.utterances:
-            raise AsrlmError(
-                f"no utterance {quote(utterance)}",
-                path=self.path,
-                remedy=suggest(utterance, self.utterances) or "Give an id from that file.",
-            )
-        index = self.utterances.index(utterance)
-        rows = np.arange(self.offsets[index], self.offsets[index + 1])
-        columns = {name: scores[rows] for name, scores in self.columns.items()}
-        return NBestLists([utterance], offsets_of([len(rows)]), self.texts.take(rows), columns)
 
 
 def _check(hypothesis: Hypothesis, columns: Mapping[str, object], path: StrPath | None) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from asrlm.core.arrays import Integers
 from asrlm.core.corpus import Corpus
-from asrlm.core.errors import AsrlmError, StrPath, list_some
+from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
 
 PLAIN_HINT = "If the lines have no ids, add --format plain."
 
@@ -59,26 +59,26 @@ class Transcripts(Mapping[str, str]):
         return with_empty.take(np.array([self.rows.get(u, len(self)) for u in utterances], int))
 
 
-def check_pairing(
-    references: Transcripts, hypotheses: Transcripts, *, missing_is_deleted: bool = False
-) -> None:
+def check_pairing(references: Transcripts, hypotheses: Transcripts, missing: str = "error") -> None:
     """Refuse a hypothesis with no reference and, unless told otherwise, the reverse."""
+    choose(missing, ("error", "deleted"), "rule for missing hypotheses")
     if references.utterances == hypotheses.utterances:
         return
+    hint = PLAIN_HINT if hypotheses.lines is not None else ""
     surplus = [utterance for utterance in hypotheses if utterance not in references]
     if surplus:
         raise AsrlmError(
             f"no reference in {references.path or 'the references'} for {list_some(surplus)}",
             path=hypotheses.path,
             line=hypotheses.line_of(surplus[0]),
-            remedy=f"Check that both come from the same set and spell ids alike. {PLAIN_HINT}",
+            remedy=f"Check that both come from the same set and spell ids alike. {hint}",
         )
     absent = [utterance for utterance in references if utterance not in hypotheses]
-    if absent and not missing_is_deleted:
+    if absent and missing == "error":
         raise AsrlmError(
             f"no hypothesis in {hypotheses.path or 'the hypotheses'} for {list_some(absent)}",
             path=references.path,
             line=references.line_of(absent[0]),
             remedy="Decode them, remove their references, or count their words as errors with "
-            f"--missing deleted. {PLAIN_HINT}",
+            f"--missing deleted. {hint}",
         )

@@ -34,7 +34,7 @@ class Vocabulary(Sequence[str]):
     """`<unk>`, `<s>` and `</s>`, then the words in the order given. A word's id is its place."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._words = list(dict.fromkeys([*MARKERS, *map(canonical, words)]))
+        self._words = list(dict.fromkeys([*MARKERS, *words]))
         self._ids = dict(zip(self._words, range(len(self._words)), strict=True))
         self._noted_case = False
 

@@ -4,8 +4,8 @@ import os
 import secrets
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from io import TextIOWrapper
 from lzma import LZMAError
 from pathlib import Path
@@ -80,7 +80,15 @@ def read_head(path: StrPath, size: int = 1 << 16) -> bytes:
         return stream.read(size)
 
 
-def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Iterator[TextBlock]:
+def read_start(path: StrPath, *, encoding: str = UTF8) -> str:
+    """Like `read_head`, as text from the first character that is no space."""
+    if not read_head(path, 1):
+        return ""
+    with closing(read_blocks(path, encoding=encoding)) as blocks:
+        return next(blocks, TextBlock(1, "")).text.lstrip()
+
+
+def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Generator[TextBlock, None, None]:
     """Read text in blocks. Any line ending becomes a newline, and byte-order marks go."""
     line = 1
     with open_bytes(path) as stream, progress(f"Reading {Path(path).name}") as advance:

@@ -38,14 +38,15 @@ def split_lines(block: TextBlock, *, keyed: bool) -> Lines:
 
 def read_sentences(path: StrPath, *, keyed: bool = False, encoding: str = UTF8) -> Iterator[Corpus]:
     """A file's sentences in blocks. Blank lines are skipped, and outer `<s>` `</s>` dropped."""
+    blocks = read_blocks(path, encoding=encoding)
+    return parallel_map(lambda block: parse_sentences(block, path, keyed=keyed), blocks)
 
-    def parse(block: TextBlock) -> Corpus:
-        lines = split_lines(block, keyed=keyed)
-        if block.first_line == 1 and not keyed and _starts_with_ids(lines.texts):
-            note(f"{path}: the lines seem to start with ids, which count as words without --keyed")
-        return without_markers(lines.texts, path, lines.numbers)
 
-    return parallel_map(parse, read_blocks(path, encoding=encoding))
+def parse_sentences(block: TextBlock, path: StrPath | None, *, keyed: bool) -> Corpus:
+    lines = split_lines(block, keyed=keyed)
+    if path and block.first_line == 1 and not keyed and _starts_with_ids(lines.texts):
+        note(f"{path}: the lines seem to start with ids, which count as words without --keyed")
+    return without_markers(lines.texts, path, lines.numbers)
 
 
 def without_markers(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from asrlm.core.corpus import Corpus
-from asrlm.core.errors import AsrlmError, StrPath, quote, suggest
+from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.kernels import parallel_map
 from asrlm.core.transcripts import PLAIN_HINT, Transcripts
 from asrlm.formats.files import UTF8, read_blocks, write_lines
@@ -44,11 +44,7 @@ def read_transcripts(
     path: StrPath, *, format: str | None = None, encoding: str = UTF8
 ) -> Transcripts:
     """Read references or a system's output, as a mapping from utterance id to text."""
-    format = format or "text"
-    if format not in READERS:
-        cause = f"unknown transcript format {quote(format)}"
-        raise AsrlmError(cause, remedy=suggest(format, READERS))
-    return READERS[format](path, encoding)
+    return READERS[choose(format or "text", READERS, "transcript format")](path, encoding)
 
 
 def transcript_lines(transcripts: Transcripts) -> list[str]:

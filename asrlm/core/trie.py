@@ -1,0 +1,129 @@
+"""A set of n-grams as a trie in flat arrays, and how to find one in it.
+
+Entries lie order by order, each order sorted by (entry of the context, word). So the n-grams that
+extend one context are neighbours, and entry w is the unigram of word w.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asrlm.core.arrays import Integers, slices
+from asrlm.core.kernels import kernel, parallel_map
+from asrlm.core.vocabulary import START_ID
+from asrlm.core.workspace import IN_MEMORY, Workspace
+
+ABSENT = -1  # no such entry; as a context, the empty one
+LANES = 64
+
+
+class Trie(NamedTuple):
+    level_starts: Integers  # the n-grams are the entries level_starts[n - 1]:level_starts[n]
+    words: Integers  # each entry's last word
+    children: Integers  # below the top order, children[e]:children[e + 1] extend entry e
+
+    @property
+    def order(self) -> int:
+        return len(self.level_starts) - 1
+
+    def level(self, order: int) -> slice:
+        return slice(int(self.level_starts[order - 1]), int(self.level_starts[order]))
+
+    def parents(self, entries: slice) -> Integers:
+        """The contexts of a run of entries above the unigrams."""
+        ends = np.array([entries.start, entries.stop - 1], self.children.dtype)
+        first, last = np.searchsorted(self.children, ends, "right") - 1
+        bounds = self.children[first : last + 2].clip(entries.start, entries.stop)
+        return np.repeat(np.arange(first, last + 1, dtype=np.int32), np.diff(bounds))
+
+    def spell(self, entries: slice, order: int) -> Integers:
+        """The word ids of a run of entries of one order, an n-gram to a row."""
+        rows = np.empty((entries.stop - entries.start, order), np.int32)
+        current: Integers = np.arange(entries.start, entries.stop)
+        for column in reversed(range(order)):
+            rows[:, column] = self.words[current]
+            if column:
+                run = slice(int(current[0]), int(current[-1]) + 1)
+                current = self.parents(run)[current - run.start]
+        return rows
+
+
+@kernel
+def find_child(trie: Trie, context: int, word: int) -> int:
+    """The entry that extends `context` by `word`, or ABSENT."""
+    low, end = trie.children[context], trie.children[context + 1]
+    high = end
+    while low < high:
+        middle = (np.int64(low) + high) >> 1
+        if trie.words[middle] < word:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < end and trie.words[low] == word else ABSENT
+
+
+@kernel
+def find_children(trie: Trie, contexts: Integers, words: Integers) -> Integers:
+    """`find_child` for many pairs; an ABSENT context gives ABSENT.
+
+    A binary search mostly waits for memory, so many advance in step and wait together.
+    """
+    found = np.full(len(contexts), ABSENT, np.int32)
+    pair, low, size = np.empty((3, LANES), np.uint64)
+    one, next_pair = np.uint64(1), 0
+    while next_pair < len(contexts):
+        lanes = 0
+        while lanes < LANES and next_pair < len(contexts):
+            pair[lanes] = next_pair
+            lanes += contexts[next_pair] != ABSENT
+            next_pair += 1
+        for lane in range(lanes):
+            context = np.uint64(contexts[pair[lane]])
+            low[lane] = trie.children[context]
+            size[lane] = trie.children[context + one] - trie.children[context]
+        while lanes:
+            searching = 0
+            for lane in range(lanes):
+                at, start, left = pair[lane], low[lane], size[lane]
+                if left == 0:
+                    continue
+                half = left >> one
+                probe = trie.words[start + half]
+                found[at] = max(found[at], (np.int64(start + half) + 1) * (probe == words[at]) - 1)
+                pair[searching] = at
+                low[searching] = start + half * np.uint64(probe <= words[at])
+                size[searching] = left - half
+                searching += left > one
+            lanes = searching
+    return found
+
+
+def match_ngrams(trie: Trie, stream: Integers) -> Integers:
+    """Row n - 1 has the entry of the n-gram that ends at each token of the stream, or ABSENT."""
+    entries = np.full((trie.order, len(stream)), ABSENT, np.int32)
+    entries[0] = stream
+    starts = np.flatnonzero(stream == START_ID)
+    for row in range(1, trie.order):
+        entries[row, 1:] = find_children(trie, entries[row - 1, :-1], stream[1:])
+        entries[row, starts] = ABSENT  # no n-gram reaches into the sentence before
+    return entries
+
+
+def suffix_links(trie: Trie, workspace: Workspace = IN_MEMORY) -> Integers:
+    """For each entry, the longest one that is left when older words are dropped: its back-off."""
+    links: Integers = workspace.zeros(len(trie.words), np.int32)
+    links[trie.level(1)] = ABSENT
+
+    def link(entries: slice) -> None:
+        words, contexts = trie.words[entries], links[trie.parents(entries)]
+        found = find_children(trie, contexts, words)
+        # Only a pruned model lacks a suffix; then try shorter and shorter contexts.
+        while len(retry := np.flatnonzero((found == ABSENT) & (contexts != ABSENT))):
+            contexts[retry] = links[contexts[retry]]
+            found[retry] = find_children(trie, contexts[retry], words[retry])
+        links[entries] = np.where(found == ABSENT, words, found)
+
+    for order in range(2, trie.order + 1):
+        level = trie.level(order)
+        list(parallel_map(link, slices(level.start, level.stop, workspace.block)))
+    return links

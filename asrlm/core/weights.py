@@ -1,0 +1,58 @@
+"""The weights of the terms in a hypothesis's total."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from asrlm.core.arrays import Floats
+from asrlm.core.errors import AsrlmError, choose
+from asrlm.core.nbest import ACOUSTIC
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weights:
+    """`lm_weights` pair with the models by position. An unnamed column has weight 0, except
+    `acoustic`, which has 1. The bonus and the penalty are both added, so a penalty is negative."""
+
+    lm_weights: tuple[float, ...] = ()
+    word_bonus: float = 0.0
+    oov_penalty: float = 0.0
+    column_weights: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        values = (
+            *self.lm_weights,
+            self.word_bonus,
+            self.oov_penalty,
+            *self.column_weights.values(),
+        )
+        if not all(map(math.isfinite, values)):
+            raise AsrlmError("a weight is infinite or NaN", remedy="Give finite numbers.")
+
+    def check_models(self, models: int) -> None:
+        if len(self.lm_weights) != models:
+            raise AsrlmError(
+                f"{models} language model(s), but {len(self.lm_weights)} LM weight(s)",
+                remedy="Give one --lm-weight for each --lm, or find the weights with `asrlm tune` "
+                "and pass them with --weights.",
+            )
+
+    def vector(self, columns: Sequence[str]) -> Floats:
+        """In the order of the terms: these columns, the models, words, OOVs."""
+        for name in self.column_weights:
+            choose(name, columns, "score column")
+        by_column = [self.column_weights.get(name, float(name == ACOUSTIC)) for name in columns]
+        return np.array([*by_column, *self.lm_weights, self.word_bonus, self.oov_penalty])
+
+    @staticmethod
+    def from_vector(vector: Floats, columns: Sequence[str]) -> "Weights":
+        values: list[float] = vector.tolist()
+        *lm_weights, word_bonus, oov_penalty = values[len(columns) :]
+        return Weights(
+            lm_weights=tuple(lm_weights),
+            word_bonus=word_bonus,
+            oov_penalty=oov_penalty,
+            column_weights={n: w for n, w in zip(columns, values, strict=False) if n != ACOUSTIC},
+        )

@@ -1,0 +1,188 @@
+"""Reads ARPA files as the common toolkits write them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from asrlm.core import limits
+from asrlm.core.arrays import Integers
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.kernels import parallel_map
+from asrlm.core.ngram_rows import NgramRows, RepeatedNgramError, build_tables
+from asrlm.core.ngram_tables import NgramData
+from asrlm.core.notes import note
+from asrlm.core.vocabulary import END, MARKERS, START, START_ID, UNKNOWN, Vocabulary
+from asrlm.formats.arpa.rows import ParsedRows, parse_rows
+from asrlm.formats.files import UTF8, TextBlock, read_blocks
+
+REMAKE = "The file is damaged or was edited; copy or make it again."
+COUNT = re.compile(r"ngram\s*(\d{1,9})\s*=\s*(\d{1,30})", re.IGNORECASE)
+
+
+class _Piece(NamedTuple):
+    """Lines of one section: order 0 is the header."""
+
+    order: int
+    block: TextBlock
+
+
+class _Level(NamedTuple):
+    rows: NgramRows
+    lines: Integers
+
+
+def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
+    declared: dict[int, tuple[int, int]] = {}  # order -> count, and the line that states it
+
+    def row_pieces() -> Iterator[_Piece]:
+        for piece in _split_sections(path, encoding):
+            if piece.order:
+                yield piece
+            else:
+                _read_counts(piece.block, declared, path)
+
+    sections: dict[int, list[ParsedRows]] = {}
+    word_ids: dict[str, int] = {}
+    for rows in parallel_map(lambda p: parse_rows(p.block, p.order, path), row_pieces()):
+        order = rows.words.shape[1]
+        if order > 1:
+            word_ids = word_ids or _number_words(sections[1])[1]
+            rows = _renumber(rows, word_ids, path)
+        sections.setdefault(order, []).append(rows)
+    _check_counts(declared, sections, path)
+
+    vocabulary, word_ids = _number_words(sections[1])
+    listed = {vocabulary[word] for word in word_ids.values() if word < len(MARKERS)}
+    _check_markers(listed, path)
+    sections[1] = [_renumber(rows, word_ids, path) for rows in sections[1]]
+    levels = [_join(sections.pop(order)) for order in sorted(sections)]
+    try:
+        unigrams = _complete_unigrams(levels[0].rows, len(vocabulary))
+        tables, added = build_tables([unigrams, *(level.rows for level in levels[1:])])
+    except RepeatedNgramError as error:
+        level = levels[error.order - 1]
+        ngram = " ".join(vocabulary[word] for word in level.rows.words[error.row])
+        cause, line = f"{quote(ngram)} is listed twice", int(level.lines[error.row])
+        raise AsrlmError(cause, path=path, line=line, remedy="Keep one of the rows.") from None
+    if added:
+        note(f"{path}: {added:,} missing context(s) added, so the n-grams that need them are kept")
+    return NgramData(vocabulary, tables, UNKNOWN in listed)
+
+
+def _split_sections(path: StrPath, encoding: str) -> Iterator[_Piece]:
+    """Cut the file at the lines that start with a backslash. What precedes `\\data\\` is prose."""
+    order, line, blocks = -1, 0, read_blocks(path, encoding=encoding)
+    for line, text in blocks:
+        start = 0
+        for begin, end in _backslash_lines(text):
+            title = text[begin:end].strip().lower()
+            if order < 0 and title != "\\data\\":
+                continue
+            if order >= 0:
+                yield _Piece(order, TextBlock(line, text[start:begin]))
+            line += text.count("\n", start, end)
+            order, start = order + 1, end
+            if title == "\\end\\":
+                list(blocks)  # a compressed file's checksum is tested only at its end
+                return
+            if order and title != f"\\{order}-grams:":
+                cause = f"expected \\{order}-grams: or \\end\\, but found {quote(title)}"
+                raise AsrlmError(cause, path=path, line=line - 1, remedy=REMAKE)
+        if order >= 0:
+            yield _Piece(order, TextBlock(line, text[start:]))
+    if order < 0:
+        remedy = "Give a model file, such as one made by `asrlm train`."
+        raise AsrlmError("not an ARPA model: no line reads \\data\\", path=path, remedy=remedy)
+    line += text.count("\n", start) - 1
+    raise AsrlmError("truncated: no \\end\\", path=path, line=line, remedy=REMAKE)
+
+
+def _backslash_lines(text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while (backslash := text.find("\\", end)) >= 0:
+        begin, end = text.rfind("\n", 0, backslash) + 1, text.index("\n", backslash) + 1
+        if not text[begin:backslash].strip():
+            yield begin, end
+
+
+def _read_counts(block: TextBlock, declared: dict[int, tuple[int, int]], path: StrPath) -> None:
+    for line, text in enumerate(block.text.split("\n"), block.first_line):
+        if not text.strip():
+            continue
+        match, remedy = COUNT.fullmatch(text.strip()), REMAKE
+        if not match or int(match[1]) != len(declared) + 1:
+            cause = f"expected `ngram {len(declared) + 1}=COUNT`, but found {quote(text)}"
+        elif int(match[1]) > limits.ORDER:
+            cause, remedy = f"the order is above the limit of {limits.ORDER}", "Use a lower one."
+        elif int(match[2]) + sum(count for count, _ in declared.values()) > limits.NGRAMS:
+            cause = f"{int(match[2]):,} n-grams declared, but the limit is {limits.NGRAMS:,} in all"
+            remedy = "Mend the header, or prune the model."
+        else:
+            declared[int(match[1])] = int(match[2]), line
+            continue
+        raise AsrlmError(cause, path=path, line=line, remedy=remedy)
+
+
+def _check_counts(
+    declared: dict[int, tuple[int, int]], sections: dict[int, list[ParsedRows]], path: StrPath
+) -> None:
+    if not sections:
+        raise AsrlmError("the model has no \\1-grams: section", path=path, remedy=REMAKE)
+    for order in sorted({*declared, *sections}):
+        count, line = declared.get(order, (0, None))
+        found = sum(len(rows.words) for rows in sections.get(order, ()))
+        if found != count:
+            name = {1: "unigrams", 2: "bigrams", 3: "trigrams"}.get(order, f"{order}-grams")
+            cause = f"{count:,} {name} declared, {found:,} found"
+            raise AsrlmError(cause, path=path, line=line, remedy=REMAKE)
+
+
+def _check_markers(listed: set[str], path: StrPath) -> None:
+    for marker in (START, END):
+        if marker not in listed:
+            remedy = f"Train it with the sentence markers {START} and {END}."
+            raise AsrlmError(f"the model has no {marker}", path=path, remedy=remedy)
+    if UNKNOWN not in listed:
+        note(f"{path}: the model has no {UNKNOWN}, so an unknown word has probability zero")
+
+
+def _number_words(unigrams: list[ParsedRows]) -> tuple[Vocabulary, dict[str, int]]:
+    """`<UNK>` is the unknown word, unless `<unk>` is listed too: then it is a word like others."""
+    spellings = dict.fromkeys(word for rows in unigrams for word in rows.spellings)
+    names = {
+        word: word.lower() if word.lower() in MARKERS and word.lower() not in spellings else word
+        for word in spellings
+    }
+    vocabulary = Vocabulary(names.values())
+    ids = {word: index for index, word in enumerate(vocabulary)}
+    return vocabulary, {word: ids[name] for word, name in names.items()}
+
+
+def _renumber(rows: ParsedRows, word_ids: dict[str, int], path: StrPath) -> ParsedRows:
+    try:
+        ids = np.fromiter(map(word_ids.__getitem__, rows.spellings), np.int32)
+    except KeyError as error:
+        row = (rows.words == rows.spellings.index(error.args[0])).any(axis=1).argmax()
+        cause = f"the word {quote(error.args[0])} is not among the unigrams"
+        raise AsrlmError(cause, path=path, line=int(rows.lines[row]), remedy=REMAKE) from None
+    return rows._replace(spellings=[], words=ids[rows.words])
+
+
+def _join(parts: list[ParsedRows]) -> _Level:
+    _, *columns = zip(*parts, strict=True)
+    words, log_probabilities, backoffs, lines = map(np.concatenate, columns)
+    return _Level(NgramRows(words, log_probabilities, backoffs), lines)
+
+
+def _complete_unigrams(rows: NgramRows, size: int) -> NgramRows:
+    """Put the unigrams in order of id. `<s>` is never predicted, whatever the file gives it."""
+    ids = rows.words[:, 0]
+    repeats = np.setdiff1d(np.arange(len(ids)), np.unique(ids, return_index=True)[1])
+    if len(repeats):
+        raise RepeatedNgramError(1, int(repeats[0]))
+    log_probabilities, backoffs = np.full(size, -np.inf, np.float32), np.zeros(size, np.float32)
+    log_probabilities[ids], backoffs[ids] = rows.log_probabilities, rows.backoffs
+    log_probabilities[START_ID] = -np.inf
+    return NgramRows(np.arange(size, dtype=np.int32)[:, None], log_probabilities, backoffs)

@@ -1,0 +1,116 @@
+"""Parses a block of ARPA rows in compiled code."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asrlm.core.arrays import Bytes, Floats, Integers
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.fields import Fields, number_fields, split_fields
+from asrlm.core.kernels import kernel
+from asrlm.formats.arpa import LN_10, LOG10_ZERO
+from asrlm.formats.files import TextBlock
+
+MINUS, PLUS, POINT, ZERO, LETTER_E = b"-+.0e"
+LOWER_CASE = 0x20
+INFINITY = np.frombuffer(b"infinity", np.uint8)
+POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)
+
+FINE, BAD_SHAPE, BAD_PROBABILITY, BAD_BACKOFF = range(4)
+
+
+class ParsedRows(NamedTuple):
+    """The rows of a block. `words` index `spellings`, and the logs are natural."""
+
+    spellings: list[str]
+    words: Integers
+    log_probabilities: Floats
+    backoffs: Floats
+    lines: Integers
+
+
+def parse_rows(block: TextBlock, order: int, path: StrPath) -> ParsedRows:
+    fields = split_fields(block.text.encode())
+    lines = np.flatnonzero(np.diff(fields.lines))
+    values = np.zeros((2, len(lines)), np.float32)
+    spans = np.empty((2, len(lines) * order), np.int64)
+    fault, row = _parse_rows(fields, lines, order, values, spans)
+    if fault != FINE:
+        text = block.text.split("\n")[lines[row]]
+        raise _bad_row(fault, text, order, path, block.first_line + int(lines[row]))
+    ids, spellings = number_fields(fields.data, spans[0], spans[1])
+    lines = (lines + block.first_line).astype(np.int32)
+    return ParsedRows(spellings, ids.reshape(-1, order), values[0], values[1], lines)
+
+
+def _bad_row(fault: int, text: str, order: int, path: StrPath, line: int) -> AsrlmError:
+    fields = text.split() or [text]
+    cause = {
+        BAD_SHAPE: f"{quote(text)} is not a {order}-gram row; the file may be truncated",
+        BAD_PROBABILITY: f"{quote(fields[0])} is not a log probability",
+        BAD_BACKOFF: f"{quote(fields[-1])} is not a back-off weight",
+    }[fault]
+    remedy = (
+        f"A row here is a log10 probability (0 or less), {order} word(s) and an optional log10 "
+        "back-off. Mend the line, or make the model again."
+    )
+    return AsrlmError(cause, path=path, line=line, remedy=remedy)
+
+
+@kernel
+def _parse_rows(
+    fields: Fields, lines: Integers, order: int, values: Floats, spans: Integers
+) -> tuple[int, int]:
+    """Fill in each row's two numbers and the spans of its words; stop at the first fault."""
+    data, starts, ends = fields.data, fields.starts, fields.ends
+    for row in range(len(lines)):
+        first, stop = fields.lines[lines[row]], fields.lines[lines[row] + 1]
+        if not order + 1 <= stop - first <= order + 2:
+            return BAD_SHAPE, row
+        probability = _parse_number(data, starts[first], ends[first])
+        if not probability <= 0:
+            return BAD_PROBABILITY, row
+        values[0, row] = -np.inf if probability <= LOG10_ZERO else probability * LN_10
+        if stop - first == order + 2:
+            backoff = _parse_number(data, starts[stop - 1], ends[stop - 1])
+            if not backoff < 1e30:
+                return BAD_BACKOFF, row
+            values[1, row] = -np.inf if backoff <= LOG10_ZERO else backoff * LN_10
+        for word in range(order):
+            spans[0, row * order + word] = starts[first + 1 + word]
+            spans[1, row * order + word] = ends[first + 1 + word]
+    return FINE, 0
+
+
+@kernel
+def _parse_number(data: Bytes, at: int, end: int) -> float:
+    """A decimal number or an infinity; NaN for anything else."""
+    sign = -1.0 if data[at] == MINUS else 1.0
+    at += data[at] == MINUS or data[at] == PLUS
+    first, digits, exponent, point = at, 0.0, 0, -1
+    while at < end:
+        if ZERO <= data[at] <= ZERO + 9:
+            digits = digits * 10 + (data[at] - ZERO)
+        elif data[at] == POINT and point < 0:
+            point = at
+        else:
+            break
+        at += 1
+    if at - first == (point >= 0):  # no digits
+        if point >= 0 or (end - at != 3 and end - at != len(INFINITY)):
+            return np.nan
+        for letter in range(end - at):
+            if data[at + letter] | LOWER_CASE != INFINITY[letter]:
+                return np.nan
+        return sign * np.inf
+    decimals = at - point - 1 if point >= 0 else 0
+    if at < end:
+        signed = at + 1 < end and (data[at + 1] == MINUS or data[at + 1] == PLUS)
+        if data[at] | LOWER_CASE != LETTER_E or at + 1 + signed == end:
+            return np.nan
+        for place in range(at + 1 + signed, end):
+            if not ZERO <= data[place] <= ZERO + 9:
+                return np.nan
+            exponent = min(exponent * 10 + data[place] - ZERO, 1000)
+        exponent = -exponent if data[at + 1] == MINUS else exponent
+    return float(sign * digits * POWERS_OF_TEN[300 + max(-300, min(exponent - decimals, 300))])

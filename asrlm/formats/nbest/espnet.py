@@ -1,0 +1,77 @@
+"""ESPnet2's decoding folder: `[logdir/][output.JOB/]Nbest_recog/` with `text` and `score`.
+
+The score is a natural log, bare or as `tensor(-2.5)`.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, list_some, quote
+from asrlm.core.nbest import ACOUSTIC, Hypothesis
+from asrlm.formats.files import read_lines
+from asrlm.formats.numbers import parse_score
+from asrlm.formats.options import ReadOptions
+
+RANK_FOLDER = re.compile(r"(\d+)best_recog")
+TENSOR = re.compile(r"tensor\(([^,()]*)(,.*)?\)")
+REDO = "The folder is incomplete or mixes two runs; copy or decode it again."
+
+
+def recognises(path: Path, head: str) -> bool:
+    return bool(_jobs(path))
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
+    jobs_of_utterances: dict[str, Path] = {}
+    for job, folders in _jobs(path).items():
+        above: dict[str, tuple[int, str]] | None = None
+        for rank in range(1, max(folders) + 1):
+            folder = folders.get(rank, job / f"{rank}best_recog")
+            texts, scores = (_read_table(folder / name, options) for name in ("text", "score"))
+            _check_covered(texts, folder / "text", scores, folder / "score")
+            _check_covered(scores, folder / "score", texts, folder / "text")
+            if above is not None:
+                _check_covered(texts, folder / "text", above, folders[rank - 1] / "text")
+            for utterance, (line, text) in texts.items():
+                if (other := jobs_of_utterances.setdefault(utterance, job)) != job:
+                    cause = f"{quote(utterance)} is also in {other}"
+                    raise AsrlmError(cause, path=folder / "text", line=line, remedy=REDO)
+                line, score = scores[utterance]
+                bare = match[1] if (match := TENSOR.fullmatch(score)) else score
+                yield Hypothesis(
+                    utterance, text, {ACOUSTIC: parse_score(bare, folder / "score", line)}
+                )
+            above = texts
+
+
+def _jobs(path: Path) -> dict[Path, dict[int, Path]]:
+    """Each job's folder, in order of number, with its folder for each rank."""
+    for pattern in ("logdir/output.*/*best_recog", "output.*/*best_recog", "*best_recog"):
+        jobs: dict[Path, dict[int, Path]] = {}
+        for folder in sorted(path.glob(pattern), key=lambda f: (len(f.parent.name), f)):
+            if match := RANK_FOLDER.fullmatch(folder.name):
+                jobs.setdefault(folder.parent, {})[int(match[1])] = folder
+        if jobs:
+            return jobs
+    return {}
+
+
+def _read_table(path: Path, options: ReadOptions) -> dict[str, tuple[int, str]]:
+    """Utterance id -> its line number, and the rest of that line."""
+    table: dict[str, tuple[int, str]] = {}
+    for number, line in read_lines(path, encoding=options.encoding):
+        utterance, *rest = line.split(maxsplit=1)
+        if utterance in table:
+            cause = f"the id {quote(utterance)} already stands on line {table[utterance][0]}"
+            raise AsrlmError(cause, path=path, line=number, remedy=REDO)
+        table[utterance] = number, "".join(rest)
+    return table
+
+
+def _check_covered(
+    table: dict[str, tuple[int, str]], path: Path, other: dict[str, tuple[int, str]], where: Path
+) -> None:
+    if absent := [utterance for utterance in table if utterance not in other]:
+        cause = f"{where} has no line for {list_some(absent)}"
+        raise AsrlmError(cause, path=path, line=table[absent[0]][0], remedy=REDO)

@@ -1,0 +1,56 @@
+"""Our own format: JSON Lines, one hypothesis to a line, each utterance's best first.
+
+    {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0, "old_lm": -9.0}}
+
+Scores are natural logs, and null is the log of zero. Other keys are ignored.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from asrlm.core.arrays import owners
+from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.nbest import Hypothesis, NBestLists
+from asrlm.formats.files import read_lines, write_lines
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.structured import parse_json, plain
+
+REMEDY = 'Each line is like {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0}}.'
+
+
+@dataclass
+class _Line:
+    utterance: str | int
+    text: str
+    scores: dict[str, float | None]
+
+
+def recognises(path: Path, head: str) -> bool:
+    first_line = head.partition("\n")[0]
+    return first_line.startswith("{") and ('"utterance"' in first_line or '"scores"' in first_line)
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
+    for number, text in read_lines(path, encoding=options.encoding):
+        try:
+            line = msgspec.convert(parse_json(text, path, number), _Line)
+        except msgspec.ValidationError as error:
+            cause = f"not a hypothesis with numbers for scores ({error})"
+            raise AsrlmError(cause, path=path, line=number, remedy=REMEDY) from None
+        scores = {name: -math.inf if s is None else s for name, s in line.scores.items()}
+        yield Hypothesis(str(line.utterance), line.text, scores, number)
+
+
+def write(path: StrPath, lists: NBestLists) -> None:
+    def lines() -> Iterator[str]:
+        for row, (owner, text) in enumerate(zip(owners(lists.offsets), lists.texts, strict=True)):
+            scores = {name: column[row] for name, column in lists.columns.items()}
+            line = _Line(lists.utterances[owner], text, scores)
+            yield json.dumps(plain(line), ensure_ascii=False)
+
+    write_lines(path, lines())

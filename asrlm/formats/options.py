@@ -1,0 +1,11 @@
+"""What a user may need to say about a source of hypotheses."""
+
+from dataclasses import dataclass
+
+from asrlm.formats.files import UTF8
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    format: str | None = None  # None: recognise it from the file
+    encoding: str = UTF8

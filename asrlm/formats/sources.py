@@ -1,0 +1,72 @@
+"""Text and transcripts as Python callers give them: paths, strings or objects."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeGuard
+
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.transcripts import Transcripts
+from asrlm.formats.files import STANDARD_INPUT, UTF8, TextBlock, check_exists
+from asrlm.formats.text import parse_sentences, read_sentences, without_markers
+from asrlm.formats.transcripts import read_transcripts
+
+TextSource = StrPath | Iterable[StrPath] | Mapping[str, str]
+TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]
+
+_FILE_NAME = re.compile(r"[^\s<]*/[^\s>]*|\S+\.(txt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|ref|hyp)")
+
+
+def is_path(source: object) -> TypeGuard[StrPath]:
+    """A string is text, unless it names a file or looks like the name of one."""
+    if isinstance(source, str):
+        return bool(_FILE_NAME.fullmatch(source)) or os.path.isfile(source)  # noqa: PTH113
+    return isinstance(source, os.PathLike)
+
+
+def text_blocks(
+    source: TextSource, *, keyed: bool = False, encoding: str = UTF8
+) -> Iterator[Corpus]:
+    """The sentences of files, of a string with one to a line, or of a list or mapping of them."""
+    if isinstance(source, Mapping):
+        source = Transcripts.of(source).texts
+    if isinstance(source, Corpus):
+        yield without_markers(source)
+        return
+    items = [source] if isinstance(source, str | os.PathLike) else list(source)
+    # A list of strings is all files or all sentences, as its first item is.
+    if items and is_path(items[0]):
+        for path in items:
+            if str(path) != STANDARD_INPUT:
+                check_exists(path)
+        for path in items:
+            yield from _not_empty(read_sentences(path, keyed=keyed, encoding=encoding), path)
+    else:
+        text = "\n".join(map(str, items)) + "\n"
+        yield from _not_empty([parse_sentences(TextBlock(1, text), None, keyed=keyed)], None)
+
+
+def _not_empty(blocks: Iterable[Corpus], path: StrPath | None) -> Iterator[Corpus]:
+    sentences = 0
+    for block in blocks:
+        sentences += len(block)
+        yield block
+    if not sentences:
+        raise AsrlmError("there is no text", path=path, remedy="Give one sentence on each line.")
+
+
+def open_text(source: TextSource, *, keyed: bool = False, encoding: str = UTF8) -> Corpus:
+    return Corpus.join(text_blocks(source, keyed=keyed, encoding=encoding))
+
+
+def open_transcripts(
+    source: TranscriptSource, *, format: str | None = None, encoding: str = UTF8
+) -> Transcripts:
+    """A file; a mapping from id to text; or one or several sentences, numbered from 1."""
+    if isinstance(source, Mapping):
+        return Transcripts.of(source)
+    if isinstance(source, os.PathLike) or is_path(source):
+        return read_transcripts(source, format=format, encoding=encoding)
+    texts = [source] if isinstance(source, str) else source
+    return Transcripts.of({str(number): text for number, text in enumerate(texts, 1)})

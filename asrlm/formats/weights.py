@@ -1,0 +1,18 @@
+"""Weights as a small JSON file."""
+
+from asrlm.core.errors import StrPath
+from asrlm.core.weights import Weights
+from asrlm.formats.files import read_text
+from asrlm.formats.structured import check_version, parse_json, plain, validate, write_json
+
+VERSION = 1
+
+
+def write_weights(path: StrPath, weights: Weights) -> None:
+    write_json(path, {"format_version": VERSION, **plain(weights)})
+
+
+def read_weights(path: StrPath) -> Weights:
+    document = parse_json(read_text(path), path)
+    check_version(document, VERSION, path)
+    return validate(document, Weights, path)

@@ -1,0 +1,182 @@
+"""Aligns hypotheses with references by edit distance.
+
+The table holds gains, the cost saved over deleting and inserting every word, so a gap adds nothing:
+
+    G[i, j] = max(G[i-1, j], G[i, j-1], G[i-1, j-1] + (match or substitution gain))
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from asrlm.core import limits
+from asrlm.core.arrays import Bytes, Integers, offsets_of, slices
+from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.errors import AsrlmError, choose
+from asrlm.core.kernels import kernel, parallel_map
+from asrlm.core.vocabulary import fold
+
+MATCH, SUBSTITUTION, DELETION, INSERTION = range(4)
+TILE = 1024  # longer pairs go tile by tile, keeping only the borders
+PAIRS_PER_BLOCK = 4096
+
+
+class Costs(NamedTuple):
+    substitution: int
+    gap: int  # an insertion or a deletion
+
+
+METHODS = {
+    # Among alignments with the fewest errors, the fewest substitutions means the most matches.
+    "minimum": Costs(substitution=limits.ALIGNED_WORDS + 2, gap=limits.ALIGNED_WORDS + 1),
+    "sclite": Costs(substitution=4, gap=3),
+}
+
+
+class Alignments(NamedTuple):
+    """Pair i has `operations[offsets[i]:offsets[i + 1]]`, and `counts[i]` of each of the four."""
+
+    operations: Bytes
+    offsets: Integers
+    counts: Integers
+
+    @property
+    def errors(self) -> Integers:
+        errors: Integers = self.counts[:, SUBSTITUTION:].sum(axis=1)
+        return errors
+
+
+def align_texts(references: Corpus, hypotheses: Corpus, method: str = "minimum") -> Alignments:
+    """Align sentence i with sentence i. Letter case does not count."""
+    word_ids = WordIds()
+    references, hypotheses = (
+        Corpus((), word_ids.of(list(map(fold, side.words)))[side.ids], side.offsets)
+        for side in (references, hypotheses)
+    )
+    return align_ids(references, hypotheses, method)
+
+
+def align_ids(references: Corpus, hypotheses: Corpus, method: str = "minimum") -> Alignments:
+    """Like `align_texts`, for two sides in which equal words already have equal ids."""
+    costs = METHODS[choose(method, METHODS, "alignment")]
+    longer = np.maximum(references.lengths, hypotheses.lengths)
+    if longer.max(initial=0) > limits.ALIGNED_WORDS:
+        cause = f"an utterance has {longer.max():,} words; the limit is {limits.ALIGNED_WORDS:,}"
+        raise AsrlmError(cause, remedy="Cut the transcripts into shorter utterances.")
+
+    def align_block(pairs: slice) -> tuple[Bytes, Integers]:
+        bounds = slice(pairs.start, pairs.stop + 1)
+        reference, hypothesis = ((s.ids, s.offsets[bounds]) for s in (references, hypotheses))
+        if longer[pairs.start] <= TILE:
+            return _align_short(*reference, *hypothesis, costs)
+        operations = _align_long(*(ids[a:b] for ids, (a, b) in (reference, hypothesis)), costs)
+        return operations, np.bincount(operations, minlength=4)[None]
+
+    long = np.flatnonzero(longer > TILE)
+    cuts = np.unique([0, *long, *(long + 1), len(longer)]).tolist()
+    blocks = [part for a, b in pairwise(cuts) for part in slices(a, b, PAIRS_PER_BLOCK)]
+    parts = [
+        (np.empty(0, np.uint8), np.empty((0, 4), np.int64)),
+        *parallel_map(align_block, blocks),
+    ]
+    operations, counts = map(np.concatenate, zip(*parts, strict=True))
+    return Alignments(operations, offsets_of(counts.sum(axis=1)), counts)
+
+
+@kernel
+def _fill(table: Integers, reference: Integers, hypothesis: Integers, costs: Costs) -> None:
+    """Fill in the gains, given the first row and the first column."""
+    match, substitution = 2 * costs.gap, 2 * costs.gap - costs.substitution
+    for i in range(len(reference)):
+        above, row, word = table[i], table[i + 1], reference[i]
+        best = row[0]
+        for j in range(len(hypothesis)):
+            diagonal = above[j] + (match if word == hypothesis[j] else substitution)
+            best = max(best, max(diagonal, above[j + 1]))  # only one max waits for the cell before
+            row[j + 1] = best
+
+
+@kernel
+def _trace(
+    table: Integers, reference: Integers, hypothesis: Integers, costs: Costs, backwards: Bytes
+) -> tuple[int, int, int]:
+    """Walk back from the last cell to the first row or column: where it ends, and in how many
+    steps. A tie goes to the diagonal, then to an insertion, as in sclite."""
+    i, j, steps = len(reference), len(hypothesis), 0
+    while i and j:
+        same = reference[i - 1] == hypothesis[j - 1]
+        if table[i, j] == table[i - 1, j - 1] + 2 * costs.gap - (0 if same else costs.substitution):
+            backwards[steps], i, j = MATCH if same else SUBSTITUTION, i - 1, j - 1
+        elif table[i, j] == table[i, j - 1]:
+            backwards[steps], j = INSERTION, j - 1
+        else:
+            backwards[steps], i = DELETION, i - 1
+        steps += 1
+    return i, j, steps
+
+
+@kernel
+def _align_short(
+    references: Integers, starts: Integers, hypotheses: Integers, others: Integers, costs: Costs
+) -> tuple[Bytes, Integers]:
+    rows = columns = 0
+    for pair in range(len(starts) - 1):
+        rows = max(rows, starts[pair + 1] - starts[pair])
+        columns = max(columns, others[pair + 1] - others[pair])
+    table, backwards = (
+        np.zeros((rows + 1, columns + 1), np.int64),
+        np.empty(rows + columns, np.uint8),
+    )
+    operations = np.empty(starts[-1] - starts[0] + others[-1] - others[0], np.uint8)
+    counts, at = np.zeros((len(starts) - 1, 4), np.int64), 0
+    for pair in range(len(counts)):
+        reference = references[starts[pair] : starts[pair + 1]]
+        hypothesis = hypotheses[others[pair] : others[pair + 1]]
+        _fill(table, reference, hypothesis, costs)
+        i, j, steps = _trace(table, reference, hypothesis, costs, backwards)
+        for step in range(steps + i + j - 1, -1, -1):
+            operations[at] = backwards[step] if step < steps else DELETION if i else INSERTION
+            counts[pair, operations[at]] += 1
+            at += 1
+    return operations[:at], counts
+
+
+def _align_long(reference: Integers, hypothesis: Integers, costs: Costs) -> Bytes:
+    """The same alignment as a whole table gives, from tiles near the diagonal.
+
+    A path that strays d cells outside the diagonal band pays for 2d more gaps. So the cost of any
+    one alignment, from a narrow first pass, bounds how far the best can stray.
+    """
+    surplus = abs(len(reference) - len(hypothesis))
+    counts = np.bincount(_align_in_band(reference, hypothesis, costs, TILE // 2), minlength=4)
+    cost = costs.substitution * counts[SUBSTITUTION] + costs.gap * counts[DELETION:].sum()
+    return _align_in_band(reference, hypothesis, costs, int(cost // costs.gap - surplus) // 2 + 1)
+
+
+def _align_in_band(reference: Integers, hypothesis: Integers, costs: Costs, stray: int) -> Bytes:
+    shift = len(hypothesis) - len(reference)
+    table, zeros = np.zeros((TILE + 1, TILE + 1), np.int64), np.zeros(TILE + 1, np.int64)
+    tops: dict[tuple[int, int], Integers] = {}  # by a tile's first cell; a gain is at least 0
+    lefts: dict[tuple[int, int], Integers] = {}
+
+    def fill(i: int, j: int) -> None:
+        table[0], table[1:, 0] = tops.get((i, j), zeros), lefts.get((i, j), zeros)[1:]
+        table[0, 0] = max(table[0, 0], lefts.get((i, j), zeros)[0])
+        _fill(table, reference[i : i + TILE], hypothesis[j : j + TILE], costs)
+
+    for i in range(0, len(reference), TILE):
+        first = max(i + min(shift, 0) - stray, 0) // TILE * TILE
+        for j in range(first, min(i + TILE + max(shift, 0) + stray, len(hypothesis)), TILE):
+            fill(i, j)
+            tops[i + TILE, j], lefts[i, j + TILE] = table[-1].copy(), table[:, -1].copy()
+
+    backwards, done = np.empty(len(reference) + len(hypothesis), np.uint8), 0
+    i, j = len(reference), len(hypothesis)
+    while i and j:
+        top, left = (i - 1) // TILE * TILE, (j - 1) // TILE * TILE
+        fill(top, left)
+        i, j, steps = _trace(table, reference[top:i], hypothesis[left:j], costs, backwards[done:])
+        i, j, done = top + i, left + j, done + steps
+    backwards[done : done + i + j] = DELETION if i else INSERTION
+    return backwards[: done + i + j][::-1]

@@ -1,0 +1,53 @@
+"""Everything that `--lm` takes."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.interfaces import Scorer
+from asrlm.formats import binary_model
+from asrlm.formats.arpa.reader import read_arpa
+from asrlm.formats.files import UTF8, format_suffix, read_head
+from asrlm.models import kenlm_model
+from asrlm.models.ngram.model import NgramModel
+
+ModelSource = StrPath | Scorer
+
+
+class ModelFormat(NamedTuple):
+    recognises: Callable[[StrPath], bool]
+    load: Callable[[StrPath, str], Scorer]  # given the path and the encoding
+
+
+def _known_by(*suffixes: str, magic: bytes | None = None) -> Callable[[StrPath], bool]:
+    return lambda path: (
+        format_suffix(path) in suffixes or bool(magic and read_head(path, len(magic)) == magic)
+    )
+
+
+FORMATS = [
+    ModelFormat(
+        _known_by(".asrlm", magic=binary_model.MAGIC),
+        lambda path, _: NgramModel(binary_model.read_binary_model(path)),
+    ),
+    ModelFormat(_known_by(magic=kenlm_model.MAGIC), lambda path, _: kenlm_model.KenlmModel(path)),
+    # ARPA files have any name and may open with any prose, so they come last.
+    ModelFormat(
+        lambda _: True, lambda path, encoding: NgramModel(read_arpa(path, encoding=encoding))
+    ),
+]
+
+
+def load_model(path: StrPath, *, encoding: str = UTF8) -> Scorer:
+    """Load a model of any kind. All but a few are also a `LanguageModel`."""
+    return next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
+
+
+def open_model(source: ModelSource, *, encoding: str = UTF8) -> Scorer:
+    if isinstance(source, str | os.PathLike):
+        return load_model(source, encoding=encoding)
+    if not isinstance(source, Scorer):
+        remedy = "Give a path, or an object with the method score(sentences, contexts=None)."
+        raise AsrlmError(f"a {type(source).__name__} is not a model", remedy=remedy)
+    return source

@@ -1,0 +1,103 @@
+"""Turns training text into one stream of word ids, under the chosen vocabulary."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from asrlm.core import limits
+from asrlm.core.arrays import Integers, slices
+from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.errors import AsrlmError
+from asrlm.core.markers import add_markers
+from asrlm.core.notes import note
+from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, canonical
+from asrlm.core.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class VocabularyChoice:
+    """Which words the model keeps; the others count as `<unk>`. The three limits combine."""
+
+    words: Sequence[str] | None = None
+    size: int | None = None  # the commonest words, not counting the markers; ties go by spelling
+    min_count: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in (("vocabulary size", self.size), ("minimum count", self.min_count)):
+            if value is not None and value < 1:
+                raise AsrlmError(f"the {name} is {value}", remedy="It must be at least 1.")
+
+
+class TrainingText(NamedTuple):
+    vocabulary: Vocabulary
+    stream: Integers  # <s> words </s> <s> words </s> ...
+
+    def first(self, words: int | None) -> "TrainingText":
+        """As many whole sentences as it takes to reach this many words."""
+        if words is None:
+            return self
+        ends = np.flatnonzero(self.stream == END_ID) + 1
+        words_so_far = ends - 2 * np.arange(1, len(ends) + 1)
+        if words > words_so_far[-1]:
+            note(
+                f"the training text has only {words_so_far[-1]:,} of the {words:,} words asked for"
+            )
+            return self
+        return self._replace(stream=self.stream[: ends[np.searchsorted(words_so_far, words)]])
+
+
+def encode_text(
+    blocks: Iterable[Corpus], choice: VocabularyChoice, workspace: Workspace
+) -> TrainingText:
+    word_ids, growing = WordIds(MARKERS), workspace.growing(np.int32)
+    for block in blocks:
+        ids = word_ids.of([canonical(word) for word in block.words])
+        growing.append(add_markers(ids, block.ids, block.offsets))
+        if len(growing) > limits.TRAINING_TOKENS or len(word_ids) > limits.VOCABULARY:
+            raise AsrlmError(
+                f"the text is past the limit of {limits.TRAINING_TOKENS:,} tokens "
+                f"or {limits.VOCABULARY:,} different words",
+                remedy="Train on parts of it, and mix the models.",
+            )
+    stream, seen = growing.finish(), Vocabulary(word_ids)
+    if choice == VocabularyChoice():
+        return TrainingText(seen, stream)
+
+    counts = word_counts(stream, len(seen))
+    vocabulary = _choose(seen, counts, choice)
+    new_ids = _translation(seen, vocabulary, exact=choice.words is None)
+    for part in slices(0, len(stream), workspace.block):
+        stream[part] = new_ids[stream[part]]
+    if 2 * counts[new_ids == UNKNOWN_ID].sum() > counts[len(MARKERS) :].sum():
+        note("most of the training text is outside the chosen vocabulary, and counts as <unk>")
+    return TrainingText(vocabulary, stream)
+
+
+def word_counts(stream: Integers, size: int) -> Integers:
+    counts = np.zeros(size, np.int64)
+    for part in slices(0, len(stream), 1 << 20):
+        counts += np.bincount(stream[part], minlength=size)
+    return counts
+
+
+def _translation(source: Vocabulary, target: Vocabulary, *, exact: bool) -> Integers:
+    """Old id -> new id. Only a vocabulary that the user lists reads other letter cases."""
+    ids = target.encode(source)
+    if exact:
+        ids[[word not in target for word in source]] = UNKNOWN_ID
+    ids[: len(MARKERS)] = range(len(MARKERS))
+    return ids
+
+
+def _choose(seen: Vocabulary, counts: Integers, choice: VocabularyChoice) -> Vocabulary:
+    candidates, totals = seen, counts.tolist()
+    if choice.words is not None:
+        candidates = Vocabulary(map(canonical, choice.words))
+        listed_ids = _translation(seen, candidates, exact=False)
+        totals = np.bincount(listed_ids, counts, len(candidates)).tolist()
+    pairs = list(zip(candidates, totals, strict=True))[len(MARKERS) :]
+    pairs.sort(key=lambda pair: (-pair[1], pair[0]))
+    frequent = [word for word, count in pairs if count >= (choice.min_count or 0)]
+    return Vocabulary(frequent[: choice.size])

@@ -1,0 +1,58 @@
+"""Bayes' rule, argmax P(X | W) P(W), in logs and with the weights that practice adds:
+
+    total(W) = acoustic(W) + sum_k weight_k ln P_k(W) + word_bonus |W| + oov_penalty OOVs(W)
+
+Other score columns of the input, such as an old LM, join the sum with weights of their own.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from asrlm.core.arrays import Floats, Integers, owners, row_sums
+from asrlm.core.corpus import Corpus
+from asrlm.core.interfaces import Scorer, score_sentences, unknown_words
+from asrlm.core.nbest import OLD_LM
+from asrlm.core.weights import Weights
+
+
+def measure_terms(texts: Corpus, columns: Mapping[str, Floats], models: Sequence[Scorer]) -> Floats:
+    """A row for each term, in the order of `Weights.vector`. Each model counts its own OOVs."""
+    scores = [score_sentences(model, texts) for model in models]
+    oovs = [row_sums(unknown_words(model, texts), texts.offsets) for model in models]
+    return np.array([*columns.values(), *scores, texts.lengths, sum(oovs, np.zeros(len(texts)))])
+
+
+def weigh(terms: Floats, weights: Floats) -> Floats:
+    """Each term's share of the total.
+
+    At weight 0 a probability of zero counts as 0. At any other weight, even a negative one, it
+    makes the hypothesis impossible.
+    """
+    zero, column = terms == -np.inf, weights[:, None]
+    return np.where(zero & (column != 0), -np.inf, np.where(zero, 0, terms) * column)
+
+
+def combine(terms: Floats, weights: Floats) -> Floats:
+    totals: Floats = weigh(terms, weights).sum(axis=0)
+    return totals
+
+
+def best_of_each(totals: Floats, offsets: Integers) -> Integers:
+    """The winner of each list. The first wins a tie, so if all are impossible, rank 1 stands."""
+    winners = np.flatnonzero(totals == np.maximum.reduceat(totals, offsets[:-1])[owners(offsets)])
+    return winners[np.searchsorted(winners, offsets[:-1])]
+
+
+def softmax(totals: Floats, offsets: Integers) -> Floats:
+    """Posteriors within each list. If all are impossible, rank 1 has it all."""
+    lists, best = owners(offsets), best_of_each(totals, offsets)
+    odds = np.exp(totals - np.nan_to_num(totals[best], neginf=0)[lists])
+    odds[best] = 1
+    return odds / row_sums(odds, offsets)[lists]
+
+
+def posterior_scale(weights: Weights) -> float:
+    """An LM weight above 1 makes up for acoustic scores that are too sure of themselves, so
+    posteriors are taken with the totals divided by it, as is usual."""
+    return 1 / max(1.0, sum(weights.lm_weights) + weights.column_weights.get(OLD_LM, 0.0))

@@ -1,0 +1,125 @@
+"""N-best lists as a search space: every hypothesis is scored once, and weighed as often as asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from asrlm.core.arrays import Floats, Integers, owners
+from asrlm.core.errors import AsrlmError, quote, suggest
+from asrlm.core.interfaces import Scorer, for_decoding
+from asrlm.core.nbest import NBestLists
+from asrlm.core.transcripts import Transcripts
+from asrlm.core.vocabulary import fold
+from asrlm.core.weights import Weights
+from asrlm.metrics.alignment import align_texts
+from asrlm.rescoring.bayes_risk import expected_errors
+from asrlm.rescoring.combiner import (
+    best_of_each,
+    combine,
+    measure_terms,
+    posterior_scale,
+    softmax,
+    weigh,
+)
+from asrlm.rescoring.search_space import Choices, ScoredHypothesis
+from asrlm.rescoring.tuning import tune_weights
+
+
+@dataclass(frozen=True)
+class ListSpace:
+    lists: NBestLists
+
+    def first_pass(self) -> Transcripts:
+        return self.lists.first_pass()
+
+    def oracle(self, references: Transcripts) -> Transcripts:
+        errors = hypothesis_errors(self.lists, references)
+        return self.lists.transcripts(best_of_each(-errors.astype(float), self.lists.offsets))
+
+    def with_models(self, models: Sequence[Scorer]) -> "ScoredLists":
+        models = [for_decoding(model) for model in models]
+        return ScoredLists(self.lists, measure_terms(self.lists.texts, self.lists.columns, models))
+
+
+def hypothesis_errors(lists: NBestLists, references: Transcripts) -> Integers:
+    repeated = references.select(lists.utterances).take(owners(lists.offsets))
+    return align_texts(repeated, lists.texts).errors
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredLists:
+    lists: NBestLists
+    terms: Floats
+
+    def tune(self, references: Transcripts) -> Weights:
+        errors = hypothesis_errors(self.lists, references)
+        return tune_weights(self.terms, list(self.lists.columns), self.lists.offsets, errors)
+
+    def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
+        winners = self._winners(weights, mbr)
+        return Choices(self.lists.transcripts(winners), self.totals(weights)[winners])
+
+    def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
+        errors = hypothesis_errors(self.lists, references)
+        return [int(errors[self._winners(weights, mbr=False)].sum()) for weights in trials]
+
+    def ranking(
+        self, utterance: str, weights: Weights, *, mbr: bool = False
+    ) -> list[ScoredHypothesis]:
+        alone = self._only(utterance)
+        models = [f"lm{k}" for k in range(1, len(weights.lm_weights) + 1)]
+        names = [*self.lists.columns, *models, "words", "oovs"]
+        totals, posteriors = alone.totals(weights), alone.posteriors(weights)
+        weighted, winner = (
+            weigh(alone.terms, self._vector(weights)),
+            alone._winners(weights, mbr)[0],
+        )
+        return [
+            ScoredHypothesis(
+                text=alone.lists.texts[row],
+                rank=row + 1,
+                terms=dict(zip(names, alone.terms[:, row].tolist(), strict=True)),
+                weighted=dict(zip(names, weighted[:, row].tolist(), strict=True)),
+                score=float(totals[row]),
+                posterior=float(posteriors[row]),
+                chosen=bool(row == winner),
+            )
+            for row in np.argsort(-totals, kind="stable").tolist()
+        ]
+
+    def totals(self, weights: Weights) -> Floats:
+        return combine(self.terms, self._vector(weights))
+
+    def posteriors(self, weights: Weights) -> Floats:
+        """A text that a list repeats counts once, where it scores best."""
+        totals = self.totals(weights) * posterior_scale(weights)
+        texts = list(self.lists.texts.respell(fold))
+        for start, stop in pairwise(self.lists.offsets.tolist()):
+            ascending = start + np.argsort(-totals[start:stop], kind="stable")[::-1]
+            best = {texts[row]: row for row in ascending.tolist()}
+            totals[[row for row in range(start, stop) if best[texts[row]] != row]] = -np.inf
+        return softmax(totals, self.lists.offsets)
+
+    def _vector(self, weights: Weights) -> Floats:
+        weights.check_models(len(self.terms) - len(self.lists.columns) - 2)
+        return weights.vector(list(self.lists.columns))
+
+    def _winners(self, weights: Weights, mbr: bool) -> Integers:
+        merits = (
+            -expected_errors(self.lists, self.posteriors(weights)) if mbr else self.totals(weights)
+        )
+        return best_of_each(merits, self.lists.offsets)
+
+    def _only(self, utterance: str) -> "ScoredLists":
+        lists = self.lists
+        if utterance not in lists.utterances:
+            remedy = suggest(utterance, lists.utterances) or "Give an id from that file."
+            raise AsrlmError(f"no utterance {quote(utterance)}", path=lists.path, remedy=remedy)
+        index = lists.utterances.index(utterance)
+        bounds = lists.offsets[index : index + 2]
+        rows = slice(*bounds.tolist())
+        columns = {name: scores[rows] for name, scores in lists.columns.items()}
+        one = NBestLists([utterance], bounds - bounds[0], lists.texts[rows], columns)
+        return ScoredLists(one, self.terms[:, rows])

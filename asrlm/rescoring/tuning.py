@@ -1,0 +1,106 @@
+"""Finds weights that minimise the expected number of errors on a dev set.
+
+The error count itself is a staircase, and its lowest step overfits. Its expectation under
+softmax(sharpness * total) is smooth, and a gradient method finds the bottom.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from asrlm.core.arrays import Flags, Floats, Integers, owners, row_sums
+from asrlm.core.nbest import ACOUSTIC
+from asrlm.core.notes import note
+from asrlm.core.weights import Weights
+from asrlm.rescoring.combiner import combine, softmax
+
+# Decoders' scores differ a hundredfold in size, so everything here is measured in spreads: a term's
+# typical standard deviation within a list. At a weight of one spread it counts like the acoustics.
+SHARPNESS = 5.0
+BOUND = 30.0
+STARTS = (0.3, 3.0)
+RIDGE = 0.01  # errors per squared spread: keeps a weight small when more of it gains nothing
+FEW_UTTERANCES = 100
+SIGNIFICANT_DIGITS = 4
+
+
+def tune_weights(
+    terms: Floats, columns: Sequence[str], offsets: Integers, errors: Integers
+) -> Weights:
+    """`terms` are those of `measure_terms`, and `errors` has each hypothesis's count."""
+    from scipy.optimize import minimize
+
+    if len(offsets) - 1 < FEW_UTTERANCES:
+        note(
+            f"a set of {len(offsets) - 1} utterance(s) is too small to tune on reliably; "
+            f"use {FEW_UTTERANCES} or more"
+        )
+    index, acoustic = np.arange(len(terms)), list(columns).index(ACOUSTIC)
+    is_model = (index >= len(columns)) & (index < len(terms) - 2)
+    spreads = np.array([spread(term, offsets) for term in terms])
+    acoustic_spread = spreads[acoustic] or 1.0
+    units = acoustic_spread / np.where(spreads > 0, spreads, np.inf)
+    objective = _ExpectedErrors(terms, offsets, errors, SHARPNESS / acoustic_spread)
+    # The first model speaks for the language. A later one may be subtracted, as an internal LM is.
+    lowest = np.where(index == len(columns), np.where(is_model, 0.0, -BOUND), -BOUND)
+
+    def weights_at(point: Floats) -> Floats:
+        return np.where(index == acoustic, 1.0, point * units)
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        value, gradient = objective(weights_at(point))
+        return value + RIDGE * float(point @ point), gradient * units + 2 * RIDGE * point
+
+    results = []
+    for free, start in product(_free_terms(terms, acoustic), STARTS):
+        # A term with zeros keeps its veto only while its weight is not exactly 0.
+        floor = np.where((lowest == 0) & objective.has_zeros, 1e-3, lowest)
+        bounds = list(zip(floor * free, BOUND * free, strict=True))
+        first = np.where(is_model | (index < len(columns)), start, 0.0) * free
+        results.append(minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds))
+    best = weights_at(min(results, key=lambda result: float(result.fun)).x)
+    rounded = np.array([float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in best])
+    return Weights.from_vector(rounded, columns)
+
+
+def spread(term: Floats, offsets: Integers) -> float:
+    """The median standard deviation within a list, over the lists in which the term varies."""
+    finite = np.isfinite(term)
+    values, sizes = np.where(finite, term, 0), np.maximum(row_sums(finite, offsets), 1)
+    means = row_sums(values, offsets) / sizes
+    squares = ((values - means[owners(offsets)]) * finite) ** 2
+    deviations = np.sqrt(row_sums(squares, offsets) / sizes)
+    varying = deviations[deviations > 1e-9 * np.abs(means)]
+    return float(np.median(varying)) if len(varying) else 0.0
+
+
+def _free_terms(terms: Floats, acoustic: int) -> Iterator[Flags]:
+    """Which weights may move. A term with zeros is tried both in use and switched off, since the
+    objective jumps between the two."""
+    everything = np.arange(len(terms)) != acoustic
+    with_zeros = np.flatnonzero(everything & np.isneginf(terms).any(axis=1))
+    yield everything
+    for off in [*with_zeros, *([with_zeros] if len(with_zeros) > 1 else [])]:
+        yield everything & ~np.isin(np.arange(len(terms)), off)
+
+
+class _ExpectedErrors:
+    def __init__(
+        self, terms: Floats, offsets: Integers, errors: Integers, sharpness: float
+    ) -> None:
+        self._terms, self._offsets, self._errors, self._sharpness = (
+            terms,
+            offsets,
+            errors,
+            sharpness,
+        )
+        self._lists, self._finite_terms = owners(offsets), np.nan_to_num(terms, neginf=0)
+        self.has_zeros = np.isneginf(terms).any(axis=1)
+
+    def __call__(self, weights: Floats) -> tuple[float, Floats]:
+        """The value, and its gradient: the covariance of each term with the errors."""
+        posteriors = softmax(self._sharpness * combine(self._terms, weights), self._offsets)
+        expected = row_sums(posteriors * self._errors, self._offsets)
+        slopes = self._sharpness * posteriors * (self._errors - expected[self._lists])
+        return float(expected.sum()), (self._finite_terms * slopes).sum(axis=1)
