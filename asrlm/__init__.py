@@ -1,3 +1,9 @@
-"""Speech-recognition decoding with language-model rescoring."""
+"""Speech-recognition decoding with language-model rescoring.
+
+`__init__.pyi` lists the public API. Each name is imported on first use, so commands start fast.
+"""
+
+import lazy_loader
 
 __version__ = "0.1.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,12 +1,92 @@
+import json
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from hypothesis import HealthCheck, settings
+
+import asrlm
+from asrlm.cli.main import main
+from tests.samples import MODEL_M
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and session.config.getoption("--fail-on-skip"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of other people's data, which the project may not hold."""
-    if not Path(os.environ.get("ASRLM_DATA", "data"), "formats").is_dir():
-        pytest.skip("needs the reference data, named by ASRLM_DATA")
-    return Path(os.environ.get("ASRLM_DATA", "data"))
+    """The folder of real data, which is not part of the project."""
+    root = Path(os.environ.get("ASRLM_DATA", "data")).resolve()
+    if not (root / "formats").is_dir():
+        pytest.skip("needs the reference data: set ASRLM_DATA (see data/README.md)")
+    return root
+
+
+@pytest.fixture(scope="session")
+def books_4gram(shared, tmp_path_factory):
+    """The path of the modified Kneser-Ney 4-gram of books-1."""
+    path = tmp_path_factory.mktemp("models") / "books-1.asrlm"
+    asrlm.train_ngram(shared / "librispeech/text/books-1.txt.gz", order=4).save(path)
+    return path
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes, exactly as given, to a file in the test's folder."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def model_m(write):
+    return write("m.arpa", MODEL_M)
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run `asrlm ARGUMENTS` in this process, in the test's folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ASRLM_JOBS", "2")
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return Run(stop.value.code or 0, *capsys.readouterr())
+
+    return run

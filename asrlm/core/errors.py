@@ -31,11 +31,11 @@ def quote(text: str, limit: int = 60) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 
-def list_some(names: Iterable[str], limit: int = 5) -> str:
+def list_some(names: Iterable[str], limit: int = 5, *, length: int = 60) -> str:
     """The first few names, and how many more there are."""
     names = list(names)
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(map(quote, names[:limit])) + more
+    return ", ".join(quote(name, length) for name in names[:limit]) + more
 
 
 def suggest(name: str, valid: Iterable[str], *, choices: bool = True) -> str:

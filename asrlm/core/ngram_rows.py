@@ -39,9 +39,11 @@ def build_tables(levels: list[NgramRows]) -> tuple[NgramTables, int]:
             tables = _extend(tables, rows, contexts)
             continue
         missing = np.unique(rows.words[contexts == ABSENT, :-1], axis=0)
-        extra = NgramRows(missing, _score_rows(tables, missing), np.zeros(len(missing), np.float32))
+        listed = levels[order - 2]
         levels[order - 2] = NgramRows(
-            *map(np.concatenate, zip(levels[order - 2], extra, strict=True))
+            np.concatenate((listed.words, missing)),
+            np.concatenate((listed.log_probabilities, _score_rows(tables, missing))),
+            np.pad(listed.backoffs, (0, len(missing))),
         )
         added += len(missing)
         tables = _unigram_tables(levels[0])

@@ -145,6 +145,29 @@ def _wrong_encoding(path: StrPath, line: int, encoding: str) -> AsrlmError:
     return AsrlmError(f"not {encoding.upper()} text", path=path, line=line, remedy=remedy)
 
 
+def check_folder(folder: Path) -> None:
+    """Refuse, before any long work, a folder that could not be made or written to."""
+    existing = next(place for place in (folder, *folder.resolve().parents) if place.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        cause = "no permission to write here" if existing.is_dir() else "this is not a folder"
+        raise AsrlmError(cause, path=existing, remedy="Choose another place for the output.")
+
+
+def check_output(path: StrPath | None, *, inputs: Iterable[StrPath | None]) -> None:
+    """Refuse, before any long work, a file that could not be written or that is also an input."""
+    if path is None:
+        return
+    target = Path(path)
+    if target.is_dir():
+        raise AsrlmError("this is a folder", path=path, remedy="Name a file to write.")
+    if not target.exists():
+        check_folder(target.parent)
+    elif target.is_file() and target.resolve() in [Path(p).resolve() for p in inputs if p]:
+        raise AsrlmError(
+            "the output would replace an input", path=path, remedy="Name another file."
+        )
+
+
 @contextmanager
 def create(path: StrPath) -> Iterator[BinaryIO]:
     """Write a file whole or not at all, compressed if its suffix says so."""
@@ -175,7 +198,11 @@ def write_text(path: StrPath, text: str) -> None:
         stream.write(text.encode())
 
 
-def write_lines(path: StrPath, lines: Iterable[str]) -> None:
+def write_lines(path: StrPath, lines: Iterable[str]) -> int:
+    """Returns how many there were."""
+    written = 0
     with create(path) as stream:
         for line in lines:
             stream.write(f"{line}\n".encode())
+            written += 1
+    return written

@@ -19,7 +19,7 @@ Schema = TypeVar("Schema")
 
 
 def plain(value: object) -> Any:
-    """Only dicts, lists and scalars. Infinity is null, and a field hidden from `repr` is left out."""
+    """Only dicts, lists and scalars. Infinity is null; a field hidden from `repr` is left out."""
     if dataclasses.is_dataclass(value):
         shown = (field.name for field in dataclasses.fields(value) if field.repr)
         return {name: plain(getattr(value, name)) for name in shown}

@@ -70,7 +70,8 @@ def align_ids(references: Corpus, hypotheses: Corpus, method: str = "minimum") -
         reference, hypothesis = ((s.ids, s.offsets[bounds]) for s in (references, hypotheses))
         if longer[pairs.start] <= TILE:
             return _align_short(*reference, *hypothesis, costs)
-        operations = _align_long(*(ids[a:b] for ids, (a, b) in (reference, hypothesis)), costs)
+        long_reference, long_hypothesis = (ids[a:b] for ids, (a, b) in (reference, hypothesis))
+        operations = _align_long(long_reference, long_hypothesis, costs)
         return operations, np.bincount(operations, minlength=4)[None]
 
     long = np.flatnonzero(longer > TILE)

@@ -1,4 +1,4 @@
-"""N-best lists as a search space: every hypothesis is scored once, and weighed as often as asked."""
+"""N-best lists as a search space: each hypothesis is scored once, and weighed as often as asked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -63,7 +63,7 @@ class Trainer:
         self._data, self._order, self.words, self._workspace = data, order, words, workspace
 
     def train(self, smoothing: str, order: int) -> NgramModel:
-        smoother = parse_smoothing(smoothing)
+        smoother = parse_smoothing(smoothing)  # before any counting, in case it is misspelt
         return estimate_model(self._counts, smoother, order, self._held_out)
 
     @cached_property

@@ -1,0 +1,3 @@
+from asrlm.cli.main import main
+
+main()

@@ -1,0 +1,93 @@
+"""Comparing models, by arguments or from a recipe."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from asrlm.api.rescoring import Models, as_models
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import StrPath
+from asrlm.experiment.engine import run_experiment
+from asrlm.experiment.plan import Condition, Experiment, given_rows, ngram_rows
+from asrlm.experiment.recipe import read_recipe
+from asrlm.experiment.shipped import find_recipe
+from asrlm.formats.files import UTF8
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.sources import TextSource, TranscriptSource, is_path
+from asrlm.models.ngram.training import TrainingData
+from asrlm.report.results import Comparison, Results
+from asrlm.rescoring.sources import HypothesisSource
+
+
+def compare(
+    *,
+    dev: HypothesisSource,
+    dev_ref: TranscriptSource,
+    test: HypothesisSource,
+    test_ref: TranscriptSource,
+    train: TextSource | None = None,
+    smoothing: str | Sequence[str] = "all",
+    order: int | Sequence[int] = 3,
+    lm: Models = (),
+    vocabulary: StrPath | Iterable[str] | None = None,
+    vocabulary_size: int | None = None,
+    min_count: int | None = None,
+    held_out: TextSource | None = None,
+    keyed: bool = False,
+    format: str | None = None,
+    encoding: str = UTF8,
+    missing: str = "error",
+    seed: int = 0,
+    out: StrPath | None = None,
+) -> Comparison:
+    """Tune each model on dev and measure it on test: an n-gram of `train` for each smoothing and
+    order, and each model of `lm`."""
+    rows, data = given_rows([_as_file(source) for source in as_models(lm)]), None
+    if train is not None:
+        smoothings = smoothing.split(",") if isinstance(smoothing, str) else smoothing
+        orders = [order] if isinstance(order, int) else order
+        rows = ngram_rows([name.strip() for name in smoothings], orders) + rows
+        data = TrainingData(
+            train=_with_paths(train),
+            held_out=_with_paths(held_out),
+            vocabulary=_with_paths(_as_file(vocabulary)),
+            vocabulary_size=vocabulary_size,
+            min_count=min_count,
+            keyed=keyed,
+            encoding=encoding,
+        )
+    condition = Condition(
+        dev=_as_file(dev),
+        dev_ref=_with_paths(dev_ref),
+        test=_as_file(test),
+        test_ref=_with_paths(test_ref),
+        options=ReadOptions(format=format, encoding=encoding),
+        missing=missing,
+    )
+    experiment = Experiment(
+        rows=rows, conditions={"test": condition}, data=data, encoding=encoding, seed=seed
+    )
+    return run_experiment(experiment, None if out is None else Path(out)).conditions["test"]
+
+
+def run_recipe(
+    recipe: StrPath, *, data: StrPath | None = None, out: StrPath | None = None
+) -> Results:
+    """Run a recipe file, or a shipped one by name. `data` is the root of its data paths."""
+    experiment, default_out = read_recipe(find_recipe(recipe), data)
+    return run_experiment(experiment, default_out if out is None else Path(out))
+
+
+# The cache knows a file by its being a Path, so every file is made one.
+
+
+def _as_file(source: Any) -> Any:
+    return Path(source) if isinstance(source, str | os.PathLike) else source
+
+
+def _with_paths(source: Any) -> Any:
+    if isinstance(source, Iterable) and not isinstance(source, str | Mapping | Corpus):
+        items = list(source)
+        return list(map(Path, items)) if items and is_path(items[0]) else items
+    return Path(source) if is_path(source) else source

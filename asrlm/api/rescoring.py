@@ -1,0 +1,134 @@
+"""Rescoring a recogniser's hypotheses, and tuning the weights for it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from asrlm.core.errors import StrPath
+from asrlm.core.interfaces import Scorer
+from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.weights import Weights
+from asrlm.formats.files import UTF8
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.sources import TranscriptSource, open_transcripts
+from asrlm.formats.weights import read_weights
+from asrlm.metrics.wer import WordErrors, align_transcripts, percent
+from asrlm.models.loading import ModelSource, open_model
+from asrlm.rescoring.search_space import Rescorer, ScoredHypothesis, SearchSpace
+from asrlm.rescoring.sources import HypothesisSource, open_search_space
+
+Models = ModelSource | Sequence[ModelSource]
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(WordErrors):
+    """The errors after rescoring, between what there was before and the best there could be."""
+
+    first_pass_wer: float | None
+    oracle_wer: float | None
+
+    def __str__(self) -> str:
+        bounds = f"first pass {percent(self.first_pass_wer)}, oracle {percent(self.oracle_wer)}"
+        return f"{super().__str__()}; {bounds}"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Rescoring:
+    best: Mapping[str, Choice]
+    transcripts: Transcripts
+    weights: Weights
+    evaluation: Evaluation | None  # if there were references
+    _rescorer: Rescorer = field(compare=False)
+    _mbr: bool
+
+    def ranking(self, utterance: str) -> list[ScoredHypothesis]:
+        """One utterance's hypotheses, highest total first, with their terms and posteriors."""
+        return self._rescorer.ranking(utterance, self.weights, mbr=self._mbr)
+
+    def __repr__(self) -> str:
+        return f"Rescoring({self.evaluation or f'{len(self.best):,} utterances'})"
+
+
+def read_hypotheses(
+    path: StrPath, *, format: str | None = None, encoding: str = UTF8
+) -> SearchSpace:
+    """Read a recogniser's output once, or with options, for `tune`, `rescore` and `compare`."""
+    return open_search_space(path, ReadOptions(format=format, encoding=encoding))
+
+
+def tune(
+    hypotheses: HypothesisSource, ref: TranscriptSource, *, lm: Models = (), missing: str = "error"
+) -> Weights:
+    """The weights that minimise the expected errors on a dev set."""
+    return tune_and_rescore(open_search_space(hypotheses, ReadOptions()), ref, lm, missing).weights
+
+
+def rescore(
+    hypotheses: HypothesisSource,
+    *,
+    lm: Models = (),
+    weights: Weights | StrPath | None = None,
+    ref: TranscriptSource | None = None,
+    mbr: bool = False,
+    missing: str = "error",
+) -> Rescoring:
+    """Choose the hypothesis with the highest total or, with `mbr`, the fewest expected errors."""
+    if not isinstance(weights, Weights):
+        weights = Weights() if weights is None else read_weights(weights)
+    weights.check_models(len(as_models(lm)))
+    space = open_search_space(hypotheses, ReadOptions())
+    references = None if ref is None else _open_references(ref, space, missing)
+    return _choose(space, space.with_models(open_models(lm)), weights, references, mbr)
+
+
+def tune_and_rescore(
+    space: SearchSpace, ref: TranscriptSource, lm: Models, missing: str
+) -> Rescoring:
+    """Tune, and see what the weights do on the same set, scoring its hypotheses only once."""
+    references, rescorer = _open_references(ref, space, missing), space.with_models(open_models(lm))
+    return _choose(space, rescorer, rescorer.tune(references), references, mbr=False)
+
+
+def _choose(
+    space: SearchSpace,
+    rescorer: Rescorer,
+    weights: Weights,
+    references: Transcripts | None,
+    mbr: bool,
+) -> Rescoring:
+    transcripts, scores = rescorer.choose(weights, mbr=mbr)
+    return Rescoring(
+        best=dict(zip(transcripts, map(Choice, transcripts.texts, scores.tolist()), strict=True)),
+        transcripts=transcripts,
+        weights=weights,
+        evaluation=None if references is None else _evaluate(transcripts, space, references),
+        _rescorer=rescorer,
+        _mbr=mbr,
+    )
+
+
+def as_models(lm: Models) -> list[ModelSource]:
+    return [*lm] if isinstance(lm, Sequence) and not isinstance(lm, str) else [lm]
+
+
+def open_models(lm: Models, encoding: str = UTF8) -> list[Scorer]:
+    return [open_model(source, encoding=encoding) for source in as_models(lm)]
+
+
+def _open_references(ref: TranscriptSource, space: SearchSpace, missing: str) -> Transcripts:
+    references = open_transcripts(ref)
+    check_pairing(references, space.first_pass(), missing)
+    return references
+
+
+def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcripts) -> Evaluation:
+    rescored, first_pass, oracle = (
+        align_transcripts(references, chosen, missing="deleted").word_errors()
+        for chosen in (transcripts, space.first_pass(), space.oracle(references))
+    )
+    return Evaluation(**vars(rescored), first_pass_wer=first_pass.wer, oracle_wer=oracle.wer)

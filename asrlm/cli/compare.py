@@ -1,0 +1,88 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import asrlm
+from asrlm.cli.options import (
+    Encoding,
+    HeldOut,
+    HypothesisFormat,
+    Jobs,
+    Json,
+    Keyed,
+    MinCount,
+    Missing,
+    Models,
+    VocabularyFile,
+    VocabularySize,
+    comma_separated,
+    whole_numbers,
+)
+from asrlm.core.errors import AsrlmError
+
+
+def compare(
+    dev: Annotated[Path, Option(metavar="HYPS", help="The hypotheses to tune on.")],
+    dev_ref: Annotated[Path, Option(metavar="REF", help="Their references.")],
+    test: Annotated[Path, Option(metavar="HYPS", help="The hypotheses to report on.")],
+    test_ref: Annotated[Path, Option(metavar="REF", help="Their references.")],
+    train: Annotated[
+        list[Path] | None, Option(metavar="TEXT", help="Training text. Repeat for several files.")
+    ] = None,
+    smoothing: Annotated[
+        list[str] | None,
+        Option(metavar="A,B|all", help="Methods, as in `asrlm train` (default: all)."),
+    ] = None,
+    order: Annotated[
+        list[str] | None, Option(metavar="2,3", help="N-gram orders (default: 3).")
+    ] = None,
+    lm: Models = None,
+    out: Annotated[
+        Path | None,
+        Option("-o", "--out", metavar="DIR", help="The folder for results and finished stages."),
+    ] = None,
+    vocabulary: VocabularyFile = None,
+    vocabulary_size: VocabularySize = None,
+    min_count: MinCount = None,
+    held_out: HeldOut = None,
+    keyed: Keyed = False,
+    format: HypothesisFormat = None,
+    missing: Missing = "error",
+    seed: Annotated[int, Option(metavar="N", help="The seed of the bootstrap.")] = 0,
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Compare language models by perplexity and WER, in one table.
+
+    Example: asrlm compare --train text.txt --smoothing all --order 2,3 --dev dev.jsonl --dev-ref
+    dev.txt --test test.jsonl --test-ref test.txt --out out
+    """
+    from asrlm.formats.structured import to_json
+
+    if (smoothing or order) and not train:
+        raise AsrlmError(
+            "--smoothing and --order need training text", remedy="Give it with --train."
+        )
+    comparison = asrlm.compare(
+        dev=dev,
+        dev_ref=dev_ref,
+        test=test,
+        test_ref=test_ref,
+        train=train or None,
+        smoothing=comma_separated(smoothing or ["all"]),
+        order=whole_numbers(order or ["3"], "--order"),
+        lm=lm or (),
+        vocabulary=vocabulary,
+        vocabulary_size=vocabulary_size,
+        min_count=min_count,
+        held_out=held_out,
+        keyed=keyed,
+        format=format,
+        encoding=encoding,
+        missing=missing,
+        seed=seed,
+        out=out,
+    )
+    print(to_json(comparison) if as_json else comparison)

@@ -1,0 +1,82 @@
+"""The `asrlm` command."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+import asrlm
+from asrlm.cli import (
+    compare,
+    convert,
+    demo,
+    perplexity,
+    prepare,
+    recipes,
+    rescore,
+    run,
+    train,
+    tune,
+    wer,
+)
+from asrlm.cli.console import reporting, tell
+from asrlm.core.errors import AsrlmError
+
+COMMANDS: list[Callable[..., None]] = [
+    demo.demo,
+    compare.compare,
+    run.run,
+    recipes.recipes,
+    prepare.prepare,
+    train.train,
+    perplexity.perplexity,
+    tune.tune,
+    rescore.rescore,
+    wer.wer,
+    convert.convert,
+]
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"asrlm {asrlm.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Rescore a speech recogniser's hypotheses with language models, and measure the gain.
+
+    Start with `asrlm demo`.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Bad input ends in one message and exit status 2."""
+    # Our matrices are tiny, and idle BLAS threads would spin on the cores that the kernels need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        with reporting():
+            app(arguments, prog_name="asrlm")
+    except (AsrlmError, OSError) as error:
+        tell(f"error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        tell("error: out of memory. Use less data, a lower order or a larger machine.")
+        sys.exit(2)

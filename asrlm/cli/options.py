@@ -1,0 +1,82 @@
+"""Options that mean the same in every command."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from asrlm.core.errors import AsrlmError, quote
+
+
+def _set_jobs(jobs: int | None) -> None:
+    if jobs is not None:
+        os.environ["ASRLM_JOBS"] = str(jobs)
+
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Jobs = Annotated[
+    int | None,
+    Option(
+        min=1,
+        metavar="N",
+        callback=_set_jobs,
+        help="Threads to use (default: one a core, up to 8).",
+    ),
+]
+Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text files.")]
+Keyed = Annotated[bool, Option("--keyed", help="Each line of text starts with an utterance id.")]
+Missing = Annotated[
+    str, Option(metavar="error|deleted", help="What a reference with no hypothesis counts as.")
+]
+
+Hypotheses = Annotated[
+    Path, Argument(metavar="HYPS", help="The recogniser's output: a file or folder.")
+]
+HypothesisFormat = Annotated[
+    str | None,
+    Option("--format", metavar="NAME", help="The format of the hypotheses (default: recognised)."),
+]
+Models = Annotated[
+    list[str] | None, Option("--lm", metavar="MODEL", help="A language model. Repeat for several.")
+]
+
+VocabularyFile = Annotated[
+    Path | None,
+    Option("--vocabulary", metavar="FILE", help="Keep these words, one a line; others are <unk>."),
+]
+VocabularySize = Annotated[int | None, Option(metavar="N", help="Keep the N commonest words.")]
+MinCount = Annotated[int | None, Option(metavar="N", help="Keep words seen at least N times.")]
+HeldOut = Annotated[
+    Path | None,
+    Option(
+        metavar="TEXT",
+        help="Text for Jelinek-Mercer's weights (default: part of the training text).",
+    ),
+]
+
+
+def comma_separated(values: list[str]) -> list[str]:
+    return [item.strip() for value in values for item in value.split(",")]
+
+
+def whole_numbers(values: list[str], option: str) -> list[int]:
+    items = comma_separated(values)
+    for item in items:
+        if not item.isdecimal():
+            cause = f"{quote(item)} is not a whole number"
+            raise AsrlmError(cause, remedy=f"Write it like {option} 2,3,4.")
+    return list(map(int, items))
+
+
+def named_numbers(values: list[str], option: str) -> dict[str, float]:
+    numbers = {}
+    for value in values:
+        name, _, number = value.rpartition("=")
+        try:
+            numbers[name.strip()] = float(number if name else "")
+        except ValueError:
+            raise AsrlmError(
+                f"cannot read {quote(value)}", remedy=f"Write {option} NAME=NUMBER."
+            ) from None
+    return numbers

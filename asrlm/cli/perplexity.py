@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import asrlm
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed
+
+
+def perplexity(
+    text: Annotated[
+        Path, Argument(metavar="TEXT", help="One sentence a line; - is standard input.")
+    ],
+    lm: Annotated[str, Option(metavar="MODEL", help="The language model.")],
+    per_word: Annotated[
+        bool, Option("--per-word", help="Show each word's probability and the order that matched.")
+    ] = False,
+    keyed: Keyed = False,
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Measure how well a model predicts a text.
+
+    Example: asrlm perplexity reference.txt --keyed --lm model.arpa
+    """
+    from asrlm.formats.sources import open_text
+    from asrlm.formats.structured import to_json
+    from asrlm.metrics.perplexity import measure_perplexity, word_scores
+
+    sentences = open_text(text, keyed=keyed, encoding=encoding)
+    model = asrlm.load_model(lm, encoding=encoding)
+    result = measure_perplexity(model, sentences)
+    if as_json:
+        words = {"per_word": list(word_scores(model, sentences))} if per_word else {}
+        print(to_json({**vars(result), **words}))
+        return
+    if per_word:
+        from asrlm.report.words import word_scores_text
+
+        for scores in word_scores(model, sentences):
+            print(word_scores_text(scores), end="\n\n")
+    print(result)

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import asrlm
+from asrlm.cli.options import Jobs, Json
+
+
+def run(
+    recipe: Annotated[
+        Path, Argument(metavar="RECIPE", help="A TOML file, or a name from `asrlm recipes`.")
+    ],
+    data: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The root of data paths (default: ASRLM_DATA, else data)."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option("-o", "--out", metavar="DIR", help="The result folder (default: the recipe's)."),
+    ] = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Run a recipe. Finished stages are kept, so a second run resumes.
+
+    Example: asrlm run librispeech/smoothing --data data
+    """
+    from asrlm.formats.structured import to_json
+    from asrlm.report.folder import results_document
+
+    results = asrlm.run_recipe(recipe, data=data, out=out)
+    print(to_json(results_document(results)) if as_json else results)

@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import asrlm
+from asrlm.cli.options import Encoding, Hypotheses, HypothesisFormat, Jobs, Json, Missing, Models
+
+
+def tune(
+    hyps: Hypotheses,
+    ref: Annotated[Path, Option(metavar="REF", help="The references of this dev set.")],
+    lm: Models = None,
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="WEIGHTS", help="The JSON file to write.")
+    ] = None,
+    format: HypothesisFormat = None,
+    missing: Missing = "error",
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Find the weights that give the fewest errors on a dev set.
+
+    Example: asrlm tune dev.jsonl --ref dev.txt --lm model.arpa -o weights.json
+    """
+    from asrlm.api.rescoring import open_models, tune_and_rescore
+    from asrlm.formats.files import check_output
+    from asrlm.formats.structured import plain, to_json
+    from asrlm.formats.weights import write_weights
+    from asrlm.report.rescoring import weights_text
+
+    check_output(out, inputs=[hyps, ref, *(lm or ())])
+    hypotheses = asrlm.read_hypotheses(hyps, format=format, encoding=encoding)
+    references = asrlm.read_transcripts(ref, encoding=encoding)
+    result = tune_and_rescore(hypotheses, references, open_models(lm or (), encoding), missing)
+    if out is not None:
+        write_weights(out, result.weights)
+    if as_json:
+        print(to_json({"weights": result.weights, **plain(result.evaluation)}))
+    else:
+        print(weights_text(result.weights), f"On this set: {result.evaluation}", sep="\n")

@@ -1,0 +1,78 @@
+"""Sets the outcomes of one condition against the first pass and against each other."""
+
+from collections.abc import Sequence
+
+from asrlm.core.transcripts import Transcripts
+from asrlm.experiment.plan import NgramPlan, RowPlan
+from asrlm.experiment.stage import DataSet, Outcome
+from asrlm.metrics.significance import LEVEL, Bootstrap, holm, speakers_of
+from asrlm.report.results import Comparison, Row, System
+
+
+def compare_outcomes(
+    plans: Sequence[RowPlan], outcomes: Sequence[Outcome], dev: DataSet, test: DataSet, seed: int
+) -> Comparison:
+    # Systems are numbered: the rows, then the oracle, then the first pass.
+    rows, oracle, first_pass = range(len(plans)), len(plans), len(plans) + 1
+    transcripts = [Transcripts.of(outcome.transcripts) for outcome in outcomes]
+    transcripts += [test.space.oracle(test.references), test.space.first_pass()]
+    aligned = [test.align(chosen) for chosen in transcripts]
+    bootstrap = Bootstrap(
+        test.references.texts.lengths,
+        [pairs.alignments.errors for pairs in aligned],
+        speakers_of(test.references.utterances),
+        seed,
+    )
+    differences = [bootstrap.difference(system, first_pass) for system in range(len(aligned))]
+
+    def system(index: int, name: str, dev_wer: float | None) -> System:
+        return System(
+            **vars(aligned[index].word_errors()),
+            name=name,
+            dev_wer=dev_wer,
+            wer_interval=bootstrap.interval(index),
+            change=differences[index].change,
+            change_interval=differences[index].interval,
+            aligned=aligned[index],
+        )
+
+    p_values = holm([differences[row].p_value for row in rows])
+    trained = [_lone_ngram(plan) for plan in plans]
+    vocabulary = outcomes[next((row for row in rows if trained[row]), 0)].vocabulary
+    table = [
+        Row(
+            **vars(system(row, plans[row].name, outcome.dev_wer)),
+            **vars(outcome.perplexity),
+            smoothing=ngram.smoothing if ngram else None,
+            order=outcome.order,
+            training_words=ngram.words if ngram else None,
+            weights=outcome.weights,
+            p_value=p_values[row],
+            shares_vocabulary=outcome.vocabulary == vocabulary,
+            curve=outcome.curve,
+        )
+        for row, outcome, ngram in zip(rows, outcomes, trained, strict=True)
+    ]
+
+    choice = min(rows, key=lambda row: outcomes[row].dev_wer)
+    rivals = [row for row in rows if row != choice]
+    against_choice = holm([bootstrap.difference(row, choice).p_value for row in rivals])
+    baseline = system(first_pass, "first pass", dev.align(dev.space.first_pass()).word_errors().wer)
+    best = system(oracle, "oracle", dev.align(dev.space.oracle(dev.references)).word_errors().wer)
+    return Comparison(
+        first_pass_wer=baseline.wer,
+        oracle_wer=best.wer,
+        rows=table,
+        first_pass=baseline,
+        oracle=best,
+        dev_choice=plans[choice].name,
+        indistinguishable=[
+            plans[row].name for row, p in zip(rivals, against_choice, strict=True) if p > LEVEL
+        ],
+        resampled=bootstrap.unit,
+    )
+
+
+def _lone_ngram(plan: RowPlan) -> NgramPlan | None:
+    first, *others = plan.models
+    return first if isinstance(first, NgramPlan) and not others else None

@@ -1,0 +1,155 @@
+"""An experiment, ready to run: which models to try on which data."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Protocol
+
+from asrlm.core.errors import AsrlmError, quote
+from asrlm.core.interfaces import Scorer
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.sources import TranscriptSource
+from asrlm.models.loading import ModelSource, open_model
+from asrlm.models.ngram.counts import check_order
+from asrlm.models.ngram.smoothing import SMOOTHERS, parse_smoothing
+from asrlm.models.ngram.training import Trainer, TrainingData
+from asrlm.rescoring.sources import HypothesisSource
+
+
+class Workshop:
+    """What models are made from. It keeps the counts of one amount of text at a time."""
+
+    def __init__(self, data: TrainingData | None, highest_order: int, encoding: str) -> None:
+        self._data, self._order, self.encoding = data, highest_order, encoding
+        self._trainer: Trainer | None = None
+
+    @property
+    def data(self) -> TrainingData:
+        if self._data is None:
+            remedy = "Give it with --train, or in a recipe as `train` under [data]."
+            raise AsrlmError("there is a model to train, but no training text", remedy=remedy)
+        return self._data
+
+    def trainer(self, words: int | None) -> Trainer:
+        if self._trainer is None or self._trainer.words != words:
+            self._trainer = Trainer(self.data, self._order, words)
+        return self._trainer
+
+
+class ModelPlan(Protocol):
+    """A frozen dataclass that says how to get a model."""
+
+    def inputs(self, workshop: Workshop) -> object:
+        """All that the model depends on, for the cache. Files must be given as `Path`s."""
+
+    def build(self, workshop: Workshop) -> Scorer: ...
+
+
+@dataclass(frozen=True)
+class NgramPlan:
+    smoothing: str
+    order: int
+    words: int | None = None
+
+    def __post_init__(self) -> None:
+        parse_smoothing(self.smoothing)
+        check_order(self.order)
+        if self.words is not None and self.words < 1:
+            raise AsrlmError(f"words is {self.words}", remedy="It must be at least 1.")
+
+    def inputs(self, workshop: Workshop) -> object:
+        return self, workshop.data
+
+    def build(self, workshop: Workshop) -> Scorer:
+        return workshop.trainer(self.words).train(self.smoothing, self.order)
+
+
+@dataclass(frozen=True)
+class GivenModel:
+    source: ModelSource
+
+    def inputs(self, workshop: Workshop) -> object:
+        return self, workshop.encoding
+
+    def build(self, workshop: Workshop) -> Scorer:
+        return open_model(self.source, encoding=workshop.encoding)
+
+
+@dataclass(frozen=True)
+class RowPlan:
+    """A row of the table. Several models get a weight each."""
+
+    name: str
+    models: tuple[ModelPlan, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    dev: HypothesisSource
+    dev_ref: TranscriptSource
+    test: HypothesisSource
+    test_ref: TranscriptSource
+    options: ReadOptions
+    missing: str = "error"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    rows: Sequence[RowPlan]
+    conditions: Mapping[str, Condition]
+    data: TrainingData | None
+    encoding: str
+    seed: int = 0
+    title: str = ""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.rows:
+            raise AsrlmError("there is no model to compare", remedy="Give --train, --lm or both.")
+        if self.seed < 0:
+            raise AsrlmError(f"the seed is {self.seed}", remedy="It must be 0 or more.")
+        [(name, times)] = Counter(row.name for row in self.rows).most_common(1)
+        if times > 1:
+            cause = f"{times} models are named {quote(name)}"
+            raise AsrlmError(cause, remedy="List each once, or give them different names.")
+
+    def workshop(self) -> Workshop:
+        plans = [plan for row in self.rows for plan in row.models]
+        highest_order = max((getattr(plan, "order", 1) for plan in plans), default=1)
+        return Workshop(self.data, highest_order, self.encoding)
+
+
+def ngram_rows(
+    smoothings: Iterable[str], orders: Iterable[int], sizes: Iterable[int | None] = (None,)
+) -> list[RowPlan]:
+    """A row for each amount of text, method and order. `all` stands for every method."""
+    methods = [m for name in smoothings for m in (SMOOTHERS if name == "all" else [name])]
+    return [
+        RowPlan(
+            f"{method} {order}-gram" + (f", {_short_count(words)} words" if words else ""),
+            (NgramPlan(method, order, words),),
+        )
+        for words, method, order in product(sizes, dict.fromkeys(methods), dict.fromkeys(orders))
+    ]
+
+
+def given_rows(sources: Sequence[ModelSource]) -> list[RowPlan]:
+    """A file's row has its name, or its whole path where that is needed to tell two apart."""
+    names = [
+        Path(source).name if isinstance(source, str | os.PathLike) else type(source).__name__
+        for source in sources
+    ]
+    for index in [index for index, name in enumerate(names) if names.count(name) > 1]:
+        is_file = isinstance(sources[index], str | os.PathLike)
+        names[index] = str(sources[index]) if is_file else f"{names[index]} {index + 1}"
+    return [RowPlan(name, (GivenModel(s),)) for name, s in zip(names, sources, strict=True)]
+
+
+def _short_count(count: int) -> str:
+    for size, letter in ((10**6, "M"), (10**3, "k")):
+        if count % size == 0:
+            return f"{count // size}{letter}"
+    return f"{count:,}"

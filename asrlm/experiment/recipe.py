@@ -1,0 +1,179 @@
+"""Recipes: experiments as TOML files."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
+from asrlm.experiment.plan import Condition, Experiment, RowPlan, given_rows, ngram_rows
+from asrlm.formats.files import UTF8, check_exists
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.structured import check_version, read_toml, validate
+from asrlm.models.ngram.training import TrainingData
+
+VERSION = 1
+DATA_VARIABLE = "ASRLM_DATA"
+DEFAULT_DATA = "data"
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataTable:
+    train: str | list[str] | None = None
+    held_out: str | None = None
+    vocabulary: str | None = None
+    vocabulary_size: int | None = None
+    min_count: int | None = None
+    keyed: bool = False
+    encoding: str = UTF8
+    supply: str = ""  # how to get the data; shown when a file is missing
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelTable:
+    """Gives rows in one way: by `smoothing`, from `lm` files, or by `combine` of earlier rows."""
+
+    name: str | None = None
+    smoothing: str | list[str] | None = None
+    order: int | list[int] | None = None
+    words: int | list[int] | None = None
+    lm: str | list[str] | None = None
+    combine: list[str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConditionTable(ReadOptions):
+    dev: str
+    dev_ref: str
+    test: str
+    test_ref: str
+    missing: str = "error"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    title: str = ""
+    note: str = ""
+    out: str | None = None
+    seed: int = 0
+    data: DataTable = field(default_factory=DataTable)
+    models: list[ModelTable]
+    conditions: dict[str, ConditionTable]
+
+
+class _Files:
+    """Finds a recipe's files under the data root, and keeps what is missing for one message."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._missing: list[AsrlmError] = []
+
+    def find(self, name: str) -> Path:
+        path = self.root / Path(name).expanduser()
+        try:
+            check_exists(path)
+        except AsrlmError as error:
+            self._missing.append(error)
+        return path
+
+    def find_optional(self, name: str | None) -> Path | None:
+        return None if name is None else self.find(name)
+
+    def check(self, supply: str) -> None:
+        if self._missing:
+            paths = dict.fromkeys(str(error.path) for error in self._missing)
+            rule = f"Paths start at {self.root}; change that with --data or {DATA_VARIABLE}."
+            remedy = " ".join([self._missing[0].remedy, rule, *supply.split()])
+            raise AsrlmError(
+                f"no such file or folder: {list_some(paths, length=500)}", remedy=remedy
+            )
+
+
+def read_recipe(path: StrPath, data: StrPath | None = None) -> tuple[Experiment, Path]:
+    """The experiment, checked as far as can be without work, and its default output folder."""
+    document = read_toml(path)
+    check_version(document, VERSION, path)
+    recipe = validate(document, Recipe, path)
+    files = _Files(Path(data or os.environ.get(DATA_VARIABLE) or DEFAULT_DATA))
+    try:
+        experiment = _plan(recipe, files)
+        files.check(recipe.data.supply)
+    except AsrlmError as error:
+        error.path = error.path or path
+        raise
+    return experiment, Path(recipe.out or Path("out", Path(path).stem))
+
+
+def _plan(recipe: Recipe, files: _Files) -> Experiment:
+    if not recipe.conditions:
+        remedy = "Add [conditions.NAME] with dev, dev_ref, test and test_ref."
+        raise AsrlmError("the recipe has no condition", remedy=remedy)
+    rows: list[RowPlan] = []
+    for table in recipe.models:
+        rows += _plan_rows(table, rows, files)
+    return Experiment(
+        rows=rows,
+        conditions={
+            name: _plan_condition(table, files) for name, table in recipe.conditions.items()
+        },
+        data=_plan_data(recipe.data, files),
+        encoding=recipe.data.encoding,
+        seed=recipe.seed,
+        title=recipe.title,
+        note=recipe.note,
+    )
+
+
+def _plan_data(table: DataTable, files: _Files) -> TrainingData | None:
+    if not table.train:
+        return None
+    return TrainingData(
+        train=[files.find(name) for name in listed(table.train)],
+        held_out=files.find_optional(table.held_out),
+        vocabulary=files.find_optional(table.vocabulary),
+        vocabulary_size=table.vocabulary_size,
+        min_count=table.min_count,
+        keyed=table.keyed,
+        encoding=table.encoding,
+    )
+
+
+def _plan_rows(table: ModelTable, earlier: list[RowPlan], files: _Files) -> list[RowPlan]:
+    given = {key for key, value in vars(table).items() if value not in (None, [])} - {"name"}
+    if table.smoothing and table.order is not None and given <= {"smoothing", "order", "words"}:
+        sizes = [None] if table.words is None else listed(table.words)
+        rows = ngram_rows(listed(table.smoothing), listed(table.order), sizes)
+    elif table.lm and given == {"lm"}:
+        rows = given_rows([files.find(name) for name in listed(table.lm)])
+    elif table.combine and given == {"combine"}:
+        by_name = {row.name: row.models for row in earlier}
+        parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
+        rows = [RowPlan(" + ".join(table.combine), sum(parts, ()))]
+    else:
+        raise AsrlmError(
+            f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
+            remedy="Give smoothing and order (and words, if you like), or lm, or combine.",
+        )
+    if table.name is None:
+        return rows
+    return [
+        replace(row, name=f"{table.name} {row.name}" if len(rows) > 1 else table.name)
+        for row in rows
+    ]
+
+
+def _plan_condition(table: ConditionTable, files: _Files) -> Condition:
+    return Condition(
+        dev=files.find(table.dev),
+        dev_ref=files.find(table.dev_ref),
+        test=files.find(table.test),
+        test_ref=files.find(table.test_ref),
+        options=ReadOptions(**{key: getattr(table, key) for key in vars(ReadOptions())}),
+        missing=table.missing,
+    )
+
+
+def listed(value: Item | list[Item]) -> list[Item]:
+    return value if isinstance(value, list) else [value]

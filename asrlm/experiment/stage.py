@@ -1,0 +1,97 @@
+"""One stage of an experiment: tune a row's weights on dev, then apply them to test."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from asrlm.core.errors import AsrlmError
+from asrlm.core.interfaces import Scorer
+from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.vocabulary import Vocabulary, fold
+from asrlm.core.weights import Weights
+from asrlm.experiment.plan import Condition
+from asrlm.formats.sources import TranscriptSource, open_transcripts
+from asrlm.metrics.perplexity import Perplexity, measure_perplexity
+from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
+from asrlm.report.results import WeightCurve
+from asrlm.rescoring.search_space import Rescorer, SearchSpace
+from asrlm.rescoring.sources import HypothesisSource, open_search_space
+
+CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """Hypotheses with their references, known to pair up."""
+
+    space: SearchSpace
+    references: Transcripts
+
+    @staticmethod
+    def open(
+        hypotheses: HypothesisSource, reference: TranscriptSource, condition: Condition
+    ) -> "DataSet":
+        space = open_search_space(hypotheses, condition.options)
+        references = open_transcripts(reference, encoding=condition.options.encoding)
+        check_pairing(references, space.first_pass(), condition.missing)
+        if not len(references.texts.ids):
+            remedy = "Each line is an utterance id, then what was said."
+            raise AsrlmError("the references have no words", path=references.path, remedy=remedy)
+        return DataSet(space, references)
+
+    def align(self, transcripts: Transcripts) -> AlignedTranscripts:
+        return align_transcripts(self.references, transcripts, missing="deleted")
+
+    def wer_under(self, rescorer: Rescorer, trials: Sequence[Weights]) -> tuple[float, ...]:
+        words = len(self.references.texts.ids)
+        undecoded = words - len(self.references.select(self.space.first_pass().utterances).ids)
+        return tuple(
+            (e + undecoded) / words for e in rescorer.errors_under(self.references, trials)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What a stage leaves in the cache."""
+
+    weights: Weights
+    dev_wer: float
+    transcripts: dict[str, str]
+    curve: WeightCurve
+    perplexity: Perplexity
+    vocabulary: str | None  # a digest, to tell which perplexities compare
+    order: int | None
+
+
+def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
+    on_dev = dev.space.with_models(models)
+    weights = on_dev.tune(dev.references)
+    on_test = test.space.with_models(models)
+    transcripts = on_test.choose(weights).transcripts
+
+    # Every choice is made. From here on the test references are read, only to measure.
+    first, *others = weights.lm_weights
+    steps = tuple((CURVE_FACTORS * (first or 0.1)).tolist())
+    trials = [replace(weights, lm_weights=(step, *others)) for step in steps]
+    dev_wer, *dev_curve = dev.wer_under(on_dev, [weights, *trials])
+    return Outcome(
+        weights=weights,
+        dev_wer=dev_wer,
+        transcripts=dict(zip(transcripts.utterances, transcripts.texts, strict=True)),
+        curve=WeightCurve(
+            lm_weights=steps, dev_wer=tuple(dev_curve), test_wer=test.wer_under(on_test, trials)
+        ),
+        perplexity=measure_perplexity(models[0], test.references.texts),
+        vocabulary=_vocabulary_digest(models[0]),
+        order=order if isinstance(order := getattr(models[0], "order", None), int) else None,
+    )
+
+
+def _vocabulary_digest(model: Scorer) -> str | None:
+    vocabulary = getattr(model, "vocabulary", None)
+    if not isinstance(vocabulary, Vocabulary):
+        return None
+    words = sorted(fold("\n".join(vocabulary)).split("\n"))
+    return hashlib.sha256("\n".join(words).encode()).hexdigest()

@@ -1,0 +1,152 @@
+"""The comparison table, and the sentences under it."""
+
+import textwrap
+from collections.abc import Iterable
+
+from asrlm.report.results import Comparison, Results, Row, System
+from asrlm.report.table import Table, escape_markdown, printable
+
+OTHER_VOCABULARY = "\u2020"
+TEXT_WIDTH = 100
+
+
+def comparison_table(comparison: Comparison) -> Table:
+    columns = list(
+        dict.fromkeys(name for row in comparison.rows for name in row.weights.column_weights)
+    )
+    model_headers = [
+        *("PPL\nno OOV", "PPL", "OOV\n%", "LM\nweight"),
+        *(f"{name}\nweight" for name in columns),
+        *("word\nbonus", "OOV\npenalty"),
+    ]
+    headers = [
+        *("model", *model_headers, "dev\nWER", "test\nWER", "S", "D", "I"),
+        *("change,\n95% interval", "p"),
+    ]
+    blank = [""] * len(model_headers)
+    first_pass, oracle = comparison.first_pass, comparison.oracle
+    rows = [
+        [
+            row.name,
+            *_model_cells(row, columns),
+            *_error_cells(row),
+            _interval(row),
+            format_p(row.p_value),
+        ]
+        for row in comparison.rows
+    ]
+    return Table(
+        headers,
+        [
+            [first_pass.name, *blank, *_error_cells(first_pass), "", ""],
+            *rows,
+            [oracle.name, *blank, *_error_cells(oracle), _interval(oracle), ""],
+        ],
+    )
+
+
+def verdict(comparison: Comparison) -> str:
+    choice = next(row for row in comparison.rows if row.name == comparison.dev_choice)
+    before, after = format_rate(comparison.first_pass_wer), format_rate(choice.wer)
+    sentence = f"Dev picks {choice.name}, which takes test WER from {before}% to {after}%"
+    if tied := comparison.indistinguishable:
+        sentence += f"; on test it cannot be told apart from {_listing(tied)}"
+    elif len(comparison.rows) > 1:
+        sentence += "; on test every other model differs from it"
+    return f"{sentence}."
+
+
+def legend(comparison: Comparison) -> str:
+    text = (
+        "PPL is the perplexity of the test references, and WER is in percent. Weights are tuned on "
+        "dev. Interval and p are against the first pass, by a paired bootstrap over "
+        f"{comparison.resampled}; p has Holm's correction."
+    )
+    if not all(row.shares_vocabulary for row in comparison.rows):
+        text += f" {OTHER_VOCABULARY} Another vocabulary, so this perplexity does not compare."
+    return text
+
+
+def comparison_text(comparison: Comparison) -> str:
+    return "\n\n".join(
+        [
+            comparison_table(comparison).as_text(),
+            _wrap(verdict(comparison)),
+            _wrap(legend(comparison)),
+        ]
+    )
+
+
+def results_text(results: Results) -> str:
+    parts = [_wrap(text) for text in (results.title, results.note) if text]
+    for name, comparison in results.conditions.items():
+        if len(results.conditions) > 1:
+            parts.append(f"Condition: {printable(name)}")
+        parts.append(comparison_text(comparison))
+    return "\n\n".join(parts)
+
+
+def results_markdown(results: Results) -> str:
+    parts = [f"# {escape_markdown(results.title or 'Comparison')}", escape_markdown(results.note)]
+    for name, comparison in results.conditions.items():
+        if len(results.conditions) > 1:
+            parts.append(f"## {escape_markdown(name)}")
+        parts.append(comparison_table(comparison).as_markdown())
+        parts += [escape_markdown(verdict(comparison)), legend(comparison)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def format_rate(rate: float | None) -> str:
+    return "-" if rate is None else f"{100 * rate:.2f}"
+
+
+def format_p(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def _model_cells(row: Row, columns: list[str]) -> list[str]:
+    mark, weights = "" if row.shares_vocabulary else OTHER_VOCABULARY, row.weights
+    others = [
+        *(weights.column_weights.get(name, 0) for name in columns),
+        weights.word_bonus,
+        weights.oov_penalty,
+    ]
+    return [
+        *(mark + _perplexity(value) for value in (row.perplexity_without_oov, row.perplexity)),
+        format_rate(row.oov_rate),
+        " ".join(map(_weight, weights.lm_weights)),
+        *map(_weight, others),
+    ]
+
+
+def _error_cells(system: System) -> list[str]:
+    counts = (system.substitutions, system.deletions, system.insertions)
+    return [format_rate(system.dev_wer), format_rate(system.wer), *map(str, counts)]
+
+
+def _perplexity(value: float) -> str:
+    return f"{value:.1f}" if value < 1e6 else f"{value:.1e}"
+
+
+def _weight(value: float) -> str:
+    return (
+        f"{value:.3g}"
+        if 0 < abs(value) < 0.01
+        else f"{value:.3f}"
+        if abs(value) < 1
+        else f"{value:.2f}"
+    )
+
+
+def _interval(system: System) -> str:
+    low, high = system.change_interval
+    return f"{100 * low:+.2f} to {100 * high:+.2f}"
+
+
+def _listing(names: Iterable[str]) -> str:
+    *most, last = names
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(printable(" ".join(text.split())), TEXT_WIDTH, break_on_hyphens=False)

@@ -1,0 +1,89 @@
+"""The result folder: the table as JSON, CSV and Markdown; each row's transcripts and weights."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from asrlm.core.transcripts import Transcripts
+from asrlm.formats.files import write_text
+from asrlm.formats.structured import plain, write_json
+from asrlm.formats.transcripts import write_transcripts
+from asrlm.formats.weights import write_weights
+from asrlm.report.comparison import results_markdown
+from asrlm.report.results import Results, Row, System
+
+VERSION = 1
+CSV_COLUMNS = (
+    *("name", "smoothing", "order", "training_words", "perplexity_without_oov", "perplexity"),
+    *("oov_rate", "shares_vocabulary", "lm_weights", "word_bonus", "oov_penalty", "column_weights"),
+    *("dev_wer", "wer", "errors", "substitutions", "deletions", "insertions", "reference_words"),
+    *("change", "change_low", "change_high", "p_value"),
+)
+
+
+def write_results(folder: Path, results: Results) -> None:
+    for name, comparison in zip(
+        file_names(results.conditions), results.conditions.values(), strict=True
+    ):
+        place = folder / name if len(results.conditions) > 1 else folder
+        systems = [comparison.first_pass, comparison.oracle, *comparison.rows]
+        for stem, system in zip(file_names(s.name for s in systems), systems, strict=True):
+            transcripts = Transcripts(system.aligned.utterances, system.aligned.hypotheses)
+            write_transcripts(place / "transcripts" / f"{stem}.txt", transcripts)
+            if isinstance(system, Row):
+                write_weights(place / "weights" / f"{stem}.json", system.weights)
+    write_text(folder / "results.csv", results_csv(results))
+    write_text(folder / "results.md", results_markdown(results))
+    write_json(folder / "results.json", results_document(results))
+
+
+def results_document(results: Results) -> dict[str, Any]:
+    """The JSON of a recipe. The keys of a lone condition stand at the top."""
+    document: dict[str, Any] = {"format_version": VERSION, **plain(results)}
+    if len(results.conditions) == 1:
+        document.update(*document.pop("conditions").values())
+    return document
+
+
+def results_csv(results: Results) -> str:
+    text = io.StringIO()
+    columns = ["condition", *CSV_COLUMNS, *["note"] * bool(results.note)]
+    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    for name, comparison in results.conditions.items():
+        for system in (comparison.first_pass, *comparison.rows, comparison.oracle):
+            cells = {"condition": name, "note": results.note, **_csv_cells(system)}
+            writer.writerow({key: _as_text(value) for key, value in cells.items()})
+    return text.getvalue()
+
+
+def file_names(names: Iterable[str]) -> list[str]:
+    """Names that are safe on any file system, and distinct even where case does not count."""
+    stems: dict[str, None] = {}
+    for name in names:
+        stem = base = re.sub(r"[^\w.+]+", "-", name.lower()).strip("-.")[:60] or "unnamed"
+        while stem in stems:
+            stem = f"{base}-{len(stems)}" if stem == base else f"{stem}+"
+        stems[stem] = None
+    return list(stems)
+
+
+def _csv_cells(system: System) -> dict[str, object]:
+    cells: dict[str, object] = dict(vars(system))
+    cells["change_low"], cells["change_high"] = system.change_interval
+    if isinstance(system, Row):
+        weights = system.weights
+        first, *others = weights.lm_weights
+        cells.update(vars(weights))
+        cells["lm_weights"] = " ".join(map(str, weights.lm_weights)) if others else first
+        cells["column_weights"] = " ".join(f"{n}={w}" for n, w in weights.column_weights.items())
+    return cells
+
+
+def _as_text(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula; an apostrophe stops it."""
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    return f"'{value}" if risky else value

@@ -1,0 +1,80 @@
+"""What a comparison finds. Fields hidden from `repr` stay out of the JSON too."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from asrlm.core.weights import Weights
+from asrlm.metrics.perplexity import Perplexity
+from asrlm.metrics.wer import AlignedTranscripts, WordErrors
+
+
+@dataclass(frozen=True, kw_only=True)
+class System(WordErrors):
+    """One way of choosing hypotheses. The error counts are those of the test set."""
+
+    name: str
+    dev_wer: float | None
+    wer_interval: tuple[float, float]
+    change: float  # in test WER, from the first pass
+    change_interval: tuple[float, float]
+    aligned: AlignedTranscripts = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightCurve:
+    """WER as the first LM weight varies, with the other weights as tuned."""
+
+    lm_weights: tuple[float, ...]
+    dev_wer: tuple[float, ...]
+    test_wer: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row(System, Perplexity):
+    """Rescoring with weights tuned on dev. Perplexity is the first model's, on the test set."""
+
+    smoothing: str | None
+    order: int | None
+    training_words: int | None  # if only the start of the training text was used
+    weights: Weights
+    p_value: float  # against the first pass, with Holm's correction over the rows
+    shares_vocabulary: bool  # if not, its perplexity does not compare with the others
+    curve: WeightCurve = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {System.__str__(self)}, perplexity {self.perplexity:,.2f}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """All models on one pair of dev and test sets."""
+
+    first_pass_wer: float | None
+    oracle_wer: float | None
+    rows: Sequence[Row]
+    first_pass: System
+    oracle: System
+    dev_choice: str  # the row with the fewest dev errors
+    indistinguishable: Sequence[str]  # from that row, on the test set
+    resampled: str  # "speakers" or "utterances"
+
+    def __str__(self) -> str:
+        from asrlm.report.comparison import comparison_text
+
+        return comparison_text(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """A recipe's comparisons, and what is needed to repeat them."""
+
+    title: str
+    note: str  # shown wherever the numbers are
+    conditions: Mapping[str, Comparison]
+    provenance: Mapping[str, Any]  # version, settings, seed and input checksums
+
+    def __str__(self) -> str:
+        from asrlm.report.comparison import results_text
+
+        return results_text(self)

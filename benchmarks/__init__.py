@@ -1,0 +1,1 @@
+"""Each job beside its peer, as whole processes. These are measurements, not tests."""

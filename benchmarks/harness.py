@@ -1,0 +1,101 @@
+"""Times commands. A benchmark file lists in `JOBS` functions that yield `Row`s."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+DATA = Path(os.environ.get("ASRLM_DATA", "data")).resolve()
+WORK = Path(__file__).parent / "work"
+PEERS = Path(__file__).parent / "peers"
+ASRLM = [sys.executable, "-m", "asrlm"]
+RUNS = int(os.environ.get("ASRLM_BENCHMARK_RUNS", "3"))
+
+Command = Sequence[str | Path | float]
+
+
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float  # peak resident memory
+    output: str
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s, CPU {self.cpu:.2f} s, {self.megabytes:,.0f} MB"
+
+
+class Row(NamedTuple):
+    job: str
+    ours: Timing | str
+    peer: str
+    theirs: Timing | str
+    result: str  # the figure that the goal is about
+    goal: str
+    met: bool
+
+
+def run(command: Command) -> Timing:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
+        megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+        return Timing(wall, usage.ru_utime + usage.ru_stime, megabytes, output.read())
+
+
+def race(*commands: Command, before: Callable[[], object] = lambda: None) -> list[Timing]:
+    """The median of each command, taking turns. The first, ours, runs once more beforehand, so
+    that its kernels are compiled. `before` is called ahead of every run."""
+
+    def fresh(command: Command) -> Timing:
+        before()
+        return run(command)
+
+    fresh(commands[0])
+    rounds = [[fresh(command) for command in commands] for _ in range(RUNS)]
+    return [
+        Timing(
+            *(median(timing[field] for timing in timings) for field in range(3)), timings[0].output
+        )
+        for timings in zip(*rounds, strict=True)
+    ]
+
+
+def at_most(job: str, ours: Timing, peer: str, theirs: Timing, ratio: float) -> Row:
+    """A goal for the ratio of wall times."""
+    measured = ours.wall / theirs.wall
+    return Row(
+        job, ours, peer, theirs, f"{measured:.2f}x", f"at most {ratio:g}x", measured <= ratio
+    )
+
+
+def check_same(what: str, ours: Any, theirs: Any, tolerance: float = 0.0) -> None:
+    """A time means nothing unless both sides got the same answer. The tolerance is relative."""
+    if ours != theirs and not (tolerance and abs(ours - theirs) <= tolerance * abs(theirs)):
+        sys.exit(f"The two sides disagree on {what}: {ours} against {theirs}")
+
+
+def print_header() -> None:
+    print(f"{platform.platform()}, {os.cpu_count()} cores, median of {RUNS}\n")
+    print("| Job | asrlm | Peer | Its cost | Result | Goal |\n|---|---|---|---|---|---|")
+
+
+def print_row(row: Row) -> None:
+    cells = [*row[:5], f"{row.goal}: {'met' if row.met else '**missed**'}"]
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

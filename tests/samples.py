@@ -1,0 +1,41 @@
+"""Tiny inputs that several tests share."""
+
+import json
+import math
+
+LN_10 = math.log(10)
+
+# Not normalised. In log10, "red fox" is -0.9, "fox red" -2.4 and "red owl" -2.0.
+MODEL_M = """\\data\\
+ngram 1=5
+ngram 2=3
+
+\\1-grams:
+-1.0\t<unk>
+-99\t<s>\t-0.3
+-0.6\t</s>
+-0.5\tred\t-0.2
+-0.7\tfox\t-0.1
+
+\\2-grams:
+-0.2\t<s> red
+-0.3\tred fox
+-0.4\tfox </s>
+
+\\end\\
+"""
+MODEL_WITHOUT_UNKNOWN = MODEL_M.replace("-1.0\t<unk>\n", "").replace("1=5", "1=4")
+MODEL_WITH_ZERO = MODEL_M.replace("-0.3\tred fox", "-inf\tred fox")
+
+
+def log10_scores(model, *sentences):
+    return [score / LN_10 for score in model.score(sentences)]
+
+
+def jsonl(*hypotheses):
+    """From (utterance, text, acoustic score or dict of scores)."""
+    lines = [
+        {"utterance": u, "text": text, "scores": s if isinstance(s, dict) else {"acoustic": s}}
+        for u, text, s in hypotheses
+    ]
+    return "".join(json.dumps(line) + "\n" for line in lines)
