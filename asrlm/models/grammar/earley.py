@@ -2,7 +2,7 @@
 
 A column of the chart knows how likely each symbol is to begin at its place, given the words so
 far. For a word, that is P(word | prefix). Every value is divided by the probability of the
-words that it covers, so nothing underflows.
+words that it covers, so only a reading some 1e300 times less likely than another underflows.
 """
 
 import heapq
@@ -33,7 +33,10 @@ class Column:
 
 
 class Earley:
-    def __init__(self, normal: EmptyFree) -> None:
+    """If not `is_weighted`, a value says only whether it is 0, and more prefixes share a column."""
+
+    def __init__(self, normal: EmptyFree, *, is_weighted: bool) -> None:
+        self._is_weighted = is_weighted
         grammar = self._grammar = normal.grammar
         self._units = normal.units
         left_corners = grammar.matrix(grammar.lefts, grammar.probabilities)
@@ -89,6 +92,9 @@ class Earley:
 
     def _column(self, waiting: Waiting, ending: float) -> Column:
         """Prefixes with one future, to 12 digits, share a column, so that a search merges them."""
+        if not self._is_weighted:
+            waiting = {right: dict.fromkeys(row, 1.0) for right, row in waiting.items()}
+            ending = float(ending > 0)
         items = [(c, *item, value) for c, row in waiting.items() for item, value in row.items()]
         key = (f"{ending:.11e}", frozenset((*item[:3], f"{item[3]:.11e}") for item in items))
         if (known := self._columns.get(key)) is not None:
@@ -96,6 +102,7 @@ class Earley:
         goals = np.zeros(self._grammar.size)
         for right, origin, head, value in items:
             goals[right] += origin.predicted[head] * value
+        predicted = self._predict(goals if self._is_weighted else np.sign(goals))
         depth = 1 + max((item[1].depth for item in items), default=0)
-        column = self._columns[key] = Column(waiting, self._predict(goals), ending, depth)
+        column = self._columns[key] = Column(waiting, predicted, ending, depth)
         return column

@@ -28,7 +28,7 @@ class GrammarModel:
         # Any positive probabilities allow the same sentences, so one parser serves both kinds.
         weighted = as_pcfg(usable(grammar))
         self._lexicon = Lexicon(weighted)
-        self._earley = Earley(without_empty_rules(weighted))
+        self._earley = Earley(without_empty_rules(weighted), is_weighted=grammar.is_probabilistic)
 
     @property
     def vocabulary(self) -> Vocabulary:

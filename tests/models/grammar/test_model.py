@@ -120,3 +120,9 @@ def test_an_unfit_grammar_is_refused_with_line_and_symbol(text, message):
 def test_an_undefined_symbol_that_leaves_other_sentences_gets_a_note(caplog):
     assert GrammarModel(grammar("S -> 'a'\nS -> stop")).score(["a"]) == [0]
     assert "line 2: stop is used, but has no rule" in caplog.text
+
+
+def test_a_plain_grammar_keeps_a_reading_that_equal_chances_would_lose():
+    many = " | ".join(f"B 'w{number}'" for number in range(500))
+    source = grammar(f"S -> A 'x' | B 'y'\nA -> A 'w0' |\nB -> {many} |")
+    assert GrammarModel(source).score(["w0 " * 190 + "y", "w0 w1 x"]).tolist() == [0, -math.inf]
