@@ -1,11 +1,12 @@
 """What the rest of the product asks of a model. All logs are natural."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
 from asrlm.core.arrays import Flags, Floats, Integers
+from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.vocabulary import UNKNOWN_ID, Vocabulary
@@ -20,7 +21,10 @@ class Scorer(Protocol):
     def score(
         self, sentences: Sequence[str], contexts: Sequence[str] | None = None
     ) -> Sequence[float] | Floats:
-        """ln P of each sentence, its end included. `contexts[i]` was spoken before sentence i."""
+        """ln P of each sentence, its end included.
+
+        `contexts[i]` was spoken before sentence i, and has one sentence on each line.
+        """
 
 
 @runtime_checkable
@@ -55,7 +59,16 @@ class TokenScores(NamedTuple):
 class TokenScorer(Protocol):
     """Optional: a faster way to the scores that `advance` and `finish` give."""
 
-    def score_tokens(self, sentences: Corpus) -> TokenScores: ...
+    def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores: ...
+
+
+@runtime_checkable
+class ContextReader(Protocol[State]):
+    """Optional: for a `LanguageModel` that remembers earlier sentences, so that each is read once
+    and not again for every later one."""
+
+    def after_sentence(self, state: State, words: Sequence[str]) -> State:
+        """Given `start(context)`, the start state for that context and one more sentence."""
 
 
 @runtime_checkable
@@ -70,9 +83,27 @@ def for_decoding(model: Scorer) -> Scorer:
     return model.opened() if isinstance(model, ClosedVocabulary) else model
 
 
-def score_sentences(model: Scorer, sentences: Corpus) -> Floats:
+def start_states(
+    model: LanguageModel[State], contexts: Contexts
+) -> Iterator[tuple[Integers, State]]:
+    """For each distinct context, the indices that have it and the model's state after it."""
+    if not isinstance(model, ContextReader):
+        for _, _, indices in contexts.groups():
+            yield indices, model.start(contexts[int(indices[0])])
+        return
+    state, read = model.start(), range(0)
+    for start, stop, indices in contexts.groups():
+        if start != read.start:
+            state, read = model.start(), range(start, start)
+        for sentence in range(read.stop, stop):
+            state = model.after_sentence(state, contexts.history.sentence(sentence))
+        read = range(start, stop)
+        yield indices, state
+
+
+def score_sentences(model: Scorer, sentences: Corpus, contexts: Contexts | None = None) -> Floats:
     """Call any scorer, and check that what comes back can be trusted."""
-    scores = np.asarray(model.score(sentences), dtype=np.float64)
+    scores = np.asarray(model.score(sentences, contexts), dtype=np.float64)
     if scores.shape != (len(sentences),) or not (scores < np.inf).all():
         raise AsrlmError(
             f"{type(model).__name__}.score did not give one log probability for each sentence",

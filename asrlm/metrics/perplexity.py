@@ -1,4 +1,7 @@
-"""Perplexity: exp(-ln P / tokens), where each word and each `</s>` is a token."""
+"""Perplexity: exp(-ln P / tokens), where each word and each `</s>` is a token.
+
+A sentence's context is the text so far.
+"""
 
 import math
 from collections.abc import Iterator
@@ -7,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asrlm.core.arrays import Flags, Floats
+from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import (
@@ -15,6 +19,7 @@ from asrlm.core.interfaces import (
     TokenScorer,
     TokenScores,
     score_sentences,
+    start_states,
     unknown_words,
 )
 from asrlm.core.progress import progress
@@ -60,10 +65,12 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
         raise AsrlmError("there is no text to score", remedy="Give at least one sentence.")
     scores: Floats
     unknown: Flags
+    contexts = Contexts.text_so_far(sentences)
     if isinstance(model, TokenScorer | LanguageModel):
-        scores, unknown, _ = score_tokens(model, sentences)
+        scores, unknown, _ = score_tokens(model, sentences, contexts)
     else:
-        scores, unknown = score_sentences(model, sentences), np.zeros(len(sentences), np.bool_)
+        scores = score_sentences(model, sentences, contexts)
+        unknown = np.zeros(len(sentences), np.bool_)
     tokens, oov = len(sentences.ids) + len(sentences), int(np.count_nonzero(unknown))
     total = float(scores.sum())
     return Perplexity(
@@ -79,28 +86,29 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
     )
 
 
-def score_tokens(model: Scorer, sentences: Corpus) -> TokenScores:
+def score_tokens(model: Scorer, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
     if isinstance(model, TokenScorer):
-        return model.score_tokens(sentences)
+        return model.score_tokens(sentences, contexts)
     if not isinstance(model, LanguageModel):
         cause = "this model scores whole sentences, not word by word"
         raise AsrlmError(cause, remedy="Use it for perplexity and rescoring only.")
-    scores = []
+    offsets = sentences.token_offsets
+    scores = np.empty(offsets[-1])
     with progress("Scoring", len(sentences)) as advance:
-        for index in range(len(sentences)):
-            state = model.start()
-            for word in sentences.sentence(index):
-                score, state = model.advance(state, word)
-                scores.append(score)
-            scores.append(model.finish(state))
-            advance(1)
+        for indices, start in start_states(model, Contexts.of(contexts, len(sentences))):
+            for index in indices.tolist():
+                state = start
+                for at, word in enumerate(sentences.sentence(index), offsets[index]):
+                    scores[at], state = model.advance(state, word)
+                scores[offsets[index + 1] - 1] = model.finish(state)
+            advance(len(indices))
     unknown = np.insert(unknown_words(model, sentences), sentences.offsets[1:], False)
-    return TokenScores(np.array(scores), unknown, np.zeros(len(scores), np.int8))
+    return TokenScores(scores, unknown, np.zeros(len(scores), np.int8))
 
 
 def word_scores(model: Scorer, sentences: Corpus) -> Iterator[list[WordScore]]:
     """For each sentence, the score of each word and of its end."""
-    scores, unknown, orders = score_tokens(model, sentences)
+    scores, unknown, orders = score_tokens(model, sentences, Contexts.text_so_far(sentences))
     for index in range(len(sentences)):
         words = enumerate([*sentences.sentence(index), END], sentences.offsets[index] + index)
         yield [

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from asrlm.core.arrays import Floats, row_sums
+from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
 from asrlm.core.interfaces import TokenScores, unknown_words
@@ -33,7 +34,7 @@ class KenlmModel:
         corpus = Corpus.of(sentences)
         return row_sums(self.score_tokens(corpus).log_probabilities, corpus.token_offsets)
 
-    def score_tokens(self, sentences: Corpus) -> TokenScores:
+    def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
         known = sentences.respell(self._spelling)
         rows = [row[:2] for sentence in known for row in self._model.full_scores(sentence)]
         scores, orders = np.array(rows).reshape(-1, 2).T

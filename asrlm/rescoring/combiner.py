@@ -10,15 +10,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from asrlm.core.arrays import Floats, Integers, owners, row_sums
+from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.interfaces import Scorer, score_sentences, unknown_words
 from asrlm.core.nbest import OLD_LM
 from asrlm.core.weights import Weights
 
 
-def measure_terms(texts: Corpus, columns: Mapping[str, Floats], models: Sequence[Scorer]) -> Floats:
+def measure_terms(
+    texts: Corpus,
+    columns: Mapping[str, Floats],
+    models: Sequence[Scorer],
+    contexts: Contexts | None = None,
+) -> Floats:
     """A row for each term, in the order of `Weights.vector`. Each model counts its own OOVs."""
-    scores = [score_sentences(model, texts) for model in models]
+    scores = [score_sentences(model, texts, contexts) for model in models]
     oovs = [row_sums(unknown_words(model, texts), texts.offsets) for model in models]
     return np.array([*columns.values(), *scores, texts.lengths, sum(oovs, np.zeros(len(texts)))])
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from asrlm.core.arrays import Floats, Integers, owners
+from asrlm.core.contexts import Contexts
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.interfaces import Scorer, for_decoding
 from asrlm.core.nbest import NBestLists
@@ -40,7 +41,9 @@ class ListSpace:
 
     def with_models(self, models: Sequence[Scorer]) -> "ScoredLists":
         models = [for_decoding(model) for model in models]
-        return ScoredLists(self.lists, measure_terms(self.lists.texts, self.lists.columns, models))
+        lists = self.lists
+        contexts = Contexts.earlier_utterances(lists.first_pass()).take(owners(lists.offsets))
+        return ScoredLists(lists, measure_terms(lists.texts, lists.columns, models, contexts))
 
 
 def hypothesis_errors(lists: NBestLists, references: Transcripts) -> Integers:

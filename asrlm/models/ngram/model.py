@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from asrlm.core.arrays import Floats, Integers, row_blocks, row_sums
+from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import TokenScores
@@ -56,7 +57,7 @@ class NgramModel:
         corpus = Corpus.of(sentences)
         return row_sums(self.score_tokens(corpus).log_probabilities, corpus.token_offsets)
 
-    def score_tokens(self, sentences: Corpus) -> TokenScores:
+    def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
         word_ids, offsets = self.vocabulary.encode(sentences.words), sentences.offsets
         size = len(sentences.ids) + len(sentences)
         result = TokenScores(np.empty(size), np.empty(size, np.bool_), np.empty(size, np.int8))
