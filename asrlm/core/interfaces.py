@@ -9,6 +9,7 @@ from asrlm.core.arrays import Flags, Floats, Integers
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
+from asrlm.core.ngram_tables import NgramTables
 from asrlm.core.vocabulary import UNKNOWN_ID, Vocabulary
 
 State = TypeVar("State", bound=Hashable)
@@ -69,6 +70,21 @@ class ContextReader(Protocol[State]):
 
     def after_sentence(self, state: State, words: Sequence[str]) -> State:
         """Given `start(context)`, the start state for that context and one more sentence."""
+
+
+@runtime_checkable
+class BackoffModel(Protocol):
+    """Optional: a back-off n-gram, which compiled searches walk with `advance_state`."""
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+    @property
+    def tables(self) -> NgramTables: ...
+
+    @property
+    def links(self) -> Integers:
+        """The trie's `suffix_links`."""
 
 
 @runtime_checkable
