@@ -70,7 +70,7 @@ class _Files:
         self.root = root
         self._missing: list[AsrlmError] = []
 
-    def find(self, name: str) -> Path:
+    def find(self, name: StrPath) -> Path:
         path = self.root / Path(name).expanduser()
         try:
             check_exists(path)
@@ -165,12 +165,14 @@ def _plan_rows(table: ModelTable, earlier: list[RowPlan], files: _Files) -> list
 
 
 def _plan_condition(table: ConditionTable, files: _Files) -> Condition:
+    options = {key: getattr(table, key) for key in vars(ReadOptions())}
+    paths = {key: files.find(value) for key, value in options.items() if isinstance(value, Path)}
     return Condition(
         dev=files.find(table.dev),
         dev_ref=files.find(table.dev_ref),
         test=files.find(table.test),
         test_ref=files.find(table.test_ref),
-        options=ReadOptions(**{key: getattr(table, key) for key in vars(ReadOptions())}),
+        options=ReadOptions(**options | paths),
         missing=table.missing,
     )
 

@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -74,13 +75,19 @@ def validate(document: object, schema: type[Schema], path: StrPath) -> Schema:
     """Make dataclasses of a document. An unknown key is refused, with the nearest valid one."""
     try:
         _refuse_unknown_keys(document, msgspec.inspect.type_info(schema))
-        return msgspec.convert(document, schema)
+        return msgspec.convert(document, schema, dec_hook=_as_path)
     except msgspec.ValidationError as error:
         cause = re.sub(r"`\$\.?", "`", str(error))
         raise AsrlmError(cause, path=path, remedy="Mend that value.") from None
     except AsrlmError as error:
         error.path = error.path or path
         raise
+
+
+def _as_path(kind: type, value: object) -> Path:
+    if kind is not Path or not isinstance(value, str):
+        raise TypeError("Expected a path in quotes")
+    return Path(value)
 
 
 def _refuse_unknown_keys(value: object, kind: msgspec.inspect.Type, place: str = "") -> None:
