@@ -12,6 +12,7 @@ from asrlm.cli import (
     compare,
     convert,
     demo,
+    grammar,
     perplexity,
     prepare,
     recipes,
@@ -47,6 +48,7 @@ app = typer.Typer(
 )
 for command in COMMANDS:
     app.command()(command)
+app.add_typer(grammar.app, name="grammar")
 
 
 def _print_version(asked: bool) -> None:

@@ -12,7 +12,7 @@ from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.interfaces import Scorer
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.sources import TranscriptSource
-from asrlm.models.loading import ModelSource, open_model
+from asrlm.models.loading import ModelSource, model_parts, open_model
 from asrlm.models.ngram.counts import check_order
 from asrlm.models.ngram.smoothing import SMOOTHERS, parse_smoothing
 from asrlm.models.ngram.training import Trainer, TrainingData
@@ -72,7 +72,7 @@ class GivenModel:
     source: ModelSource
 
     def inputs(self, workshop: Workshop) -> object:
-        return self, workshop.encoding
+        return self, workshop.encoding, model_parts(self.source, encoding=workshop.encoding)
 
     def build(self, workshop: Workshop) -> Scorer:
         return open_model(self.source, encoding=workshop.encoding)

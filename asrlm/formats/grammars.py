@@ -33,8 +33,17 @@ def read_grammar(path: StrPath, *, encoding: str = UTF8) -> Grammar:
     return parse_nltk_grammar(text.split("\n"), Path(path))
 
 
-def write_grammar(path: StrPath, grammar: Grammar) -> None:
+def imported_files(path: StrPath, encoding: str) -> list[Path]:
+    rules = read_grammar(path, encoding=encoding).rules
+    return sorted({rule.path for rule in rules if rule.path} - {Path(path)})
+
+
+def check_grammar_name(path: StrPath) -> None:
     if format_suffix(path) in jsgf.SUFFIXES:
         remedy = "Name the file .cfg or .pcfg."
         raise AsrlmError("grammars are written in NLTK's notation only", path=path, remedy=remedy)
+
+
+def write_grammar(path: StrPath, grammar: Grammar) -> None:
+    check_grammar_name(path)
     write_lines(path, format_nltk_grammar(grammar))

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import Scorer
-from asrlm.formats import binary_model
+from asrlm.formats import binary_model, grammars
 from asrlm.formats.arpa.reader import read_arpa
 from asrlm.formats.files import UTF8, format_suffix, read_head
 from asrlm.models import kenlm_model
@@ -18,6 +19,7 @@ ModelSource = StrPath | Scorer
 class ModelFormat(NamedTuple):
     recognises: Callable[[StrPath], bool]
     load: Callable[[StrPath, str], Scorer]  # given the path and the encoding
+    parts: Callable[[StrPath, str], list[Path]] = lambda path, encoding: []  # other files it reads
 
 
 def _known_by(*suffixes: str, magic: bytes | None = None) -> Callable[[StrPath], bool]:
@@ -26,12 +28,19 @@ def _known_by(*suffixes: str, magic: bytes | None = None) -> Callable[[StrPath],
     )
 
 
+def _load_grammar(path: StrPath, encoding: str) -> Scorer:
+    from asrlm.models.grammar.model import GrammarModel  # which brings in SciPy
+
+    return GrammarModel(grammars.read_grammar(path, encoding=encoding))
+
+
 FORMATS = [
     ModelFormat(
         _known_by(".asrlm", magic=binary_model.MAGIC),
         lambda path, _: NgramModel(binary_model.read_binary_model(path)),
     ),
     ModelFormat(_known_by(magic=kenlm_model.MAGIC), lambda path, _: kenlm_model.KenlmModel(path)),
+    ModelFormat(grammars.is_grammar, _load_grammar, grammars.imported_files),
     # ARPA files have any name and may open with any prose, so they come last.
     ModelFormat(
         lambda _: True, lambda path, encoding: NgramModel(read_arpa(path, encoding=encoding))
@@ -42,6 +51,13 @@ FORMATS = [
 def load_model(path: StrPath, *, encoding: str = UTF8) -> Scorer:
     """Load a model of any kind. All but a few are also a `LanguageModel`."""
     return next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
+
+
+def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
+    """The other files that loading this model reads, which a cache must watch too."""
+    if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
+        return []
+    return next(format for format in FORMATS if format.recognises(source)).parts(source, encoding)
 
 
 def open_model(source: ModelSource, *, encoding: str = UTF8) -> Scorer:

@@ -1,13 +1,14 @@
 """What kind of grammar this is, and what is wrong with it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from asrlm.core.grammar import Grammar, Rule, Symbol
 from asrlm.models.grammar import cleaning
 from asrlm.models.grammar.binary import START, binarise
 from asrlm.models.grammar.finite_state import is_finite_state
 from asrlm.models.grammar.masses import ending_mass
+from asrlm.models.grammar.model import GrammarModel
 
 _ENDS_WITHIN = 1e-9  # of 1
 
@@ -83,6 +84,12 @@ def check_grammar(grammar: Grammar) -> Check:
             "endless", [grammar.start], f"a derivation from {{}} ends with probability {ending:.6g}"
         )
     return Check(chomsky_class(grammar), findings, is_finite_state(trimmed), not sums, ending, ends)
+
+
+def accepted(grammar: Grammar, sentences: Sequence[str]) -> list[bool]:
+    """Which sentences have a parse, whatever the probabilities sum to."""
+    scores = GrammarModel(replace(grammar, is_probabilistic=False)).score(sentences)
+    return [score == 0 for score in scores.tolist()]
 
 
 def _ending_probability(grammar: Grammar) -> float:

@@ -1,13 +1,13 @@
 """How the words of a text find a grammar's symbols."""
 
-from collections.abc import Sized
-
 import numpy as np
 
 from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.grammar import Grammar
 from asrlm.core.vocabulary import END, START, Vocabulary, canonical
+from asrlm.formats.files import UTF8, read_blocks
+from asrlm.formats.text import split_lines, without_markers
 from asrlm.models.grammar.binary import NONE
 from asrlm.models.grammar.cleaning import rule_error
 
@@ -30,11 +30,25 @@ class Lexicon:
         return int(self.symbols[self.vocabulary.id(word)])
 
 
-def check_length(words: Sized, path: StrPath | None = None, line: int | None = None) -> None:
-    if len(words) > limits.PARSED_WORDS:
+def check_length(words: int, path: StrPath | None = None, line: int | None = None) -> None:
+    if words > limits.PARSED_WORDS:
         raise AsrlmError(
-            f"a sentence has {len(words):,} words; a grammar takes {limits.PARSED_WORDS} at most",
+            f"a sentence has {words:,} words; a grammar takes {limits.PARSED_WORDS} at most",
             path=path,
             line=line,
             remedy="Split the text into one sentence a line, or use an n-gram model.",
         )
+
+
+def read_parsable(path: StrPath, *, keyed: bool = False, encoding: str = UTF8) -> dict[int, str]:
+    """A text's sentences by line number, once it is known that none is too long to parse."""
+    sentences: dict[int, str] = {}
+    for block in read_blocks(path, encoding=encoding):
+        numbers, _, texts = split_lines(block, keyed=keyed)
+        texts = without_markers(texts, path, numbers)
+        for number, length in zip(numbers.tolist(), texts.lengths.tolist(), strict=True):
+            check_length(length, path, number)
+        sentences.update(zip(numbers.tolist(), texts, strict=True))
+    if not sentences:
+        raise AsrlmError("there is no text", path=path, remedy="Give one sentence on each line.")
+    return sentences

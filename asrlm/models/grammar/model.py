@@ -6,7 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from asrlm.core.arrays import Floats
+from asrlm.core.corpus import Corpus
 from asrlm.core.grammar import Grammar
+from asrlm.core.interfaces import TokenScores, unknown_words
+from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.vocabulary import END_ID, Vocabulary
 from asrlm.models.grammar.binary import NONE
@@ -41,6 +44,7 @@ class GrammarModel:
         symbol = self._lexicon.symbol(word)
         if symbol == NONE or state.predicted[symbol] <= 0:
             return -math.inf, self._earley.rejected
+        check_length(state.depth + 1)  # a state that is still growing has seen that many words
         return self._log(state.predicted[symbol]), self._earley.scan(state, symbol)
 
     def finish(self, state: Column) -> float:
@@ -54,10 +58,20 @@ class GrammarModel:
         return logs if self.grammar.is_probabilistic else np.where(probabilities > 0, 0.0, -np.inf)
 
     def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
-        """In sorted order, each sentence takes over the columns of the words it shares."""
+        return np.array([math.fsum(logs) for logs in self._word_logs(sentences)])
+
+    def score_tokens(self, sentences: Corpus, contexts: Sequence[str] | None = None) -> TokenScores:
+        if not self.grammar.is_probabilistic:
+            note("a plain grammar only accepts or rejects, so its perplexity means nothing")
+        logs = np.array([log for logs in self._word_logs(sentences) for log in logs])
+        unknown = np.insert(unknown_words(self, sentences), sentences.offsets[1:], False)
+        return TokenScores(logs, unknown, np.zeros(len(logs), np.int8))
+
+    def _word_logs(self, sentences: Sequence[str]) -> list[list[float]]:
+        """In sorted order, each sentence takes over the columns of the words that it shares."""
         texts = [sentence.split() for sentence in sentences]
-        check_length(max(texts, key=len, default=()))
-        scores = np.empty(len(texts))
+        check_length(max(map(len, texts), default=0))
+        results: list[list[float]] = [[] for _ in texts]
         previous: list[str] = []
         path = [(0.0, self.start())]
         with progress("Parsing", len(texts)) as advance:
@@ -66,12 +80,11 @@ class GrammarModel:
                 shared = next((i for i, (a, b) in pairs if a != b), len(previous))
                 del path[shared + 1 :]
                 for word in words[shared:]:
-                    log_probability, state = self.advance(path[-1][1], word)
-                    path.append((path[-1][0] + log_probability, state))
-                scores[number] = path[-1][0] + self.finish(path[-1][1])
+                    path.append(self.advance(path[-1][1], word))
+                results[number] = [*(log for log, _ in path[1:]), self.finish(path[-1][1])]
                 previous = words
                 advance(1)
-        return scores
+        return results
 
     def _log(self, probability: float) -> float:
         if probability <= 0:

@@ -1,13 +1,14 @@
 """Parsing a sentence: how many parses it has, their total probability, and the best of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from asrlm.core.arrays import Integers, offsets_of
 from asrlm.core.grammar import Grammar, Tree
+from asrlm.core.progress import progress
 from asrlm.models.grammar.binary import NONE, binarise
 from asrlm.models.grammar.cleaning import usable
 from asrlm.models.grammar.forest import Forest, ForestBuilder
@@ -36,7 +37,7 @@ class Parser:
         self._weights = log_weights(binary) if grammar.is_probabilistic else None
 
     def parse(self, words: Sequence[str]) -> Parse:
-        check_length(words)
+        check_length(len(words))
         symbols = np.array([self._lexicon.symbol(word) for word in words], np.int32)
         unknown = tuple(dict.fromkeys(words[at] for at in np.flatnonzero(symbols == NONE).tolist()))
         forest = None if unknown else self._builder.build(symbols)
@@ -45,6 +46,14 @@ class Parser:
         inside = inside_logs(forest, self._weights)[forest.root] if self._weights else 0.0
         best, best_edges = viterbi(forest, self._rule_logs)
         return Parse(_count(forest), float(inside), self._tree(forest, best_edges, words), best)
+
+    def parse_all(self, sentences: Collection[str]) -> list[Parse]:
+        parses = []
+        with progress("Parsing", len(sentences)) as advance:
+            for sentence in sentences:
+                parses.append(self.parse(sentence.split()))
+                advance(1)
+        return parses
 
     def _tree(self, forest: Forest, best_edges: Integers, words: Sequence[str]) -> Tree:
         """The children of a symbol that the user did not write go to its parent."""

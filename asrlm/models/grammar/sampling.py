@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from asrlm.core import limits
 from asrlm.core.errors import AsrlmError
 from asrlm.core.grammar import Grammar, Symbol
+from asrlm.core.notes import note
+from asrlm.core.progress import progress
 from asrlm.models.grammar.binary import binarise
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.masses import conditioned, ending_mass
@@ -53,6 +55,17 @@ def generate(
         path=grammar.path,
         remedy="Allow longer sentences, or give the recursive rules less probability.",
     )
+
+
+def sample_text(grammar: Grammar, count: int, *, seed: int, max_words: int) -> Iterator[str]:
+    has_empty = False
+    with progress("Generating", count) as advance:
+        for words in islice(generate(grammar, seed=seed, max_words=max_words), count):
+            has_empty |= not words
+            yield " ".join(words)
+            advance(1)
+    if has_empty:
+        note("some sentences are empty. Readers skip a blank line: write <s> </s> to count it")
 
 
 def _choices(grammar: Grammar) -> dict[Symbol, tuple[list[tuple[Symbol, ...]], list[float]]]:

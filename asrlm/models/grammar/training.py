@@ -7,7 +7,7 @@ likelihood of the text.
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _VANISHED = 1e-40  # a count below this becomes 0, well before products of them 
 
 @dataclass(frozen=True)
 class Training:
-    grammar: Grammar
+    grammar: Grammar = field(repr=False)
     log_likelihoods: list[float]  # at the start, and after each step
     sentences: int
     skipped: int  # sentences with no parse, which say nothing about the probabilities
@@ -43,7 +43,7 @@ def train_grammar(
     lexicon = Lexicon(usable(grammar))
     text: Counter[tuple[str, ...]] = Counter()
     for words in sentences:
-        check_length(words)
+        check_length(len(words))
         text[tuple(lexicon.vocabulary[lexicon.vocabulary.id(word)] for word in words)] += 1
     total = text.total()
 

@@ -126,3 +126,8 @@ def test_a_plain_grammar_keeps_a_reading_that_equal_chances_would_lose():
     many = " | ".join(f"B 'w{number}'" for number in range(500))
     source = grammar(f"S -> A 'x' | B 'y'\nA -> A 'w0' |\nB -> {many} |")
     assert GrammarModel(source).score(["w0 " * 190 + "y", "w0 w1 x"]).tolist() == [0, -math.inf]
+
+
+def test_word_by_word_a_chart_that_keeps_growing_is_refused_too():
+    with pytest.raises(AsrlmError, match="201 words"):
+        state_after(GrammarModel(grammar("S -> 'a' S 'b' [0.5] | [0.5]")), "a" * 1000)

@@ -1,0 +1,181 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from asrlm.cli.options import Encoding, Json, Keyed
+from asrlm.core import limits
+
+app = Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Check, parse with, sample, train or compile a grammar.",
+)
+
+GrammarFile = Annotated[
+    Path, Argument(metavar="GRAMMAR", help="A CFG or PCFG in NLTK's notation, or JSGF.")
+]
+Text = Annotated[Path, Argument(metavar="TEXT", help="One sentence a line; - is standard input.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the random numbers.")]
+
+
+@app.command()
+def check(
+    source: GrammarFile,
+    good: Annotated[Path | None, Option(metavar="TEXT", help="Sentences it should accept.")] = None,
+    bad: Annotated[Path | None, Option(metavar="TEXT", help="Sentences it should reject.")] = None,
+    cnf: Annotated[
+        Path | None, Option(metavar="FILE", help="Write its Chomsky normal form here.")
+    ] = None,
+    keyed: Keyed = False,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Classify a grammar, and find its faults.
+
+    Example: asrlm grammar check calls.pcfg --good yes.txt --bad no.txt
+    """
+    from asrlm.formats.files import check_output
+    from asrlm.formats.grammars import read_grammar, write_grammar
+    from asrlm.formats.structured import to_json
+    from asrlm.models.grammar.lexicon import read_parsable
+    from asrlm.models.grammar.normal_form import chomsky_normal_form
+    from asrlm.report.grammars import report_grammar
+
+    check_output(cnf, inputs=[source, good, bad])
+    grammar = read_grammar(source, encoding=encoding)
+    samples = (read_parsable(p, keyed=keyed, encoding=encoding) if p else {} for p in (good, bad))
+    report = report_grammar(grammar, *samples)
+    if cnf:
+        write_grammar(cnf, chomsky_normal_form(grammar))
+    print(to_json(report) if as_json else report)
+
+
+@app.command()
+def parse(
+    source: GrammarFile,
+    text: Text,
+    keyed: Keyed = False,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Count each sentence's parses, and draw the best.
+
+    Example: asrlm grammar parse calls.pcfg sentences.txt
+    """
+    from asrlm.formats.grammars import read_grammar
+    from asrlm.formats.structured import to_json
+    from asrlm.models.grammar.lexicon import read_parsable
+    from asrlm.models.grammar.parser import Parser
+    from asrlm.report.grammars import parse_record, parse_text
+
+    grammar = read_grammar(source, encoding=encoding)
+    parser, sentences = Parser(grammar), read_parsable(text, keyed=keyed, encoding=encoding)
+    results = zip(sentences, sentences.values(), parser.parse_all(sentences.values()), strict=True)
+    if as_json:
+        print(to_json({"sentences": [parse_record(*result) for result in results]}))
+        return
+    weighted = grammar.is_probabilistic
+    print("\n\n".join(parse_text(s, p, is_probabilistic=weighted) for _, s, p in results))
+
+
+@app.command()
+def generate(
+    source: GrammarFile,
+    count: Annotated[int, Option("-n", "--count", min=1, metavar="N", help="How many.")] = 10,
+    seed: Seed = 0,
+    max_words: Annotated[
+        int, Option(min=1, metavar="N", help="Draw again when a sentence is longer.")
+    ] = limits.PARSED_WORDS,
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="TEXT", help="Write to this file.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Draw random sentences.
+
+    Example: asrlm grammar generate calls.pcfg --count 1000 --seed 1 -o text.txt
+    """
+    from asrlm.formats.files import check_output, write_lines
+    from asrlm.formats.grammars import read_grammar
+    from asrlm.formats.structured import to_json
+    from asrlm.models.grammar.sampling import sample_text
+    from asrlm.report.table import printable
+
+    check_output(out, inputs=[source])
+    grammar = read_grammar(source, encoding=encoding)
+    sentences = sample_text(grammar, count, seed=seed, max_words=max_words)
+    if out:
+        write_lines(out, sentences)
+        print(to_json({"files": [out]}) if as_json else f"{out}: {count:,} sentences")
+    elif as_json:
+        print(to_json({"sentences": list(sentences)}))
+    else:
+        for sentence in sentences:
+            print(printable(sentence))
+
+
+@app.command()
+def train(
+    source: GrammarFile,
+    text: Text,
+    out: Annotated[Path, Option("-o", "--out", metavar="PCFG", help="The trained grammar.")],
+    iterations: Annotated[int, Option(min=1, metavar="N", help="The most steps of EM.")] = 20,
+    seed: Seed = 0,
+    keyed: Keyed = False,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Learn the rules' probabilities from text, by inside-outside EM.
+
+    Example: asrlm grammar train calls.cfg text.txt -o calls.pcfg
+    """
+    from asrlm.formats.files import check_output
+    from asrlm.formats.grammars import check_grammar_name, read_grammar, write_grammar
+    from asrlm.formats.structured import to_json
+    from asrlm.models.grammar.lexicon import read_parsable
+    from asrlm.models.grammar.training import train_grammar
+    from asrlm.report.table import Table
+
+    check_grammar_name(out)
+    check_output(out, inputs=[source, text])
+    grammar = read_grammar(source, encoding=encoding)
+    sentences = map(str.split, read_parsable(text, keyed=keyed, encoding=encoding).values())
+    result = train_grammar(grammar, sentences, iterations=iterations, seed=seed)
+    write_grammar(out, result.grammar)
+    if as_json:
+        print(to_json(result))
+        return
+    rows = [(str(step), f"{value:,.4f}") for step, value in enumerate(result.log_likelihoods)]
+    print(Table(["step", "ln P(text)"], rows, ()).as_text())
+    print(f"{out}: trained on {result.sentences:,} sentences")
+
+
+@app.command("compile")
+def compile_(
+    source: GrammarFile,
+    out: Annotated[
+        Path,
+        Option("-o", "--out", metavar="FILE", help="Graphviz if .dot or .gv, else OpenFst text."),
+    ],
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Write a grammar as a finite-state automaton.
+
+    Example: asrlm grammar compile commands.gram -o commands.fst.txt
+    """
+    from asrlm.formats.automata import write_automaton
+    from asrlm.formats.files import check_output
+    from asrlm.formats.grammars import read_grammar
+    from asrlm.formats.structured import to_json
+    from asrlm.models.grammar.finite_state import compile_automaton
+
+    check_output(out, inputs=[source])
+    automaton = compile_automaton(read_grammar(source, encoding=encoding))
+    files, states, arcs = write_automaton(out, automaton), automaton.states, len(automaton.labels)
+    if as_json:
+        print(to_json({"files": files, "states": states, "arcs": arcs}))
+    else:
+        print(f"{' and '.join(map(str, files))}: {states:,} states, {arcs:,} arcs")

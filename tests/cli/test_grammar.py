@@ -1,0 +1,112 @@
+import math
+
+import pytest
+
+from tests.samples import jsonl
+
+TOY = """S -> NP VP [1.0]
+NP -> 'we' [0.4] | 'fish' [0.4] | NP PP [0.2]
+VP -> 'eat' NP [0.7] | VP PP [0.3]
+PP -> 'with' NP [1.0]
+"""
+
+
+@pytest.fixture(autouse=True)
+def toy(write):
+    write("toy.pcfg", TOY)
+
+
+def test_parse_gives_the_count_the_sum_and_the_best(cli, write):
+    write("text", "we eat fish with fish\n\nwe eat owls\n")
+    good, bad = cli("grammar", "parse", "toy.pcfg", "text", "--json").json["sentences"]
+    assert good["parses"] == 2
+    assert good["log_probability"] == pytest.approx(math.log(0.4**3 * 0.7 * (0.3 + 0.2)))
+    assert good["best_parse"] == "(S (NP we) (VP (VP eat (NP fish)) (PP with (NP fish))))"
+    assert (bad["line"], bad["parses"], bad["log_probability"]) == (3, 0, None)
+    assert (bad["best_parse"], bad["unknown_words"]) == (None, ["owls"])
+
+
+def test_parse_draws_the_tree(cli, write):
+    write("text", "we eat fish\n")
+    assert cli("grammar", "parse", "toy.pcfg", "text").out.splitlines()[2:] == [
+        "S",
+        "├─ NP: we",
+        "└─ VP",
+        "   ├─ eat",
+        "   └─ NP: fish",
+    ]
+
+
+def test_words_cannot_steer_the_terminal(cli, write):
+    write("g.cfg", "S -> '\x9b31m' '[bold]'")
+    assert cli("grammar", "generate", "g.cfg", "-n", 1).out == "\\x9b31m [bold]\n"
+
+
+@pytest.mark.parametrize(
+    "command", [["grammar", "parse", "toy.pcfg"], ["perplexity", "--lm", "toy.pcfg"]]
+)
+def test_a_sentence_past_the_limit_is_refused(cli, write, command):
+    result = cli(*command, write("text", "we eat fish\n" + "fish " * 5000))
+    assert result.status == 2
+    assert "5,000 words; a grammar takes 200 at most" in result.err
+    assert "text, line 2" in result.err or command[0] == "perplexity"
+
+
+def test_check_measures_samples_and_writes_the_normal_form(cli, write):
+    write("good", "we eat fish\nfish eat we\nwe eat\nwe eat we\n")
+    write("bad", "eat we\nfish eat fish\n")
+    options = ["--good", "good", "--bad", "bad", "--cnf", "cnf.pcfg", "--json"]
+    report = cli("grammar", "check", "toy.pcfg", *options).json
+    assert (report["generality"], report["good_rejected"]) == (0.75, ["we eat"])
+    assert (report["selectivity"], report["bad_accepted"]) == (0.5, ["fish eat fish"])
+    assert (report["chomsky_class"], report["problems"]) == ("context-free", [])
+    parse = cli("grammar", "parse", "cnf.pcfg", "good", "--json").json["sentences"][0]
+    assert parse["log_probability"] == pytest.approx(math.log(0.4 * 0.7 * 0.4))
+
+
+def test_check_reports_what_other_commands_refuse(cli, write):
+    write("g.pcfg", TOY.replace("0.7", "0.5") + "X -> Y [1]")
+    problem = "g.pcfg, line 3: the probabilities of VP sum to 0.8"
+    report = cli("grammar", "check", "g.pcfg", "--json").json
+    assert (report["unreachable"], report["unproductive"]) == (["X"], ["Y", "X"])
+    assert problem in report["problems"] and problem in cli("grammar", "check", "g.pcfg").out
+    result = cli("grammar", "generate", "g.pcfg")
+    assert result.status == 2 and problem in result.err
+
+
+def test_generated_text_trains_a_grammar_that_scores_it(cli):
+    cli("grammar", "generate", "toy.pcfg", "--count", 50, "--seed", 3, "-o", "text")
+    result = cli("grammar", "train", "toy.pcfg", "text", "-o", "new.pcfg", "--json").json
+    assert (result["sentences"], result["skipped"]) == (50, 0)
+    for model, step in (("toy.pcfg", 0), ("new.pcfg", -1)):
+        scored = cli("perplexity", "text", "--lm", model, "--json").json
+        assert scored["log_probability"] == pytest.approx(result["log_likelihoods"][step])
+
+
+def test_compile_writes_the_automaton_and_its_symbols(cli, write, tmp_path):
+    write("g.gram", "#JSGF V1.0; grammar g; public <s> = lamp (/3/ on | /1/ off);")
+    assert cli("grammar", "compile", "g.gram", "-o", "g.txt", "--json").json["arcs"] == 3
+    assert f"1\t2\toff\toff\t{math.log(4):.10g}\n" in (tmp_path / "g.txt").read_text()
+    assert (tmp_path / "g.txt.syms").read_text() == "<eps>\t0\nlamp\t1\non\t2\noff\t3\n"
+
+
+def test_a_plain_grammar_picks_the_best_hypothesis_that_it_accepts(cli, write):
+    write("g.cfg", "S -> 'red' 'fox' | 'red' 'owl'")
+    lists = [("u1", "fox red", -1), ("u1", "RED FOX", -5), ("u1", "red owl", -6), ("u2", "owl", -2)]
+    write("h.jsonl", jsonl(*lists))
+    best = cli("rescore", "h.jsonl", "--lm", "g.cfg", "--lm-weight", 1, "--json").json["best"]
+    assert (best["u1"], best["u2"]["text"]) == ({"text": "RED FOX", "score": -5}, "owl")
+    assert "means nothing" in cli("perplexity", write("text", "red fox"), "--lm", "g.cfg").err
+
+
+def test_a_comparison_notices_a_change_in_an_imported_grammar(cli, write):
+    write("g.gram", "#JSGF V1.0; grammar g; import <animal.*>; public <s> = red <kind>;")
+    write("h.jsonl", jsonl(("u1", "red box", -1), ("u1", "red fox", -2)))
+    write("ref", "u1 red fox")
+    sets = ["--dev", "h.jsonl", "--dev-ref", "ref", "--test", "h.jsonl", "--test-ref", "ref"]
+    errors = []
+    for word in ("fox", "box"):
+        write("animal.gram", f"#JSGF V1.0; grammar animal; public <kind> = {word};")
+        result = cli("compare", "--lm", "g.gram", *sets, "--out", "out", "--json").json
+        errors.append(result["rows"][0]["errors"])
+    assert errors == [0, 1]
