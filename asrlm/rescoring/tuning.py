@@ -40,10 +40,12 @@ def tune_weights(
     is_model = (index >= len(columns)) & (index < len(terms) - 2)
     spreads = np.array([spread(term, offsets) for term in terms])
     acoustic_spread = spreads[acoustic] or 1.0
-    units = acoustic_spread / np.where(spreads > 0, spreads, np.inf)
+    # A model that only accepts or rejects, as a grammar may, has no spread but needs a weight.
+    only_vetoes = (spreads == 0) & np.isneginf(terms).any(axis=1)
+    units = np.where(only_vetoes, 1.0, acoustic_spread / np.where(spreads > 0, spreads, np.inf))
     objective = _ExpectedErrors(terms, offsets, errors, SHARPNESS / acoustic_spread)
     # The first model speaks for the language. A later one may be subtracted, as an internal LM is.
-    lowest = np.where(index == len(columns), np.where(is_model, 0.0, -BOUND), -BOUND)
+    lowest = np.where((is_model & (index == len(columns))) | only_vetoes, 0.0, -BOUND)
 
     def weights_at(point: Floats) -> Floats:
         return np.where(index == acoustic, 1.0, point * units)
