@@ -35,18 +35,7 @@ def atis():
 
 def long_hypotheses():
     """The grammar accepts all ten, and they part at the sixth word, so each is parsed in full."""
-    cities = [
-        "boston",
-        "chicago",
-        "denver",
-        "london",
-        "atlanta",
-        "dallas",
-        "seattle",
-        "paris",
-        "miami",
-        "rome",
-    ]
+    cities = ["boston", "rome", "oslo", "lima", "cairo", "paris", "reno", "delhi", "rio", "miami"]
     texts = [
         f"i need a flight to {city} {f'through {city} ' * 7}{'on friday next week ' * 5}".strip()
         for city in cities

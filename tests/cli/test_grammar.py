@@ -110,3 +110,14 @@ def test_a_comparison_notices_a_change_in_an_imported_grammar(cli, write):
         result = cli("compare", "--lm", "g.gram", *sets, "--out", "out", "--json").json
         errors.append(result["rows"][0]["errors"])
     assert errors == [0, 1]
+
+
+@pytest.mark.parametrize("models", [["g.cfg"], ["m.arpa", "g.cfg"]])
+@pytest.mark.parametrize("reference", ["red owl", "red cat"])
+def test_tuning_uses_a_plain_grammar_only_if_it_helps(cli, write, model_m, models, reference):
+    write("g.cfg", "S -> 'red' 'owl' | 'cat'")
+    write("h.jsonl", jsonl(("u1", "red cat", -1), ("u1", "red owl", -2)))
+    options = [part for model in models for part in ("--lm", model)]
+    cli("tune", "h.jsonl", "--ref", write("ref", f"u1 {reference}"), *options, "-o", "w.json")
+    best = cli("rescore", "h.jsonl", *options, "--weights", "w.json", "--json").json["best"]
+    assert best["u1"]["text"] == reference

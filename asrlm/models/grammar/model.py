@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from asrlm.core.arrays import Floats
+from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.grammar import Grammar
 from asrlm.core.interfaces import TokenScores, unknown_words
@@ -60,7 +61,7 @@ class GrammarModel:
     def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
         return np.array([math.fsum(logs) for logs in self._word_logs(sentences)])
 
-    def score_tokens(self, sentences: Corpus, contexts: Sequence[str] | None = None) -> TokenScores:
+    def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
         if not self.grammar.is_probabilistic:
             note("a plain grammar only accepts or rejects, so its perplexity means nothing")
         logs = np.array([log for logs in self._word_logs(sentences) for log in logs])
