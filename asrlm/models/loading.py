@@ -10,8 +10,10 @@ from asrlm.core.interfaces import Scorer
 from asrlm.formats import binary_model, grammars
 from asrlm.formats.arpa.reader import read_arpa
 from asrlm.formats.files import UTF8, format_suffix, read_head
+from asrlm.formats.pretrained import is_pretrained
 from asrlm.models import kenlm_model
 from asrlm.models.ngram.model import NgramModel
+from asrlm.models.pretrained.loading import load_pretrained
 
 ModelSource = StrPath | Scorer
 
@@ -35,6 +37,7 @@ def _load_grammar(path: StrPath, encoding: str) -> Scorer:
 
 
 FORMATS = [
+    ModelFormat(is_pretrained, lambda path, _: load_pretrained(path)),
     ModelFormat(
         _known_by(".asrlm", magic=binary_model.MAGIC),
         lambda path, _: NgramModel(binary_model.read_binary_model(path)),

@@ -1,0 +1,74 @@
+"""Models in the Hugging Face layout: `hf:NAME` on the hub, or a folder.
+
+No code that comes with a model is run, and weights are read from safetensors alone, never pickle.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from asrlm.core.errors import AsrlmError, StrPath, import_extra, list_some
+
+HUB_PREFIX = "hf:"
+
+
+def is_hub_name(source: object) -> bool:
+    return isinstance(source, str) and source.startswith(HUB_PREFIX)
+
+
+def is_pretrained(source: StrPath) -> bool:
+    return is_hub_name(source) or (Path(source).is_dir() and Path(source, "config.json").is_file())
+
+
+def load_part(kind: str, source: StrPath, *, extra: str, **options: Any) -> Any:
+    """What a class of transformers, such as `AutoTokenizer`, loads from the source."""
+    import_extra("torch", extra=extra)
+    transformers = import_extra("transformers", extra=extra)
+    name = str(source).removeprefix(HUB_PREFIX) if is_hub_name(source) else str(source)
+    try:
+        with _quiet(transformers.logging):
+            return getattr(transformers, kind).from_pretrained(
+                name, trust_remote_code=False, **options
+            )
+    except MemoryError:
+        raise
+    except Exception as error:  # the hub, the tokenisers and safetensors each have their own
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        if "trust_remote_code" in str(error):
+            reason = "it needs code of its own, which asrlm never runs"
+        raise AsrlmError(
+            f"cannot load the model ({reason})",
+            path=source,
+            remedy="Check the name and the connection. The model needs safetensors weights and an "
+            "architecture that transformers knows.",
+        ) from error
+
+
+def load_network(
+    kind: str, source: StrPath, *, extra: str, may_lack: tuple[str, ...] = (), **options: Any
+) -> Any:
+    """A network in float32. Transformers would fill absent weights at random, so their absence
+    is refused, unless their names end in one of `may_lack`."""
+    options |= {"use_safetensors": True, "output_loading_info": True, "dtype": "float32"}
+    network, report = load_part(kind, source, extra=extra, **options)
+    if absent := sorted(name for name in report["missing_keys"] if not name.endswith(may_lack)):
+        raise AsrlmError(
+            f"the model has no weights for {list_some(absent, 3)}",
+            path=source,
+            remedy="It was saved for another task. Choose one that was trained for this one.",
+        )
+    return network.eval()
+
+
+@contextmanager
+def _quiet(logging: Any) -> Iterator[None]:
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

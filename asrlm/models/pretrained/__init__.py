@@ -1,0 +1,1 @@
+"""Pretrained transformers as scorers. Only `settings` and `written_form` work without torch."""

@@ -1,0 +1,115 @@
+"""Causal models, such as GPT-2: ln P(W) = sum_t ln P(token_t | the tokens before it).
+
+The start token is given, and the first token and the end token both count.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from asrlm.core.arrays import offsets_of, row_sums, slices
+from asrlm.core.errors import AsrlmError
+from asrlm.core.notes import note
+from asrlm.models.pretrained.model import PretrainedModel
+from asrlm.models.pretrained.pieces import Piece, causal_pieces
+from asrlm.models.pretrained.prefix_tree import PrefixTree, grow_trees
+from asrlm.models.pretrained.settings import Settings
+
+TREE_NODES, TREE_LIMIT = 128, 512
+VOCABULARY_BLOCK = 512  # the logits of so many tokens stay in the processor's cache
+
+
+class CausalModel(PretrainedModel):
+    def __init__(self, network: Any, tokenizer: Any, settings: Settings) -> None:
+        super().__init__(network, tokenizer, settings)
+        self._end = tokenizer.eos_token_id
+        self._start = self._end if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+        if self._end is None:
+            remedy = "Name one as eos_token in tokenizer_config.json."
+            raise AsrlmError("the model has no end token", path=network.name_or_path, remedy=remedy)
+
+    def pieces(self, context: list[int], sentence: list[int]) -> list[Piece]:
+        tokens = [self._start, *context, *sentence, self._end]
+        return list(causal_pieces(tokens, 1 + len(context), self.window))
+
+    def score_pieces(self, pieces: Iterable[Piece]) -> Iterator[dict[Piece, float]]:
+        if self.reads_trees:
+            trees = grow_trees(pieces, TREE_NODES, min(TREE_LIMIT, self.window))
+            scored = map(self.score_trees, self.batches(trees, len))
+        else:
+            note("this model cannot read prefix trees, so each hypothesis is scored in full")
+            scored = map(self.score_rows, self.batches(pieces, lambda piece: len(piece.tokens)))
+        with self.precision():
+            yield from scored
+
+    @cached_property
+    def reads_trees(self) -> bool:
+        """Not every architecture takes a mask and positions, or ends in a plain linear layer.
+        So a small tree must first give the scores that the model's own forward pass gives."""
+        rows = [(1, 2, 3, 4, 5, 6), (1, 2, 3, 6, 4), (1, 5, 4), (1, 6, 2, 2)]
+        probe = [Piece(tokens, 1, len(tokens)) for tokens in rows]
+        expected = self.score_rows(probe)
+        try:
+            found = self.score_trees(list(grow_trees(probe, TREE_NODES, TREE_LIMIT)))
+        except Exception:  # each such architecture fails in a way of its own
+            return False
+        return all(abs(found[piece] - expected[piece]) < 1e-3 for piece in probe)
+
+    @torch.inference_mode()
+    def score_rows(self, pieces: Sequence[Piece]) -> dict[Piece, float]:
+        """Padding comes last, where no real token of a causal model can see it."""
+        tokens = self.padded([piece.tokens for piece in pieces])
+        logits = self.network(input_ids=tokens, attention_mask=torch.ones_like(tokens)).logits
+        scores = {}
+        for row, piece in enumerate(pieces):
+            distributions = logits[row, piece.first - 1 : piece.stop - 1].float().log_softmax(-1)
+            targets = tokens[row, piece.first : piece.stop, None]
+            scores[piece] = float(distributions.gather(1, targets).double().sum())
+        return scores
+
+    @torch.inference_mode()
+    def score_trees(self, trees: Sequence[PrefixTree]) -> dict[Piece, float]:
+        width = max(map(len, trees))
+        visible = torch.tensor(np.stack([tree.ancestry(width) for tree in trees]))
+        hidden = self.network.base_model(
+            input_ids=self.padded([tree.tokens for tree in trees]),
+            position_ids=self.padded([tree.depths for tree in trees]),
+            attention_mask=torch.where(visible, 0.0, -torch.inf)[:, None].to(self.device),
+            use_cache=False,
+        )[0].flatten(0, 1)
+        pieces = [piece for tree in trees for piece in tree.pieces]
+        nodes = [
+            row * width + node
+            for row, tree in enumerate(trees)
+            for piece, path in zip(tree.pieces, tree.paths, strict=True)
+            for node in path[piece.first - 1 :]
+        ]
+        targets = [token for piece in pieces for token in piece.tokens[piece.first :]]
+        scores = self._log_probabilities(hidden, *self.padded([nodes, targets])).cpu().numpy()
+        offsets = offsets_of([piece.stop - piece.first for piece in pieces])
+        return dict(zip(pieces, row_sums(scores, offsets).tolist(), strict=True))
+
+    def _log_probabilities(
+        self, hidden: torch.Tensor, nodes: torch.Tensor, targets: torch.Tensor
+    ) -> torch.Tensor:
+        """ln P(target | node), with one normaliser for each distinct node."""
+        weights, biases = self._output_layer
+        distinct, places = torch.unique(nodes, return_inverse=True)
+        states = hidden[distinct].float()
+        normalisers = [
+            torch.addmm(biases[block], states, weights[block].T).float().logsumexp(1)
+            for block in slices(0, len(weights), VOCABULARY_BLOCK)
+        ]
+        logits = (states[places] * weights[targets]).sum(1) + biases[targets]
+        return logits - torch.stack(normalisers).logsumexp(0)[places]
+
+    @cached_property
+    def _output_layer(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """Centred, which leaves a softmax as it is: GPT-2's logits lie near -100, where
+        bfloat16 counts in steps of 0.5."""
+        layer = self.network.get_output_embeddings()
+        weights = layer.weight - layer.weight.mean(0)
+        return weights, weights.new_zeros(len(weights)) if layer.bias is None else layer.bias

@@ -1,0 +1,59 @@
+"""Masked models, such as BERT, by pseudo-log-likelihood (Salazar et al., 2020):
+
+    PLL(W) = sum_t ln P(token_t | all the other tokens)
+
+It ranks hypotheses, but it is no probability, so it gives no perplexity.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import torch
+
+from asrlm.core.errors import AsrlmError
+from asrlm.models.pretrained.model import PretrainedModel
+from asrlm.models.pretrained.pieces import Piece, masked_pieces
+from asrlm.models.pretrained.settings import Settings
+
+
+class MaskedModel(PretrainedModel):
+    gives_probabilities = False
+
+    def __init__(self, network: Any, tokenizer: Any, settings: Settings) -> None:
+        super().__init__(network, tokenizer, settings)
+        if None in (tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id):
+            cause = "the model lacks an opening, a closing or a mask token"
+            remedy = "Name cls_token, sep_token and mask_token in tokenizer_config.json."
+            raise AsrlmError(cause, path=network.name_or_path, remedy=remedy)
+
+    def pieces(self, context: list[int], sentence: list[int]) -> list[Piece]:
+        opening, closing = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        return [
+            Piece((opening, *tokens, closing), first + 1, stop + 1)
+            for tokens, first, stop in masked_pieces(
+                context + sentence, len(context), self.window - 2
+            )
+        ]
+
+    def score_pieces(self, pieces: Iterable[Piece]) -> Iterator[dict[Piece, float]]:
+        blanks = [(piece, place) for piece in pieces for place in range(piece.first, piece.stop)]
+        waiting = Counter(piece for piece, _ in blanks)
+        totals: dict[Piece, float] = defaultdict(float)
+        with self.precision():
+            for batch in self.batches(blanks, lambda blank: len(blank[0].tokens)):
+                for (piece, _), score in zip(batch, self._fill(batch), strict=True):
+                    totals[piece] += score
+                    waiting[piece] -= 1
+                yield {piece: totals.pop(piece) for piece in list(totals) if not waiting[piece]}
+
+    @torch.inference_mode()
+    def _fill(self, blanks: Sequence[tuple[Piece, int]]) -> list[float]:
+        """ln P of the token in each place, when that alone is masked."""
+        tokens = self.padded([piece.tokens for piece, _ in blanks])
+        real = self.padded([[1] * len(piece.tokens) for piece, _ in blanks])
+        rows, places = self.padded([range(len(blanks)), [place for _, place in blanks]])
+        targets = tokens[rows, places]
+        tokens[rows, places] = self.tokenizer.mask_token_id
+        logits = self.network(input_ids=tokens, attention_mask=real).logits[rows, places]
+        return list(logits.float().log_softmax(-1)[rows, targets].tolist())
