@@ -17,8 +17,8 @@ from asrlm.core.grammar import Grammar, Rule, Symbol, word_symbols
 _NAME = r"[\w/](?:(?!->)[\w/^<>-])*"
 _TOKEN = re.compile(
     rf"""(?P<comment>\#.*) | (?P<continued>\\\s*$) | (?P<arrow>->|→) | (?P<bar>\|)
-       | (?P<directive>%\s*\w+) | (?P<words>"[^"]*"|'[^']*') | (?P<probability>\[[^]]*\])
-       | (?P<name>{_NAME}) | (?P<stray>\S+)""",
+       | (?P<directive>%\s*\w+) | (?P<apostrophe>'\w*'\w+') | (?P<words>"[^"]*"|'[^']*')
+       | (?P<probability>\[[^]]*\]) | (?P<name>{_NAME}) | (?P<stray>\S+)""",
     re.VERBOSE,
 )
 _RULE_SHAPE = "Write a rule as NP -> Det 'word' | 'other', with each word in straight quotes."
@@ -105,6 +105,9 @@ def _statements(lines: Iterable[str], path: Path | None) -> Iterator[list[_Token
         if not tokens:
             continue
         for token in tokens:
+            if token.kind == "apostrophe":
+                remedy = f'Put the word in double quotes: "{token.text[1:-1]}".'
+                raise _error(f"the apostrophe in {token.text} ends the quote", token, path, remedy)
             if token.kind == "stray":
                 is_open = token.text[0] in "'\"["
                 cause = "is not closed" if is_open else "is not a nonterminal or a quoted word"

@@ -12,7 +12,7 @@ from pathlib import Path
 import nltk
 
 grammar = nltk.CFG.fromstring(Path(sys.argv[1]).read_text("latin-1"))
-parser = getattr(nltk, sys.argv[3])(grammar)
+parser = getattr(nltk, sys.argv[3])(grammar, max_time=None)
 
 
 def count_parses(words):

@@ -52,6 +52,7 @@ def test_other_spellings_give_the_same_grammar(read, text):
         ("A -> 'b' [0,5]", "[0,5] in a rule of A is not a probability"),
         ("A -> 'b' [1.5]", "[1.5] in a rule of A"),
         ("A -> 'b' [nan]", "[nan] in a rule of A"),
+        ("A -> 'it's' | 'he's'", "the apostrophe in 'it's' ends the quote"),
         ("A -> [1] 'b'", "[1] is out of place"),
         ("A -> 'b' [1] B -> 'c' [1]", "[1] is out of place"),
         ("A -> 'b'", "A -> 'b' has no probability"),
