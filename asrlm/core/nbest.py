@@ -79,8 +79,8 @@ class NBestLists:
 
 def _check(hypothesis: Hypothesis, columns: Mapping[str, object], path: StrPath | None) -> None:
     utterance, _, scores, line = hypothesis
-    if utterance.split() != [utterance]:
-        cause = f"the utterance id {quote(utterance)} is empty or has a space in it"
+    if utterance.split() != [utterance] or not utterance.isprintable():
+        cause = f"the utterance id {quote(utterance)} is empty, or has a space or control code"
         remedy = "Transcripts are `id words...` lines, so make each id one word."
     elif ACOUSTIC not in scores:
         cause = f"no score is named {ACOUSTIC!r} (found: {list_some(scores) or 'none'})"

@@ -88,6 +88,12 @@ def read_start(path: StrPath, *, encoding: str = UTF8) -> str:
         return next(blocks, TextBlock(1, "")).text.lstrip()
 
 
+def read_first_lines(path: StrPath, *, encoding: str = UTF8) -> str:
+    """Up to 20 lines from `read_start`, without blank ones and trailing spaces."""
+    lines = read_start(path, encoding=encoding).split("\n", 200)[:-1]
+    return "\n".join([line.rstrip() for line in lines if line.strip()][:20])
+
+
 def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Generator[TextBlock, None, None]:
     """Read text in blocks. Any line ending becomes a newline, and byte-order marks go."""
     line = 1

@@ -9,3 +9,4 @@ from asrlm.formats.files import UTF8
 class ReadOptions:
     format: str | None = None  # None: recognise it from the file
     encoding: str = UTF8
+    manifest: str | None = None  # gives the ids of NeMo's lists

@@ -5,7 +5,8 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,14 +46,57 @@ def write_json(path: StrPath, value: object) -> None:
 
 def parse_json(text: str, path: StrPath, first_line: int = 1) -> Any:
     try:
-        return json.loads(text)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
-        raise AsrlmError(
-            f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})",
-            path=path,
-            line=first_line - 1 + min(getattr(error, "lineno", 1), text.rstrip().count("\n") + 1),
-            remedy="Check that the file is whole, and written by a JSON library.",
-        ) from None
+        raise _not_json(error, text, path, first_line) from None
+
+
+def read_json_values(path: StrPath, encoding: str) -> Iterator[tuple[int, Any]]:
+    """Values one after another, on one line each or indented, with the line where each starts.
+    A list stands for its items."""
+    text, line, start, end = read_text(path, encoding=encoding), 1, 0, 0
+    while next_value := _NOT_SPACE.search(text, end):
+        line, start = line + text.count("\n", start, next_value.start()), next_value.start()
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise _not_json(error, text, path, 1 if hasattr(error, "lineno") else line) from None
+        yield from ((line, item) for item in (value if isinstance(value, list) else [value]))
+
+
+def _not_json(error: Exception, text: str, path: StrPath, first_line: int) -> AsrlmError:
+    return AsrlmError(
+        f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})",
+        path=path,
+        line=first_line - 1 + min(getattr(error, "lineno", 1), text.rstrip().count("\n") + 1),
+        remedy="Check that the file is whole, and written by a JSON library.",
+    )
+
+
+class _RepeatedKeyError(ValueError):
+    def __init__(self, key: str) -> None:
+        self.msg = f"the key {quote(key)} stands twice in one object"
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A plain dict would keep the last value of a repeated key, and say nothing."""
+    if len(members := dict(pairs)) < len(pairs):
+        raise _RepeatedKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+_NOT_SPACE = re.compile(r"\S")
+
+
+def expect(
+    value: object, schema: type[Schema], what: str, path: StrPath, line: int | None, *, remedy: str
+) -> Schema:
+    """Make a `schema` of what another toolkit wrote. Keys that it does not name are ignored."""
+    try:
+        return msgspec.convert(value, schema)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise AsrlmError(f"not {what} ({error})", path=path, line=line, remedy=remedy) from None
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:

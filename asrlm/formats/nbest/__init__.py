@@ -4,16 +4,27 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
-from asrlm.core.errors import AsrlmError, StrPath, choose
+from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.nbest import Hypothesis, NBestLists
-from asrlm.formats.files import read_start
-from asrlm.formats.nbest import espnet, jsonl
+from asrlm.formats.nbest import (
+    csv,
+    espnet,
+    hyporadise,
+    jsonl,
+    kaldi,
+    mlm,
+    nemo,
+    pocketsphinx,
+    srilm,
+    vosk,
+)
+from asrlm.formats.nbest.folders import first_lines_of
 from asrlm.formats.options import ReadOptions
 
 
 class NBestFormat(Protocol):
     def recognises(self, path: Path, head: str) -> bool:
-        """`head` is the start of the file's text, or empty for a folder."""
+        """`head` is the first lines of the file, or of one of the folder's files."""
 
     def read(self, path: Path, options: ReadOptions) -> Iterable[Hypothesis]:
         """Each utterance's hypotheses best first, with scores as natural logs."""
@@ -22,6 +33,14 @@ class NBestFormat(Protocol):
 FORMATS: dict[str, NBestFormat] = {
     "jsonl": jsonl,
     "espnet": espnet,
+    "kaldi": kaldi,
+    "srilm": srilm,
+    "nemo": nemo,
+    "vosk": vosk,
+    "pocketsphinx": pocketsphinx,
+    "mlm": mlm,
+    "hyporadise": hyporadise,
+    "csv": csv,
 }
 
 
@@ -31,12 +50,13 @@ def read_nbest(path: StrPath, options: ReadOptions) -> NBestLists:
 
 
 def _recognise(path: Path, options: ReadOptions) -> str:
-    head = read_start(path, encoding=options.encoding)
+    head = first_lines_of(path, options.encoding)
     names = [name for name, format in FORMATS.items() if format.recognises(path, head)]
     if len(names) == 1:
         return names[0]
+    found = f"it starts with {quote(head.splitlines()[0])}" if head else "nothing to read"
     raise AsrlmError(
-        "the format is ambiguous" if names else "no n-best lists in a known format",
+        "the format is ambiguous" if names else f"no n-best lists in a known format: {found}",
         path=path,
         remedy=f"Check the path, or name the format with --format: {', '.join(names or FORMATS)}.",
     )

@@ -7,15 +7,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from asrlm.core.errors import AsrlmError, list_some, quote
+from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.nbest import ACOUSTIC, Hypothesis
-from asrlm.formats.files import read_lines
+from asrlm.formats.nbest.folders import REDO, Table, check_covered, read_table
 from asrlm.formats.numbers import parse_score
 from asrlm.formats.options import ReadOptions
 
 RANK_FOLDER = re.compile(r"(\d+)best_recog")
-TENSOR = re.compile(r"tensor\(([^,()]*)(,.*)?\)")
-REDO = "The folder is incomplete or mixes two runs; copy or decode it again."
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -25,22 +23,21 @@ def recognises(path: Path, head: str) -> bool:
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     jobs_of_utterances: dict[str, Path] = {}
     for job, folders in _jobs(path).items():
-        above: dict[str, tuple[int, str]] | None = None
+        above: Table | None = None
         for rank in range(1, max(folders) + 1):
             folder = folders.get(rank, job / f"{rank}best_recog")
-            texts, scores = (_read_table(folder / name, options) for name in ("text", "score"))
-            _check_covered(texts, folder / "text", scores, folder / "score")
-            _check_covered(scores, folder / "score", texts, folder / "text")
+            texts, scores = (read_table(folder / name, options) for name in ("text", "score"))
+            check_covered(texts, folder / "text", scores, folder / "score")
+            check_covered(scores, folder / "score", texts, folder / "text")
             if above is not None:
-                _check_covered(texts, folder / "text", above, folders[rank - 1] / "text")
+                check_covered(texts, folder / "text", above, folders[rank - 1] / "text")
             for utterance, (line, text) in texts.items():
                 if (other := jobs_of_utterances.setdefault(utterance, job)) != job:
                     cause = f"{quote(utterance)} is also in {other}"
                     raise AsrlmError(cause, path=folder / "text", line=line, remedy=REDO)
                 line, score = scores[utterance]
-                bare = match[1] if (match := TENSOR.fullmatch(score)) else score
                 yield Hypothesis(
-                    utterance, text, {ACOUSTIC: parse_score(bare, folder / "score", line)}
+                    utterance, text, {ACOUSTIC: parse_score(score, folder / "score", line)}
                 )
             above = texts
 
@@ -55,23 +52,3 @@ def _jobs(path: Path) -> dict[Path, dict[int, Path]]:
         if jobs:
             return jobs
     return {}
-
-
-def _read_table(path: Path, options: ReadOptions) -> dict[str, tuple[int, str]]:
-    """Utterance id -> its line number, and the rest of that line."""
-    table: dict[str, tuple[int, str]] = {}
-    for number, line in read_lines(path, encoding=options.encoding):
-        utterance, *rest = line.split(maxsplit=1)
-        if utterance in table:
-            cause = f"the id {quote(utterance)} already stands on line {table[utterance][0]}"
-            raise AsrlmError(cause, path=path, line=number, remedy=REDO)
-        table[utterance] = number, "".join(rest)
-    return table
-
-
-def _check_covered(
-    table: dict[str, tuple[int, str]], path: Path, other: dict[str, tuple[int, str]], where: Path
-) -> None:
-    if absent := [utterance for utterance in table if utterance not in other]:
-        cause = f"{where} has no line for {list_some(absent)}"
-        raise AsrlmError(cause, path=path, line=table[absent[0]][0], remedy=REDO)

@@ -7,19 +7,19 @@ Scores are natural logs, and null is the log of zero. Other keys are ignored.
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from asrlm.core.arrays import owners
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import StrPath
 from asrlm.core.nbest import Hypothesis, NBestLists
 from asrlm.formats.files import read_lines, write_lines
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.structured import parse_json, plain
+from asrlm.formats.structured import expect, parse_json, plain
 
+OWN_KEY = re.compile(r'\{.*"(utterance|scores)"\s*:')
 REMEDY = 'Each line is like {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0}}.'
 
 
@@ -32,16 +32,13 @@ class _Line:
 
 def recognises(path: Path, head: str) -> bool:
     first_line = head.partition("\n")[0]
-    return first_line.startswith("{") and ('"utterance"' in first_line or '"scores"' in first_line)
+    return path.is_file() and bool(OWN_KEY.match(first_line))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     for number, text in read_lines(path, encoding=options.encoding):
-        try:
-            line = msgspec.convert(parse_json(text, path, number), _Line)
-        except msgspec.ValidationError as error:
-            cause = f"not a hypothesis with numbers for scores ({error})"
-            raise AsrlmError(cause, path=path, line=number, remedy=REMEDY) from None
+        what = "a hypothesis with numbers for scores"
+        line = expect(parse_json(text, path, number), _Line, what, path, number, remedy=REMEDY)
         scores = {name: -math.inf if s is None else s for name, s in line.scores.items()}
         yield Hypothesis(str(line.utterance), line.text, scores, number)
 

@@ -1,0 +1,54 @@
+"""JSON Lines manifests, as NeMo's: `{"audio_filepath": "u1.wav", "text": "hi"}`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.formats.structured import expect, read_json_values
+
+OWN_KEY = re.compile(r'[\[{].*"(audio_filepath|id)"\s*:', re.DOTALL)
+REMEDY = 'Each line is like {"audio_filepath": "u1.wav", "text": "hi"}.'
+
+
+@dataclass
+class Entry:
+    audio_filepath: str | None = None
+    id: str | int | None = None
+    offset: float | None = None
+    text: str | None = None
+    pred_text: str | None = None  # what NeMo recognised
+
+
+def recognises(path: Path, head: str) -> bool:
+    return path.is_file() and bool(OWN_KEY.match(head))
+
+
+def read_manifest(path: StrPath, encoding: str) -> dict[str, tuple[int, Entry]]:
+    """Utterance id -> its line number and entry."""
+    rows = [
+        (line, expect(value, Entry, "a manifest entry", path, line, remedy=REMEDY))
+        for line, value in read_json_values(path, encoding)
+    ]
+    entries: dict[str, tuple[int, Entry]] = {}
+    for utterance, (line, entry) in zip(_ids([entry for _, entry in rows]), rows, strict=True):
+        if not utterance:
+            raise AsrlmError("no audio_filepath and no id", path=path, line=line, remedy=REMEDY)
+        if utterance in entries:
+            cause = f"{quote(utterance)} already stands on line {entries[utterance][0]}"
+            raise AsrlmError(cause, path=path, line=line, remedy="Give each utterance one line.")
+        entries[utterance] = line, entry
+    return entries
+
+
+def _ids(entries: Sequence[Entry]) -> list[str]:
+    """The `id`; else the audio file's name, with its folders and offset where names repeat."""
+    files = [entry.audio_filepath or "" for entry in entries]
+    names = [PureWindowsPath(file).stem for file in files]  # which takes either kind of slash
+    if len(set(names)) < len(set(files)):
+        names = files
+    if len(set(names)) < len(names):
+        names = [n and f"{n}-{e.offset or 0:.3f}" for n, e in zip(names, entries, strict=True)]
+    ids = [n if e.id is None else str(e.id) for n, e in zip(names, entries, strict=True)]
+    return ["_".join(utterance.split()) for utterance in ids]

@@ -1,0 +1,58 @@
+"""CSV or TSV with a header, such as `utterance,text,acoustic,old_lm`. Logs are natural."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, list_some
+from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.core.notes import note
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.spreadsheets import ID_NAMES, TEXT_NAMES, Sheet, has_header, read_sheet
+
+RANK = "rank"
+NAMES = {
+    ACOUSTIC: (
+        *(ACOUSTIC, "acoustic_score", "am_score", "am", "acoustic_cost", "ac_cost", "am_cost"),
+        *("asr_score", "score", "logprob", "log_prob", "cost"),
+    ),
+    OLD_LM: (OLD_LM, "lm_score", "lm", "lm_cost", "graph_cost"),
+}
+
+
+def recognises(path: Path, head: str) -> bool:
+    return path.is_file() and not head.startswith(("{", "[")) and has_header(head)
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
+    sheet = read_sheet(path, options.encoding)
+    sources = _score_columns(sheet)
+    used = {sheet.find(ID_NAMES), sheet.find(TEXT_NAMES), RANK, *sources.values()}
+    if unused := [name for name in sheet.columns if name not in used]:
+        note(f"{path}: columns not read: {list_some(unused)}; a score's name ends in _score")
+    scores = {
+        column: sheet.numbers(name, -1 if name.endswith("cost") else 1)
+        for column, name in sources.items()
+    }
+    utterances, texts = sheet.cells(ID_NAMES), sheet.cells(TEXT_NAMES)
+    lists: dict[str, list[int]] = {}
+    for row, utterance in enumerate(utterances):
+        lists.setdefault(utterance, []).append(row)
+    ranks = sheet.numbers(RANK) if RANK in sheet.columns else sheet.lines
+    for utterance, rows in lists.items():
+        for row in sorted(rows, key=ranks.__getitem__):
+            own = {column: values[row] for column, values in scores.items()}
+            yield Hypothesis(utterance, texts[row], own, sheet.lines[row])
+
+
+def _score_columns(sheet: Sheet) -> dict[str, str]:
+    """Our name -> the file's. Tuning weighs every column, so one that might hold error counts or
+    anything else is not taken for a score."""
+    sources = {column: name for column, names in NAMES.items() if (name := sheet.find(names))}
+    if ACOUSTIC not in sources:
+        raise AsrlmError(
+            f"no score among the columns {list_some(sheet.columns)}",
+            path=sheet.path,
+            remedy="Name the recogniser's column `acoustic`, or `cost` if lower is better.",
+        )
+    others = [n for n in sheet.columns if n.endswith("_score") and n not in sources.values()]
+    return sources | {name: name for name in others}

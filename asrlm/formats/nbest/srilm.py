@@ -1,0 +1,87 @@
+"""SRILM's lists, a file for each utterance, in three dialects:
+
+no header      -310.2 -5.1 2 hi there        acoustic and LM in log10, and the word count
+NBestList1.0   (-7900) hi there              one bytelog, with the LM mixed in
+NBestList2.0   (-950) hi ( st: 0.10 et: 0.42 g: -50 a: -900 )     bytelogs: g LM, a acoustic
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, quote
+from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.core.notes import note
+from asrlm.core.vocabulary import END, START
+from asrlm.formats.files import read_lines
+from asrlm.formats.nbest.folders import note_empty, utterance_files
+from asrlm.formats.numbers import NUMBER, parse_score
+from asrlm.formats.options import ReadOptions
+
+LOG10, BYTELOG = math.log(10), 1024 / 10000.5  # each times this is a natural log
+NOT_WORDS = ("-pau-", START, END)
+COLUMNS = re.compile(rf"({NUMBER})\s+({NUMBER})\s+([0-9]{{1,9}})(\s.*)?")
+TOTAL = re.compile(r"\(\s*([^\s()]+)\s*\)(.*)")
+TIMED_WORD = re.compile(r" (\S+) \( st: (\S+) et: (\S+) g: (\S+) a: (\S+) \)")
+
+Parsed = tuple[list[str], dict[str, float]]
+
+
+def recognises(path: Path, head: str) -> bool:
+    first_line = head.partition("\n")[0]
+    return first_line.lower().startswith("nbestlist") or bool(COLUMNS.fullmatch(first_line))
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
+    for utterance, file in utterance_files(path).items():
+        lines = list(read_lines(file, encoding=options.encoding))
+        has_header = bool(lines) and lines[0][1].lower() in DIALECTS
+        parse = DIALECTS[lines.pop(0)[1].lower()] if has_header else _three_columns
+        if not lines:
+            note_empty(file)
+        for number, line in lines:
+            words, scores = parse(line, file, number)
+            yield Hypothesis(utterance, " ".join(w for w in words if w not in NOT_WORDS), scores)
+
+
+def _three_columns(line: str, path: Path, number: int) -> Parsed:
+    if not (match := COLUMNS.fullmatch(line)):
+        raise _unlike("-310.2 -5.1 2 hi there", line, path, number)
+    acoustic, lm = (parse_score(score, path, number, LOG10) for score in match.groups()[:2])
+    words = (match[4] or "").split()
+    if int(match[3]) > len(words):
+        note(f"{path}: a line has fewer words than its count says; is the file cut off?")
+    return words, {ACOUSTIC: acoustic, OLD_LM: lm}
+
+
+def _one_score(line: str, path: Path, number: int) -> Parsed:
+    if not (match := TOTAL.fullmatch(line)):
+        raise _unlike("(-7900) hi there", line, path, number)
+    return match[2].split(), {ACOUSTIC: parse_score(match[1], path, number, BYTELOG)}
+
+
+def _timed_words(line: str, path: Path, number: int) -> Parsed:
+    match = TOTAL.fullmatch(line)
+    rest = "".join(f" {field}" for field in match[2].split()) if match else ""
+    if not match or TIMED_WORD.sub("", rest):
+        raise _unlike("(-950) hi ( st: 0.10 et: 0.42 g: -50 a: -900 )", line, path, number)
+    words, acoustic, lm, word_start, word_end = [], 0.0, 0.0, 0.0, 0.0
+    for word, *values in TIMED_WORD.findall(rest):
+        start, end, g, a = (parse_score(value, path, number) for value in values)
+        is_phone = word_start <= start and end <= word_end and word_start < word_end
+        if not is_phone or word in NOT_WORDS:
+            words.append(word)
+            acoustic, lm, word_start, word_end = acoustic + a, lm + g, start, end
+    return words, {ACOUSTIC: acoustic * BYTELOG, OLD_LM: lm * BYTELOG}
+
+
+DIALECTS: dict[str, Callable[[str, Path, int], Parsed]] = {
+    "nbestlist1.0": _one_score,
+    "nbestlist2.0": _timed_words,
+}
+
+
+def _unlike(example: str, line: str, path: Path, number: int) -> AsrlmError:
+    remedy = f"In this SRILM dialect a line is like `{example}`. Check that the file is whole."
+    return AsrlmError(f"cannot read {quote(line)}", path=path, line=number, remedy=remedy)
