@@ -166,13 +166,13 @@ def _plan_rows(table: ModelTable, earlier: list[RowPlan], files: _Files) -> list
 
 def _plan_condition(table: ConditionTable, files: _Files) -> Condition:
     options = {key: getattr(table, key) for key in vars(ReadOptions())}
-    paths = {key: files.find(value) for key, value in options.items() if isinstance(value, Path)}
+    options |= {key: files.find(value) for key, value in options.items() if isinstance(value, Path)}
     return Condition(
         dev=files.find(table.dev),
         dev_ref=files.find(table.dev_ref),
         test=files.find(table.test),
         test_ref=files.find(table.test_ref),
-        options=ReadOptions(**options | paths),
+        options=ReadOptions(**options),
         missing=table.missing,
     )
 

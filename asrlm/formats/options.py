@@ -1,6 +1,7 @@
 """What a user may need to say about a source of hypotheses."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from asrlm.formats.files import UTF8
 
@@ -9,4 +10,4 @@ from asrlm.formats.files import UTF8
 class ReadOptions:
     format: str | None = None  # None: recognise it from the file
     encoding: str = UTF8
-    manifest: str | None = None  # gives the ids of NeMo's lists
+    manifest: Path | None = None  # gives the ids of NeMo's lists

@@ -53,7 +53,7 @@ def with_manifest(options: ReadOptions, references: object) -> ReadOptions:
     is_file = isinstance(references, str | Path) and os.path.isfile(references)  # noqa: PTH113
     if options.manifest or not is_file or not _is_manifest(Path(str(references)), options.encoding):
         return options
-    return replace(options, manifest=str(references))
+    return replace(options, manifest=Path(str(references)))
 
 
 def _manifest_beside(path: Path, encoding: str) -> Path:
