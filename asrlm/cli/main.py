@@ -19,6 +19,7 @@ from asrlm.cli import (
     rescore,
     run,
     train,
+    train_neural,
     tune,
     wer,
 )
@@ -32,6 +33,7 @@ COMMANDS: list[Callable[..., None]] = [
     recipes.recipes,
     prepare.prepare,
     train.train,
+    train_neural.train_neural,
     perplexity.perplexity,
     tune.tune,
     rescore.rescore,

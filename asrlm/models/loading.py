@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import Scorer
-from asrlm.formats import binary_model, grammars
+from asrlm.formats import binary_model, grammars, tensors
 from asrlm.formats.arpa.reader import read_arpa
 from asrlm.formats.files import UTF8, format_suffix, read_head
 from asrlm.formats.pretrained import is_pretrained
 from asrlm.models import kenlm_model
+from asrlm.models.neural.loading import load_neural
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.pretrained.loading import load_pretrained
 
@@ -43,6 +44,7 @@ FORMATS = [
         lambda path, _: NgramModel(binary_model.read_binary_model(path)),
     ),
     ModelFormat(_known_by(magic=kenlm_model.MAGIC), lambda path, _: kenlm_model.KenlmModel(path)),
+    ModelFormat(tensors.is_tensor_file, lambda path, _: load_neural(path)),
     ModelFormat(grammars.is_grammar, _load_grammar, grammars.imported_files),
     # ARPA files have any name and may open with any prose, so they come last.
     ModelFormat(

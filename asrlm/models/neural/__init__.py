@@ -1,0 +1,1 @@
+"""Networks that asrlm trains itself. Only `settings` and `loading` import without torch."""

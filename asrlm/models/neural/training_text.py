@@ -1,0 +1,85 @@
+"""The text that a network trains on, and the order in which an epoch goes through it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import xxhash
+
+from asrlm.core.arrays import Integers
+from asrlm.core.errors import AsrlmError
+from asrlm.core.notes import note
+from asrlm.core.vocabulary import END_ID, UNKNOWN_ID
+from asrlm.formats.sources import open_text
+from asrlm.models.neural.batches import Chunk, batches_by_length
+from asrlm.models.neural.settings import Shape
+from asrlm.models.neural.units import Rows, Units
+from asrlm.models.ngram.training import TrainingData
+
+HELD_OUT_SHARE, HELD_OUT_SENTENCES = 20, 5_000  # one part in so many, and at most so many
+ROWS = 32
+STEPS = {"word": 32, "char": 64}  # through which gradients flow in running text
+SENTENCE_STEPS = 256
+LEAST_UPDATES = 50  # in an epoch; a small text gets smaller batches
+
+
+@dataclass(frozen=True)
+class NetworkText:
+    shape: Shape
+    units: Units
+    train: Rows  # sentences
+    held_out: Rows
+    held_out_words: int  # with the ends of sentences, as perplexity counts them
+
+    @staticmethod
+    def read(data: TrainingData, shape: Shape) -> "NetworkText":
+        text = open_text(data.train, keyed=data.keyed, encoding=data.encoding)
+        if data.held_out is not None:
+            held_out = open_text(data.held_out, keyed=data.keyed, encoding=data.encoding)
+        elif len(text) > 1:
+            size = min(max(len(text) // HELD_OUT_SHARE, 1), HELD_OUT_SENTENCES)
+            note(f"the last {size:,} of the sentences are held out, to tell when to stop")
+            text, held_out = text[:-size], text[-size:]
+            text = text.without(np.zeros(len(text.ids), np.bool_))  # drops the unused words
+        else:
+            remedy = "Give more text, or --held-out."
+            raise AsrlmError("one sentence is too few to hold any out", remedy=remedy)
+        vocabulary = replace(data, train=text).read().vocabulary
+        units = Units(vocabulary) if shape.unit == "word" else Units.characters_of(vocabulary, text)
+        words = int(held_out.token_offsets[-1])
+        return NetworkText(shape, units, *map(units.of_sentences, (text, held_out)), words)
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.bincount(self.train.tokens, minlength=len(self.units))
+
+    def digest(self) -> str:
+        digest = xxhash.xxh3_128("\n".join(self.units.vocabulary).encode())
+        for array in (*self.train, *self.held_out):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def as_rows(self, sentences: Rows, rows: int = ROWS) -> Rows:
+        """If state is carried, a few long rows of whole sentences; else the sentences."""
+        if not self.shape.carry_state:
+            return sentences
+        shares = np.linspace(0, len(sentences.tokens), rows + 1)
+        cuts = sentences.offsets[np.searchsorted(sentences.offsets, shares)]
+        return Rows(sentences.tokens, np.unique(cuts))
+
+    def epoch(self, random: np.random.Generator) -> tuple[Rows, list[Chunk]]:
+        tokens, offsets = self.train
+        steps = STEPS[self.shape.unit]
+        rows = int(np.clip(len(tokens) // (steps * LEAST_UPDATES), 1, ROWS))
+        if not self.counts[UNKNOWN_ID]:  # it is learnt from words that occur once
+            rare = (self.counts[tokens] == 1) & (tokens != END_ID)
+            tokens = np.where(rare & (random.random(len(tokens)) < 0.5), UNKNOWN_ID, tokens)
+        if self.shape.carry_state:  # each epoch cuts the text in other places
+            first = int(random.integers(len(offsets) - 1))
+            tokens = np.roll(tokens, -offsets[first])
+            offsets = np.append(0, np.roll(np.diff(offsets), -first).cumsum())
+        text = self.as_rows(Rows(tokens, offsets), rows)
+        order = random.permutation(len(text.offsets) - 1)
+        most_steps = steps if self.shape.carry_state else SENTENCE_STEPS
+        batches = batches_by_length(text, order, rows * steps, most_steps)
+        return text, [chunk for at in random.permutation(len(batches)) for chunk in batches[at]]
