@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 
 LN_10 = math.log(10)
 
@@ -39,3 +40,17 @@ def jsonl(*hypotheses):
         for u, text, s in hypotheses
     ]
     return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def random_sentences(seed, sentences, words):
+    """Sentences of 1 to 7 words, with Zipf's frequencies."""
+    rng = random.Random(seed)
+    names, weights = [f"w{rank}" for rank in range(words)], [1 / (r + 1) for r in range(words)]
+    return [" ".join(rng.choices(names, weights, k=rng.randint(1, 7))) for _ in range(sentences)]
+
+
+def state_after(model, words):
+    state = model.start()
+    for word in words:
+        state = model.advance(state, word)[1]
+    return state

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 from typing import overload
 
 import numpy as np
@@ -13,7 +13,9 @@ import numpy as np
 from asrlm.core.arrays import Flags, Integers, offsets_of, ranges
 from asrlm.core.errors import AsrlmError
 from asrlm.core.fields import number_fields, split_fields
+from asrlm.core.kernels import parallel_map
 
+SENTENCES_PER_BLOCK = 1 << 15
 _SPACE_BEYOND_ASCII = re.compile(r"[^\S\x00-\x7f]")
 
 
@@ -45,7 +47,10 @@ class Corpus(Sequence[str]):
             return sentences
         if isinstance(sentences, str):
             raise AsrlmError("expected sentences, but got one string", remedy="Put it in a list.")
-        return Corpus.of_lines("".join(" ".join(text.split()) + "\n" for text in sentences))
+        lines = (text.replace("\n", " ") for text in sentences)
+        batches = iter(lambda: list(islice(lines, SENTENCES_PER_BLOCK)), [])
+        blocks = ("\n".join(batch) + "\n" for batch in batches)
+        return Corpus.join(parallel_map(Corpus.of_lines, blocks))
 
     @staticmethod
     def of_lines(text: str) -> "Corpus":

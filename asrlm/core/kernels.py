@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any, TypeVar, cast
 
 import numba
@@ -36,8 +37,12 @@ def parallel_map(function: Callable[[Block], Result], blocks: Iterable[Block]) -
 
     Callers cut blocks by size alone, so no result depends on the number of threads.
     """
-    threads = jobs()
-    if threads == 1:
+    threads, blocks = jobs(), iter(blocks)
+    first_two = list(islice(blocks, 2))
+    alone = threads == 1 or len(first_two) < 2
+    blocks = chain(iter(first_two), blocks)
+    del first_two
+    if alone:
         yield from map(function, blocks)
         return
     with ThreadPoolExecutor(threads) as pool:

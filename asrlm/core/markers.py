@@ -10,6 +10,8 @@ from asrlm.core.vocabulary import END, END_ID, START, START_ID, canonical
 
 def find_marker(sentences: Corpus, marker: str) -> Flags | None:
     """Which tokens are this marker, or None if none is."""
+    if "<" not in "".join(sentences.words):
+        return None
     matches = [i for i, word in enumerate(sentences.words) if canonical(word) == marker]
     return np.isin(sentences.ids, matches) if matches else None
 

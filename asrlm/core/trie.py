@@ -14,7 +14,7 @@ from asrlm.core.vocabulary import START_ID
 from asrlm.core.workspace import IN_MEMORY, Workspace
 
 ABSENT = -1  # no such entry; as a context, the empty one
-LANES = 64
+LANES = 256
 
 
 class Trie(NamedTuple):
@@ -68,33 +68,38 @@ def find_children(trie: Trie, contexts: Integers, words: Integers) -> Integers:
 
     A binary search mostly waits for memory, so many advance in step and wait together.
     """
+    children, listed = trie.children, trie.words
     found = np.full(len(contexts), ABSENT, np.int32)
-    pair, low, size = np.empty((3, LANES), np.uint64)
-    one, next_pair = np.uint64(1), 0
-    while next_pair < len(contexts):
-        lanes = 0
-        while lanes < LANES and next_pair < len(contexts):
-            pair[lanes] = next_pair
-            lanes += contexts[next_pair] != ABSENT
-            next_pair += 1
+    # Unsigned indices spare Numba its test for negative ones.
+    pairs, active = np.empty(LANES, np.uint32), np.empty(LANES, np.uint32)
+    lows, sizes = np.empty(LANES, np.uint32), np.empty(LANES, np.uint32)
+    targets = np.empty(LANES, np.int32)
+    for first in range(0, len(contexts), LANES):
+        lanes = searching = np.uint64(0)
+        for pair in range(first, min(first + LANES, len(contexts))):
+            pairs[lanes] = pair
+            lanes += np.uint64(contexts[pair] != ABSENT)
         for lane in range(lanes):
-            context = np.uint64(contexts[pair[lane]])
-            low[lane] = trie.children[context]
-            size[lane] = trie.children[context + one] - trie.children[context]
-        while lanes:
-            searching = 0
-            for lane in range(lanes):
-                at, start, left = pair[lane], low[lane], size[lane]
-                if left == 0:
-                    continue
-                half = left >> one
-                probe = trie.words[start + half]
-                found[at] = max(found[at], (np.int64(start + half) + 1) * (probe == words[at]) - 1)
-                pair[searching] = at
-                low[searching] = start + half * np.uint64(probe <= words[at])
-                size[searching] = left - half
-                searching += left > one
-            lanes = searching
+            context, targets[lane] = contexts[pairs[lane]], words[pairs[lane]]
+            lows[lane], sizes[lane] = children[context], children[context + 1] - children[context]
+        for lane in range(lanes):
+            active[searching] = lane
+            searching += np.uint64(sizes[lane] > 1)
+        while searching:
+            still_searching = np.uint64(0)
+            for place in range(searching):
+                lane = active[place]
+                half = sizes[lane] >> 1
+                # All ones if the probe is not past the target: a branch here would be a coin toss.
+                onward = (np.int64(listed[np.uint64(lows[lane] + half)]) - targets[lane] - 1) >> 63
+                lows[lane] += half & onward
+                sizes[lane] -= half
+                active[still_searching] = lane
+                still_searching += np.uint64(sizes[lane] > 1)
+            searching = still_searching
+        for lane in range(lanes):
+            hit = (listed[min(lows[lane], len(listed) - 1)] == targets[lane]) & (sizes[lane] > 0)
+            found[pairs[lane]] = np.int64(lows[lane]) | (np.int64(hit) - 1)  # or ABSENT
     return found
 
 

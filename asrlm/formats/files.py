@@ -11,6 +11,7 @@ from lzma import LZMAError
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
 from xopen import xopen
 
 from asrlm.core import limits
@@ -102,9 +103,8 @@ def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Generator[TextBlock, 
             reader = TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
             while text := reader.read(BLOCK_CHARACTERS):
                 text = (text + reader.readline(limits.LINE_CHARACTERS)).replace("\ufeff", "")
-                _check_text(TextBlock(line, text), path, encoding)
+                lines = _check_lines(TextBlock(line, text), path, encoding)
                 yield TextBlock(line, text if text.endswith("\n") else text + "\n")
-                lines = text.count("\n")
                 line += lines
                 advance(lines)
         except LookupError:
@@ -126,15 +126,16 @@ def read_text(path: StrPath, *, encoding: str = UTF8) -> str:
     return "".join(block.text for block in read_blocks(path, encoding=encoding))
 
 
-def _check_text(block: TextBlock, path: StrPath, encoding: str) -> None:
+def _check_lines(block: TextBlock, path: StrPath, encoding: str) -> int:
+    """Refuse what is not text, and count the lines of what is."""
+
     def line_at(position: int) -> int:
         return block.first_line + block.text.count("\n", 0, position)
 
-    if not block.text.isascii():
-        try:
-            block.text.encode()  # a byte that did not decode is now a lone surrogate
-        except UnicodeEncodeError as error:
-            raise _wrong_encoding(path, line_at(error.start), encoding) from None
+    try:
+        data = block.text.encode()  # a byte that did not decode is now a lone surrogate
+    except UnicodeEncodeError as error:
+        raise _wrong_encoding(path, line_at(error.start), encoding) from None
     if (position := block.text.find("\0")) >= 0:  # as in UTF-16, or a binary file
         raise _wrong_encoding(path, line_at(position), encoding)
     if len(block.text) - block.text.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
@@ -144,6 +145,7 @@ def _check_text(block: TextBlock, path: StrPath, encoding: str) -> None:
             line=line_at(len(block.text) - 1),
             remedy="Put one sentence on each line.",
         )
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _wrong_encoding(path: StrPath, line: int, encoding: str) -> AsrlmError:

@@ -1,20 +1,24 @@
 """Reads ARPA files as the common toolkits write them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from asrlm.core import limits
 from asrlm.core.arrays import Integers
+from asrlm.core.corpus import WordIds
 from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.fields import spelling_table
 from asrlm.core.kernels import parallel_map
 from asrlm.core.ngram_rows import NgramRows, RepeatedNgramError, build_tables
 from asrlm.core.ngram_tables import NgramData
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END, MARKERS, START, START_ID, UNKNOWN, Vocabulary
-from asrlm.formats.arpa.rows import ParsedRows, parse_rows
+from asrlm.core.vocabulary import END, MARKERS, START, START_ID, UNKNOWN, Vocabulary, canonical
+from asrlm.formats.arpa.rows import ParsedRows, parse_ngrams, parse_unigrams
 from asrlm.formats.files import UTF8, TextBlock, read_blocks
 
 REMAKE = "The file is damaged or was edited; copy or make it again."
@@ -28,43 +32,35 @@ class _Piece(NamedTuple):
     block: TextBlock
 
 
-class _Level(NamedTuple):
-    rows: NgramRows
-    lines: Integers
-
-
 def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
     declared: dict[int, tuple[int, int]] = {}  # order -> count, and the line that states it
-
-    def row_pieces() -> Iterator[_Piece]:
-        for piece in _split_sections(path, encoding):
-            if piece.order:
-                yield piece
-            else:
-                _read_counts(piece.block, declared, path)
-
-    sections: dict[int, list[ParsedRows]] = {}
-    word_ids: dict[str, int] = {}
-    for rows in parallel_map(lambda p: parse_rows(p.block, p.order, path), row_pieces()):
-        order = rows.words.shape[1]
-        if order > 1:
-            word_ids = word_ids or _number_words(sections[1])[1]
-            rows = _renumber(rows, word_ids, path)
-        sections.setdefault(order, []).append(rows)
+    sections: list[ParsedRows] = []
+    for order, pieces in groupby(_split_sections(path, encoding), key=lambda piece: piece.order):
+        blocks = (piece.block for piece in pieces)
+        if order == 0:
+            for block in blocks:
+                _read_counts(block, declared, path)
+        elif order == 1:
+            rows, spellings = _read_unigrams(blocks, path)
+            vocabulary, word_ids = _number_words(spellings)
+            table = spelling_table(spellings)
+            sections.append(_join([rows], word_ids))
+        else:
+            parse = partial(parse_ngrams, order=order, unigrams=table, path=path)
+            sections.append(_join(parallel_map(parse, blocks), word_ids))
     _check_counts(declared, sections, path)
-
-    vocabulary, word_ids = _number_words(sections[1])
-    listed = {vocabulary[word] for word in word_ids.values() if word < len(MARKERS)}
+    listed = {MARKERS[word] for word in word_ids[word_ids < len(MARKERS)]}
     _check_markers(listed, path)
-    sections[1] = [_renumber(rows, word_ids, path) for rows in sections[1]]
-    levels = [_join(sections.pop(order)) for order in sorted(sections)]
+
+    unigrams, *longer = (
+        NgramRows(rows.words, rows.log_probabilities, rows.backoffs) for rows in sections
+    )
     try:
-        unigrams = _complete_unigrams(levels[0].rows, len(vocabulary))
-        tables, added = build_tables([unigrams, *(level.rows for level in levels[1:])])
+        tables, added = build_tables([_complete_unigrams(unigrams, len(vocabulary)), *longer])
     except RepeatedNgramError as error:
-        level = levels[error.order - 1]
-        ngram = " ".join(vocabulary[word] for word in level.rows.words[error.row])
-        cause, line = f"{quote(ngram)} is listed twice", int(level.lines[error.row])
+        rows = sections[error.order - 1]
+        ngram = " ".join(vocabulary[word] for word in rows.words[error.row])
+        cause, line = f"{quote(ngram)} is listed twice", int(rows.lines[error.row])
         raise AsrlmError(cause, path=path, line=line, remedy="Keep one of the rows.") from None
     if added:
         note(f"{path}: {added:,} missing context(s) added, so the n-grams that need them are kept")
@@ -126,13 +122,13 @@ def _read_counts(block: TextBlock, declared: dict[int, tuple[int, int]], path: S
 
 
 def _check_counts(
-    declared: dict[int, tuple[int, int]], sections: dict[int, list[ParsedRows]], path: StrPath
+    declared: dict[int, tuple[int, int]], sections: list[ParsedRows], path: StrPath
 ) -> None:
     if not sections:
         raise AsrlmError("the model has no \\1-grams: section", path=path, remedy=REMAKE)
-    for order in sorted({*declared, *sections}):
+    for order in range(1, max(len(declared), len(sections)) + 1):
         count, line = declared.get(order, (0, None))
-        found = sum(len(rows.words) for rows in sections.get(order, ()))
+        found = len(sections[order - 1].words) if order <= len(sections) else 0
         if found != count:
             name = {1: "unigrams", 2: "bigrams", 3: "trigrams"}.get(order, f"{order}-grams")
             cause = f"{count:,} {name} declared, {found:,} found"
@@ -148,32 +144,26 @@ def _check_markers(listed: set[str], path: StrPath) -> None:
         note(f"{path}: the model has no {UNKNOWN}, so an unknown word has probability zero")
 
 
-def _number_words(unigrams: list[ParsedRows]) -> tuple[Vocabulary, dict[str, int]]:
+def _read_unigrams(blocks: Iterable[TextBlock], path: StrPath) -> tuple[ParsedRows, list[str]]:
+    places, parts = WordIds(), []
+    for block in blocks:
+        rows, spellings = parse_unigrams(block, path)
+        parts.append(rows._replace(words=places.of(spellings)[rows.words]))
+    return _join(parts, np.arange(len(places), dtype=np.int32)), list(places)
+
+
+def _number_words(spellings: list[str]) -> tuple[Vocabulary, Integers]:
     """`<UNK>` is the unknown word, unless `<unk>` is listed too: then it is a word like others."""
-    spellings = dict.fromkeys(word for rows in unigrams for word in rows.spellings)
-    names = {
-        word: word.lower() if word.lower() in MARKERS and word.lower() not in spellings else word
-        for word in spellings
-    }
-    vocabulary = Vocabulary(names.values())
-    ids = {word: index for index, word in enumerate(vocabulary)}
-    return vocabulary, {word: ids[name] for word, name in names.items()}
+    present, word_ids = set(MARKERS).intersection(spellings), WordIds(MARKERS)
+    ids = word_ids.of(
+        [word if canonical(word) in present else canonical(word) for word in spellings]
+    )
+    return Vocabulary(word_ids), ids
 
 
-def _renumber(rows: ParsedRows, word_ids: dict[str, int], path: StrPath) -> ParsedRows:
-    try:
-        ids = np.fromiter(map(word_ids.__getitem__, rows.spellings), np.int32)
-    except KeyError as error:
-        row = (rows.words == rows.spellings.index(error.args[0])).any(axis=1).argmax()
-        cause = f"the word {quote(error.args[0])} is not among the unigrams"
-        raise AsrlmError(cause, path=path, line=int(rows.lines[row]), remedy=REMAKE) from None
-    return rows._replace(spellings=[], words=ids[rows.words])
-
-
-def _join(parts: list[ParsedRows]) -> _Level:
-    _, *columns = zip(*parts, strict=True)
-    words, log_probabilities, backoffs, lines = map(np.concatenate, columns)
-    return _Level(NgramRows(words, log_probabilities, backoffs), lines)
+def _join(parts: Iterable[ParsedRows], word_ids: Integers) -> ParsedRows:
+    renumbered = (rows._replace(words=word_ids.take(rows.words)) for rows in parts)
+    return ParsedRows._make(map(np.concatenate, zip(*renumbered, strict=True)))
 
 
 def _complete_unigrams(rows: NgramRows, size: int) -> NgramRows:

@@ -6,7 +6,14 @@ import numpy as np
 
 from asrlm.core.arrays import Bytes, Floats, Integers
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.fields import Fields, number_fields, split_fields
+from asrlm.core.fields import (
+    NOT_LISTED,
+    Fields,
+    SpellingTable,
+    look_up_fields,
+    number_fields,
+    split_fields,
+)
 from asrlm.core.kernels import kernel
 from asrlm.formats.arpa import LN_10, LOG10_ZERO
 from asrlm.formats.files import TextBlock
@@ -20,16 +27,42 @@ FINE, BAD_SHAPE, BAD_PROBABILITY, BAD_BACKOFF = range(4)
 
 
 class ParsedRows(NamedTuple):
-    """The rows of a block. `words` index `spellings`, and the logs are natural."""
+    """The rows of a block. `words` are places in the list of unigrams, and logs are natural."""
 
-    spellings: list[str]
     words: Integers
     log_probabilities: Floats
     backoffs: Floats
     lines: Integers
 
 
-def parse_rows(block: TextBlock, order: int, path: StrPath) -> ParsedRows:
+def parse_unigrams(block: TextBlock, path: StrPath) -> tuple[ParsedRows, list[str]]:
+    """The rows, with `words` as places in the list that comes with them."""
+    data, spans, numbers = _parse(block, 1, path)
+    ids, spellings = number_fields(data, spans[0], spans[1])
+    return ParsedRows(ids[:, None], *numbers), spellings
+
+
+def parse_ngrams(
+    block: TextBlock, order: int, unigrams: SpellingTable, path: StrPath
+) -> ParsedRows:
+    data, spans, numbers = _parse(block, order, path)
+    ids = look_up_fields(unigrams, data, spans[0], spans[1])
+    rows = ParsedRows(ids.reshape(-1, order), *numbers)
+    if ids.min(initial=0) == NOT_LISTED:
+        start, end = spans[:, ids.argmin()]
+        raise AsrlmError(
+            f"the word {quote(data[start:end].tobytes().decode())} is not among the unigrams",
+            path=path,
+            line=int(rows.lines[ids.argmin() // order]),
+            remedy="Mend the line, or make the model again.",
+        )
+    return rows
+
+
+def _parse(
+    block: TextBlock, order: int, path: StrPath
+) -> tuple[Bytes, Integers, tuple[Floats, Floats, Integers]]:
+    """The block's bytes, where its words lie in them, and each row's two logs and line."""
     fields = split_fields(block.text.encode())
     lines = np.flatnonzero(np.diff(fields.lines))
     values = np.zeros((2, len(lines)), np.float32)
@@ -38,9 +71,7 @@ def parse_rows(block: TextBlock, order: int, path: StrPath) -> ParsedRows:
     if fault != FINE:
         text = block.text.split("\n")[lines[row]]
         raise _bad_row(fault, text, order, path, block.first_line + int(lines[row]))
-    ids, spellings = number_fields(fields.data, spans[0], spans[1])
-    lines = (lines + block.first_line).astype(np.int32)
-    return ParsedRows(spellings, ids.reshape(-1, order), values[0], values[1], lines)
+    return fields.data, spans, (values[0], values[1], (lines + block.first_line).astype(np.int32))
 
 
 def _bad_row(fault: int, text: str, order: int, path: StrPath, line: int) -> AsrlmError:
@@ -62,9 +93,9 @@ def _parse_rows(
     fields: Fields, lines: Integers, order: int, values: Floats, spans: Integers
 ) -> tuple[int, int]:
     """Fill in each row's two numbers and the spans of its words; stop at the first fault."""
-    data, starts, ends = fields.data, fields.starts, fields.ends
+    data, starts, ends, line_offsets = fields
     for row in range(len(lines)):
-        first, stop = fields.lines[lines[row]], fields.lines[lines[row] + 1]
+        first, stop = line_offsets[lines[row]], line_offsets[lines[row] + 1]
         if not order + 1 <= stop - first <= order + 2:
             return BAD_SHAPE, row
         probability = _parse_number(data, starts[first], ends[first])

@@ -53,7 +53,8 @@ def encode_text(
 ) -> TrainingText:
     word_ids, growing = WordIds(MARKERS), workspace.growing(np.int32)
     for block in blocks:
-        ids = word_ids.of([canonical(word) for word in block.words])
+        has_markers = "<" in "".join(block.words)
+        ids = word_ids.of(list(map(canonical, block.words)) if has_markers else block.words)
         growing.append(add_markers(ids, block.ids, block.offsets))
         if len(growing) > limits.TRAINING_TOKENS or len(word_ids) > limits.VOCABULARY:
             raise AsrlmError(
