@@ -5,8 +5,6 @@ import os
 import platform
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
@@ -46,17 +44,11 @@ class Row(NamedTuple):
 
 
 def run(command: Command) -> Timing:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
-        megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        return Timing(wall, usage.ru_utime + usage.ru_stime, megabytes, output.read())
+    stopwatch = [sys.executable, "-S", Path(__file__).with_name("stopwatch.py")]
+    result = subprocess.run(list(map(str, [*stopwatch, *command])), capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
+    return Timing(*map(float, result.stderr.split()[-3:]), result.stdout)
 
 
 def race(*commands: Command, before: Callable[[], object] = lambda: None) -> list[Timing]:

@@ -12,13 +12,13 @@ from asrlm.models.ngram import training
 def calls(monkeypatch):
     """The names of the costly steps, as they are taken."""
     calls = []
-    for module, name in ((engine, "run_stage"), (training, "count_ngrams")):
 
-        def spy(*arguments, step=getattr(module, name), name=name, **options):
-            calls.append(name)
-            return step(*arguments, **options)
+    def watch(module, name):
+        step = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given: calls.append(name) or step(*given))
 
-        monkeypatch.setattr(module, name, spy)
+    watch(engine, "run_stage")
+    watch(training, "count_ngrams")
     return calls
 
 

@@ -37,6 +37,8 @@ def estimate_model(
         # A history's n-grams either all have counts or have none.
         seen = sizes > 0
         seen[seen] = ngram_counts[bounds[:-1][seen] - bounds[0]] > 0
+        if not seen.any():
+            return len(ngram_counts)
         counted = slice(None) if ngram_counts.all() else ngram_counts > 0
         estimate = estimator(
             Histories(

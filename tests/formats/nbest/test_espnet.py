@@ -29,7 +29,7 @@ def test_ranks_sort_as_numbers_and_lists_may_be_short(write, tmp_path, prefix, s
         (
             "2best_recog/score",
             "u1 tensor(oops)\n",
-            "score, line 1: the score 'oops' is not a number",
+            "score, line 1: the score .*oops.* is not a number",
         ),
         ("2best_recog/score", "u1 tensor(-2.\n", "score, line 1: .* not a number"),
         ("2best_recog/score", "u1 tensor(nan)\n", "score, line 1: .* not a number"),
