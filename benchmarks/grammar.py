@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 
 import asrlm
+from asrlm.formats.grammars import read_grammar
+from asrlm.models.grammar.model import GrammarModel
 from benchmarks.harness import ASRLM, DATA, PEERS, WORK, Row, at_most, check_same, race
 
 GRAMMARS = DATA / "formats/grammars"
@@ -42,18 +44,20 @@ def long_hypotheses():
     ]
     check_same("the length", {len(text.split()) for text in texts}, {40})
     start = time.perf_counter()
-    scores = asrlm.load_model(DEMO_GRAMMAR).score(texts)
+    scores = GrammarModel(read_grammar(DEMO_GRAMMAR)).score(texts)
     seconds = time.perf_counter() - start
     check_same("acceptance", all(map(math.isfinite, scores)), True)
     job = "Score ten 40-word hypotheses under the demo grammar"
-    yield Row(f"{job}, loading included", "", "", "", f"{seconds:.2f} s", "under 1 s", seconds < 1)
+    yield Row(
+        f"{job}, reading it included", "", "", "", f"{seconds:.2f} s", "under 1 s", seconds < 1
+    )
 
     rows = [{"utterance": "u1", "text": text, "scores": {"acoustic": 0}} for text in texts]
     (WORK / "long.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    (ours,) = race([*ASRLM, "rescore", WORK / "long.jsonl", "--lm", DEMO_GRAMMAR, "--lm-weight", 1])
-    yield Row(
-        f"{job}, as a command", ours, "", "", f"{ours.wall:.2f} s", "under 1 s", ours.wall < 1
-    )
+    command = [*ASRLM, "rescore", WORK / "long.jsonl"]
+    ours, bare = race([*command, "--lm", DEMO_GRAMMAR, "--lm-weight", 1], command)
+    result = f"{ours.wall:.2f} s", "under 1 s", ours.wall < 1
+    yield Row(f"{job}, as a whole command", ours, "the same with no model", bare, *result)
 
 
 JOBS = [atis, long_hypotheses]
