@@ -4,6 +4,7 @@ from .api.experiments import compare as compare
 from .api.experiments import run_recipe as run_recipe
 from .api.language_models import perplexity as perplexity
 from .api.language_models import train_ngram as train_ngram
+from .api.prediction import predict as predict
 from .api.rescoring import Rescoring as Rescoring
 from .api.rescoring import read_hypotheses as read_hypotheses
 from .api.rescoring import rescore as rescore
@@ -18,6 +19,7 @@ from .metrics.perplexity import Perplexity as Perplexity
 from .metrics.wer import WordErrors as WordErrors
 from .models.loading import load_model as load_model
 from .models.ngram.model import NgramModel as NgramModel
+from .report.prediction import Prediction as Prediction
 from .report.results import Comparison as Comparison
 from .report.results import Results as Results
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import asrlm
 from asrlm.cli.options import (
@@ -14,6 +14,7 @@ from asrlm.cli.options import (
     VocabularyFile,
     VocabularySize,
 )
+from asrlm.core.errors import AsrlmError
 
 SMOOTHING_HELP = (
     "mle, additive, good-turing, katz, jelinek-mercer, witten-bell, absolute, kneser-ney or "
@@ -22,14 +23,22 @@ SMOOTHING_HELP = (
 
 
 def train(
+    context: Context,
     text: Annotated[
         list[Path], Argument(metavar="TEXT...", help="One sentence a line; - is standard input.")
     ],
     out: Annotated[
-        Path, Option("-o", "--out", metavar="MODEL", help="An .arpa, .arpa.gz or .asrlm file.")
+        Path,
+        Option("-o", "--out", metavar="MODEL", help="An .arpa, .arpa.gz, .asrlm or .hmm file."),
     ],
     smoothing: Annotated[str, Option(metavar="NAME", help=SMOOTHING_HELP)] = "modified-kneser-ney",
     order: Annotated[int, Option(metavar="N", help="The length of the longest n-grams.")] = 3,
+    hmm: Annotated[
+        str | None,
+        Option(metavar="STATES", help="Train an HMM: a number of states, or tagged for word/TAG."),
+    ] = None,
+    iterations: Annotated[int, Option(metavar="N", help="Rounds of Baum-Welch.")] = 50,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The seed of Baum-Welch's start.")] = 0,
     vocabulary: VocabularyFile = None,
     vocabulary_size: VocabularySize = None,
     min_count: MinCount = None,
@@ -39,7 +48,7 @@ def train(
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Train an n-gram model.
+    """Train an n-gram model, or a hidden Markov model.
 
     Example: asrlm train text.txt --smoothing katz --order 3 -o model.arpa
     """
@@ -47,8 +56,29 @@ def train(
     from asrlm.formats.structured import to_json
     from asrlm.models.ngram.model import check_model_name
 
-    check_model_name(out)
     check_output(out, inputs=[*text, vocabulary, held_out])
+    _refuse_unused(context, hmm)
+    if hmm is not None:
+        from asrlm.api.hmms import train_hmm_on
+        from asrlm.formats.hmm import check_hmm_name
+        from asrlm.models.ngram.training import TrainingData
+
+        check_hmm_name(out)
+        data = TrainingData(
+            train=text,
+            vocabulary=vocabulary,
+            vocabulary_size=vocabulary_size,
+            min_count=min_count,
+            keyed=keyed,
+            encoding=encoding,
+        )
+        trained = train_hmm_on(text, data, hmm, iterations=iterations, seed=seed)
+        trained.save(out)
+        states, words = len(trained.hmm.tags) - 1, len(trained.vocabulary)
+        summary = f"{out}: {states:,} states, {words:,} words"
+        print(to_json({"states": states, "words": words}) if as_json else summary)
+        return
+    check_model_name(out)
     model = asrlm.train_ngram(
         text,
         smoothing=smoothing,
@@ -66,3 +96,13 @@ def train(
     else:
         sizes = (f"{count:,} {n}-grams" for n, count in enumerate(model.ngram_counts, 1))
         print(f"{out}: {', '.join(sizes)}")
+
+
+def _refuse_unused(context: Context, hmm: str | None) -> None:
+    unused = [] if hmm is None else ["smoothing", "order", "held_out"]
+    unused += [] if hmm and hmm != "tagged" else ["iterations", "seed"]
+    for name in unused:
+        if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
+            kind = "an n-gram model" if hmm is None else f"--hmm {hmm}"
+            cause = f"--{name.replace('_', '-')} does not apply to {kind}"
+            raise AsrlmError(cause, remedy="Leave it out.")

@@ -13,6 +13,13 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 
 
+def log_of(probabilities: ArrayLike) -> Floats:
+    """The natural log, with no warning that zero gives minus infinity."""
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log(probabilities)
+    return logs
+
+
 def offsets_of(lengths: ArrayLike) -> Integers:
     """Row i of a ragged array is `values[offsets[i]:offsets[i + 1]]`."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))

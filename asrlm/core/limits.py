@@ -9,3 +9,6 @@ NGRAMS = (1 << 31) - 2  # entries are 32-bit
 PARSED_WORDS = 200  # in a sentence under a grammar, whose parsing takes cubic time
 CHART_EDGES = 50_000_000  # in one sentence's parse forest, at 16 bytes each
 AUTOMATON_ARCS = 2_000_000
+HMM_STATES = 1024  # time grows with their square
+HMM_EMISSIONS = 1 << 27  # states times words, at 8 bytes each
+CACHE_WORDS = 20_000  # each token looks at all of them

@@ -38,6 +38,22 @@ class Vocabulary(Sequence[str]):
         self._ids = dict(zip(self._words, range(len(self._words)), strict=True))
         self._noted_case = False
 
+    @staticmethod
+    def union(vocabularies: Sequence["Vocabulary"]) -> "Vocabulary":
+        """Every word of any of them. One that has one letter case, and so reads any, adds no
+        second spelling of a word; if all have one, the union has that of the first."""
+        first, *others = sorted(vocabularies, key=lambda vocabulary: vocabulary._has_one_case)
+        words = list(first)
+        in_capitals = any(word.isupper() for word in words if not _is_tag(word))
+        respell = (str.upper if in_capitals else str.lower) if first._has_one_case else str
+        for other in others:
+            new = [word for word in other if word not in first]
+            if new and other._has_one_case:
+                known = set(map(fold, words))
+                new = [w if _is_tag(w) else respell(w) for w in new if fold(w) not in known]
+            words += new
+        return Vocabulary(words)
+
     def __len__(self) -> int:
         return len(self._words)
 

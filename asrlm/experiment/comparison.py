@@ -1,12 +1,16 @@
 """Sets the outcomes of one condition against the first pass and against each other."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from asrlm.core.transcripts import Transcripts
+from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import NgramPlan, RowPlan
 from asrlm.experiment.stage import DataSet, Outcome
 from asrlm.metrics.significance import LEVEL, Bootstrap, holm, speakers_of
 from asrlm.report.results import Comparison, Row, System
+
+Plan = TypeVar("Plan")
 
 
 def compare_outcomes(
@@ -37,7 +41,7 @@ def compare_outcomes(
         )
 
     p_values = holm([differences[row].p_value for row in rows])
-    trained = [_lone_ngram(plan) for plan in plans]
+    trained = [_lone(plan, NgramPlan) for plan in plans]
     vocabulary = outcomes[next((row for row in rows if trained[row]), 0)].vocabulary
     table = [
         Row(
@@ -50,6 +54,10 @@ def compare_outcomes(
             p_value=p_values[row],
             shares_vocabulary=outcome.vocabulary == vocabulary,
             curve=outcome.curve,
+            ngrams=outcome.ngrams,
+            pruned_from=pruned.source if (pruned := _lone(plans[row], PrunedPlan)) else None,
+            pruned_by=pruned.by if pruned else None,
+            mixture_weights=outcome.mixture_weights,
         )
         for row, outcome, ngram in zip(rows, outcomes, trained, strict=True)
     ]
@@ -73,6 +81,6 @@ def compare_outcomes(
     )
 
 
-def _lone_ngram(plan: RowPlan) -> NgramPlan | None:
+def _lone(plan: RowPlan, kind: type[Plan]) -> Plan | None:
     first, *others = plan.models
-    return first if isinstance(first, NgramPlan) and not others else None
+    return first if isinstance(first, kind) and not others else None

@@ -42,7 +42,7 @@ def run_experiment(experiment: Experiment, out: Path | None) -> Results:
     with progress("Tuning and rescoring", len(keys) - len(outcomes)) as advance:
         for row in rows:
             pending = [name for name in sets if (row.name, name) not in outcomes]
-            models = [model.build(workshop) for model in row.models] if pending else []
+            models = [workshop.model(plan) for plan in row.models] if pending else []
             for name in pending:
                 outcomes[row.name, name] = run_stage(models, *sets[name])
                 cache.save(keys[row.name, name], outcomes[row.name, name])

@@ -20,10 +20,16 @@ from asrlm.rescoring.sources import HypothesisSource
 
 
 class Workshop:
-    """What models are made from. It keeps the counts of one amount of text at a time."""
+    """What models are made from. It keeps the counts of one amount of text at a time, and
+    each model for as long as a later row needs it."""
 
-    def __init__(self, data: TrainingData | None, highest_order: int, encoding: str) -> None:
-        self._data, self._order, self.encoding = data, highest_order, encoding
+    def __init__(
+        self, data: TrainingData | None, plans: Sequence["ModelPlan"], encoding: str
+    ) -> None:
+        self._data, self.encoding = data, encoding
+        self._order = max((getattr(plan, "order", 1) for plan in plans), default=1)
+        self._uses_left = Counter(map(id, plans))
+        self._kept: dict[int, Scorer] = {}
         self._trainer: Trainer | None = None
 
     @property
@@ -33,6 +39,14 @@ class Workshop:
             raise AsrlmError("there is a model to train, but no training text", remedy=remedy)
         return self._data
 
+    def model(self, plan: "ModelPlan") -> Scorer:
+        key = id(plan)  # rows that share a model share its plan
+        model = self._kept.pop(key) if key in self._kept else plan.build(self)
+        self._uses_left[key] -= 1
+        if self._uses_left[key] > 0:
+            self._kept[key] = model
+        return model
+
     def trainer(self, words: int | None) -> Trainer:
         if self._trainer is None or self._trainer.words != words:
             self._trainer = Trainer(self.data, self._order, words)
@@ -40,7 +54,8 @@ class Workshop:
 
 
 class ModelPlan(Protocol):
-    """A frozen dataclass that says how to get a model."""
+    """A frozen dataclass that says how to get a model. One that is made of other models lists
+    their plans as `parts`, and gets them from `Workshop.model`."""
 
     def inputs(self, workshop: Workshop) -> object:
         """All that the model depends on, for the cache. Files must be given as `Path`s."""
@@ -118,8 +133,9 @@ class Experiment:
 
     def workshop(self) -> Workshop:
         plans = [plan for row in self.rows for plan in row.models]
-        highest_order = max((getattr(plan, "order", 1) for plan in plans), default=1)
-        return Workshop(self.data, highest_order, self.encoding)
+        distinct = {id(plan): plan for plan in plans}.values()
+        parts = [part for plan in distinct for part in getattr(plan, "parts", ())]
+        return Workshop(self.data, plans + parts, self.encoding)
 
 
 def ngram_rows(
@@ -129,7 +145,7 @@ def ngram_rows(
     methods = [m for name in smoothings for m in (SMOOTHERS if name == "all" else [name])]
     return [
         RowPlan(
-            f"{method} {order}-gram" + (f", {_short_count(words)} words" if words else ""),
+            f"{method} {order}-gram" + (f", {short_count(words)} words" if words else ""),
             (NgramPlan(method, order, words),),
         )
         for words, method, order in product(sizes, dict.fromkeys(methods), dict.fromkeys(orders))
@@ -148,7 +164,7 @@ def given_rows(sources: Sequence[ModelSource]) -> list[RowPlan]:
     return [RowPlan(name, (GivenModel(s),)) for name, s in zip(names, sources, strict=True)]
 
 
-def _short_count(count: int) -> str:
+def short_count(count: int) -> str:
     for size, letter in ((10**6, "M"), (10**3, "k")):
         if count % size == 0:
             return f"{count // size}{letter}"

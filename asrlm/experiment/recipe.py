@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
+from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
 from asrlm.experiment.plan import Condition, Experiment, RowPlan, given_rows, ngram_rows
 from asrlm.formats.files import UTF8, check_exists
 from asrlm.formats.options import ReadOptions
@@ -33,7 +34,8 @@ class DataTable:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelTable:
-    """Gives rows in one way: by `smoothing`, from `lm` files, or by `combine` of earlier rows."""
+    """Gives rows in one way: by `smoothing`, as an `hmm`, from `lm` files, or from earlier rows by
+    `combine`, `mix` or `prune`."""
 
     name: str | None = None
     smoothing: str | list[str] | None = None
@@ -41,6 +43,14 @@ class ModelTable:
     words: int | list[int] | None = None
     lm: str | list[str] | None = None
     combine: list[str] | None = None
+    hmm: int | list[int] | None = None
+    iterations: int | None = None
+    mix: str | list[str] | None = None
+    cache: int | None = None
+    tune_on: str | None = None
+    prune: str | None = None
+    size: int | list[int] | None = None
+    by: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +122,7 @@ def _plan(recipe: Recipe, files: _Files) -> Experiment:
         raise AsrlmError("the recipe has no condition", remedy=remedy)
     rows: list[RowPlan] = []
     for table in recipe.models:
-        rows += _plan_rows(table, rows, files)
+        rows += _plan_rows(table, rows, recipe, files)
     return Experiment(
         rows=rows,
         conditions={
@@ -140,7 +150,9 @@ def _plan_data(table: DataTable, files: _Files) -> TrainingData | None:
     )
 
 
-def _plan_rows(table: ModelTable, earlier: list[RowPlan], files: _Files) -> list[RowPlan]:
+def _plan_rows(
+    table: ModelTable, earlier: list[RowPlan], recipe: Recipe, files: _Files
+) -> list[RowPlan]:
     given = {key for key, value in vars(table).items() if value not in (None, [])} - {"name"}
     if table.smoothing and table.order is not None and given <= {"smoothing", "order", "words"}:
         sizes = [None] if table.words is None else listed(table.words)
@@ -151,10 +163,18 @@ def _plan_rows(table: ModelTable, earlier: list[RowPlan], files: _Files) -> list
         by_name = {row.name: row.models for row in earlier}
         parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
         rows = [RowPlan(" + ".join(table.combine), sum(parts, ()))]
+    elif "hmm" in given and given <= {"hmm", "iterations"}:
+        rows = hmm_rows(listed(table.hmm or 0), table.iterations, recipe.seed)
+    elif table.mix and given <= {"mix", "cache", "tune_on"}:
+        text = _tuning_text(table.tune_on, recipe, files)
+        rows = [mixture_row(listed(table.mix), earlier, table.cache, text, recipe.data.keyed)]
+    elif table.prune and "size" in given and given <= {"prune", "size", "by"}:
+        rows = pruned_rows(table.prune, earlier, listed(table.size or 0), table.by or "entropy")
     else:
         raise AsrlmError(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
-            remedy="Give smoothing and order (and words, if you like), or lm, or combine.",
+            remedy="Give smoothing and order (and words, if you like), or lm, or combine, or hmm "
+            "(and iterations), or mix (and cache, tune_on), or prune and size (and by).",
         )
     if table.name is None:
         return rows
@@ -162,6 +182,15 @@ def _plan_rows(table: ModelTable, earlier: list[RowPlan], files: _Files) -> list
         replace(row, name=f"{table.name} {row.name}" if len(rows) > 1 else table.name)
         for row in rows
     ]
+
+
+def _tuning_text(name: str | None, recipe: Recipe, files: _Files) -> Path | None:
+    text = files.find_optional(name)
+    tests = [files.find(condition.test_ref).resolve() for condition in recipe.conditions.values()]
+    if text and text.resolve() in tests:
+        remedy = "Give held-out text, or leave tune_on out to tune on the dev references."
+        raise AsrlmError("tune_on names the test references", remedy=remedy)
+    return text
 
 
 def _plan_condition(table: ConditionTable, files: _Files) -> Condition:

@@ -15,6 +15,8 @@ from asrlm.experiment.plan import Condition
 from asrlm.formats.sources import TranscriptSource, open_transcripts
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
 from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
+from asrlm.models.mixture.model import Mixture
+from asrlm.models.ngram.model import NgramModel
 from asrlm.report.results import WeightCurve
 from asrlm.rescoring.search_space import Rescorer, SearchSpace
 from asrlm.rescoring.sources import HypothesisSource, open_search_space
@@ -63,9 +65,12 @@ class Outcome:
     perplexity: Perplexity
     vocabulary: str | None  # a digest, to tell which perplexities compare
     order: int | None
+    ngrams: int | None
+    mixture_weights: tuple[float, ...] | None
 
 
 def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
+    models = [_with_weights(model, dev) for model in models]
     on_dev = dev.space.with_models(models)
     weights = on_dev.tune(dev.references)
     on_test = test.space.with_models(models)
@@ -86,7 +91,15 @@ def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
         perplexity=measure_perplexity(models[0], test.references.texts),
         vocabulary=_vocabulary_digest(models[0]),
         order=order if isinstance(order := getattr(models[0], "order", None), int) else None,
+        ngrams=sum(models[0].ngram_counts) if isinstance(models[0], NgramModel) else None,
+        mixture_weights=tuple(models[0].weights) if isinstance(models[0], Mixture) else None,
     )
+
+
+def _with_weights(model: Scorer, dev: DataSet) -> Scorer:
+    if isinstance(model, Mixture) and not model.has_weights:
+        return model.tuned(dev.references.texts)
+    return model
 
 
 def _vocabulary_digest(model: Scorer) -> str | None:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import Scorer
-from asrlm.formats import binary_model, grammars, tensors
+from asrlm.formats import binary_model, grammars, hmm, mixture, tensors
 from asrlm.formats.arpa.reader import read_arpa
 from asrlm.formats.files import UTF8, format_suffix, read_head
 from asrlm.formats.pretrained import is_pretrained
 from asrlm.models import kenlm_model
+from asrlm.models.hmm.model import HmmModel
 from asrlm.models.neural.loading import load_neural
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.pretrained.loading import load_pretrained
@@ -37,8 +38,27 @@ def _load_grammar(path: StrPath, encoding: str) -> Scorer:
     return GrammarModel(grammars.read_grammar(path, encoding=encoding))
 
 
+def _load_mixture(path: StrPath, encoding: str) -> Scorer:
+    from asrlm.models.mixture.cache import CacheSettings
+    from asrlm.models.mixture.model import Mixture
+    from asrlm.models.mixture.parts import mixable
+
+    mixture.mixed_files(path)  # which refuses a mixture that contains itself
+    file = mixture.read_mixture(path)
+    cache = CacheSettings(file.cache.size, file.cache.half_life, path) if file.cache else None
+    models = [mixable(load_model(entry.lm, encoding=encoding), entry.lm) for entry in file.models]
+    return Mixture(models, cache, file.weights)
+
+
+def _mixture_parts(path: StrPath, encoding: str) -> list[Path]:
+    files = mixture.mixed_files(path)
+    return files + [part for file in files for part in model_parts(file, encoding=encoding)]
+
+
 FORMATS = [
     ModelFormat(is_pretrained, lambda path, _: load_pretrained(path)),
+    ModelFormat(hmm.is_hmm, lambda path, _: HmmModel(hmm.read_hmm(path))),
+    ModelFormat(_known_by(mixture.SUFFIX), _load_mixture, _mixture_parts),
     ModelFormat(
         _known_by(".asrlm", magic=binary_model.MAGIC),
         lambda path, _: NgramModel(binary_model.read_binary_model(path)),

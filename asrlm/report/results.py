@@ -41,6 +41,10 @@ class Row(System, Perplexity):
     p_value: float  # against the first pass, with Holm's correction over the rows
     shares_vocabulary: bool  # if not, its perplexity does not compare with the others
     curve: WeightCurve = field(repr=False)
+    ngrams: int | None = None  # the size of an n-gram model
+    pruned_from: str | None = None  # the name of a row
+    pruned_by: str | None = None  # "entropy" or "count"
+    mixture_weights: tuple[float, ...] | None = None
 
     def __str__(self) -> str:
         return f"{self.name}: {System.__str__(self)}, perplexity {self.perplexity:,.2f}"

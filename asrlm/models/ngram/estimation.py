@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, offsets_of
+from asrlm.core.arrays import Floats, Integers, log_of, offsets_of
 from asrlm.core.kernels import parallel_map
 from asrlm.core.ngram_tables import NgramData, NgramTables
 from asrlm.core.progress import progress
@@ -25,7 +25,9 @@ def estimate_model(
     backoffs = counts.workspace.zeros(len(trie.children) - 1, np.float32)
 
     floor = 0.0 if smoother.lower_orders is LowerOrders.ZERO else 1 / view.predictable
-    log_probabilities[trie.level(1)] = _log(_estimate_unigrams(view, estimator, floor)).clip(max=0)
+    log_probabilities[trie.level(1)] = log_of(_estimate_unigrams(view, estimator, floor)).clip(
+        max=0
+    )
 
     def estimate_block(level: int, block: tuple[slice, Integers]) -> int:
         histories, bounds = block
@@ -48,8 +50,8 @@ def estimate_model(
                 offsets_of(sizes[seen]),
             )
         )
-        log_probabilities[entries][counted] = _log(estimate.probabilities).clip(max=0)
-        backoffs[histories][seen] = _log(estimate.backoffs)
+        log_probabilities[entries][counted] = log_of(estimate.probabilities).clip(max=0)
+        backoffs[histories][seen] = log_of(estimate.backoffs)
         return len(ngram_counts)
 
     with progress("Smoothing", len(trie.words)) as advance:
@@ -70,8 +72,3 @@ def _estimate_unigrams(view: CountView, estimator: Estimator, floor: float) -> F
         probabilities[seen] = estimate.probabilities
     probabilities[START_ID] = 0
     return probabilities
-
-
-def _log(values: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(values)

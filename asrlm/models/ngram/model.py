@@ -109,6 +109,9 @@ class NgramModel:
 
 
 def check_model_name(path: StrPath) -> None:
+    if format_suffix(path) in (".hmm", ".toml"):
+        cause = "this name is for another kind of model than an n-gram one"
+        raise AsrlmError(cause, path=path, remedy="End the name in .asrlm, .arpa or .arpa.gz.")
     if format_suffix(path) == ".asrlm" and str(path).lower().endswith(COMPRESSED_SUFFIXES):
         cause = "an .asrlm model is mapped into memory, so it cannot be compressed"
         raise AsrlmError(cause, path=path, remedy="End the name in .asrlm, .arpa or .arpa.gz.")

@@ -1,0 +1,67 @@
+"""What a model expects next."""
+
+import math
+
+import numpy as np
+
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import AsrlmError
+from asrlm.core.interfaces import LanguageModel
+from asrlm.core.vocabulary import UNKNOWN_ID
+from asrlm.formats.files import UTF8
+from asrlm.formats.text import without_markers
+from asrlm.models.hmm.model import HmmModel
+from asrlm.models.loading import ModelSource, open_model
+from asrlm.models.prediction import Step, follow, likeliest, sample
+from asrlm.report.prediction import Guess, Prediction
+
+
+def predict(
+    prefix: str,
+    lm: ModelSource,
+    *,
+    top: int = 10,
+    samples: int = 0,
+    seed: int = 0,
+    encoding: str = UTF8,
+) -> Prediction:
+    """The rank and surprisal of each word of the start of a sentence, the `top` likeliest words to
+    follow it, and `samples` random ways to finish it."""
+    for name, value, least in (("top", top, 1), ("samples", samples, 0), ("the seed", seed, 0)):
+        if value < least:
+            raise AsrlmError(f"{name} is {value}", remedy=f"It must be at least {least}.")
+    words = without_markers(Corpus.of([prefix])).sentence(0)
+    model = open_model(lm, encoding=encoding)
+    if not isinstance(model, LanguageModel):
+        cause = "this model scores whole sentences, not word by word"
+        raise AsrlmError(cause, remedy="Use it for perplexity and rescoring only.")
+
+    steps, state = follow(model, words)
+    tags = model.tag(" ".join(words), finished=False) if isinstance(model, HmmModel) else None
+    scores, random = model.distribution(state), np.random.default_rng(seed)
+    best = likeliest(scores, top)
+    ranks = 1 + np.searchsorted(-scores[best], -scores[best])
+    return Prediction(
+        words=[
+            _guess(
+                word, steps[i], model.vocabulary.id(word) == UNKNOWN_ID, tags[i] if tags else None
+            )
+            for i, word in enumerate(words)
+        ],
+        next_words=[
+            _guess(model.vocabulary[word], Step(float(scores[word]), int(rank)))
+            for word, rank in zip(best, ranks, strict=True)
+        ],
+        samples=[" ".join(words + sample(model, state, random)) for _ in range(samples)],
+    )
+
+
+def _guess(word: str, step: Step, oov: bool = False, tag: str | None = None) -> Guess:
+    return Guess(
+        word=word,
+        probability=math.exp(step.log_probability),
+        surprisal=0.0 - step.log_probability / math.log(2),
+        rank=step.rank,
+        oov=oov,
+        tag=tag,
+    )

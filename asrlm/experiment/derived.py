@@ -1,0 +1,105 @@
+"""Plans for HMMs, and for models that are made of the models of earlier rows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, choose, quote
+from asrlm.core.interfaces import Scorer
+from asrlm.experiment.plan import ModelPlan, RowPlan, Workshop, short_count
+from asrlm.formats.sources import open_text, text_blocks
+from asrlm.models.hmm.training import ITERATIONS, check_settings, train_hmm
+from asrlm.models.mixture.cache import CacheSettings
+from asrlm.models.mixture.model import Mixture
+from asrlm.models.mixture.parts import mixable
+from asrlm.models.ngram import pruning
+
+
+@dataclass(frozen=True)
+class HmmPlan:
+    states: int
+    iterations: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        check_settings(self.states, self.iterations)
+
+    def inputs(self, workshop: Workshop) -> object:
+        return self, workshop.data
+
+    def build(self, workshop: Workshop) -> Scorer:
+        text = workshop.data.read()
+        return train_hmm(text, self.states, iterations=self.iterations, seed=self.seed)
+
+
+@dataclass(frozen=True)
+class MixturePlan:
+    """With no text to tune on, each condition tunes the weights on its dev references."""
+
+    parts: tuple[ModelPlan, ...]
+    names: tuple[str, ...]
+    cache: CacheSettings | None
+    tune_on: Path | None
+    keyed: bool
+
+    def inputs(self, workshop: Workshop) -> object:
+        return self, workshop.encoding, [part.inputs(workshop) for part in self.parts]
+
+    def build(self, workshop: Workshop) -> Scorer:
+        models = map(mixable, map(workshop.model, self.parts), self.names)
+        mixture = Mixture(list(models), self.cache)
+        if self.tune_on is None:
+            return mixture
+        return mixture.tuned(open_text(self.tune_on, keyed=self.keyed, encoding=workshop.encoding))
+
+
+@dataclass(frozen=True)
+class PrunedPlan:
+    parts: tuple[ModelPlan]
+    source: str  # the row that is pruned
+    by: str
+    size: int
+
+    def __post_init__(self) -> None:
+        choose(self.by, ("entropy", "count"), "way to prune")
+
+    def inputs(self, workshop: Workshop) -> object:
+        return self, self.parts[0].inputs(workshop), self.by == "count" and workshop.data
+
+    def build(self, workshop: Workshop) -> Scorer:
+        model = pruning.prunable(workshop.model(self.parts[0]), self.source)
+        if self.by == "entropy":
+            return pruning.prune_to_size(model, pruning.worth_by_entropy(model), self.size)
+        data = workshop.data
+        text = text_blocks(data.train, keyed=data.keyed, encoding=data.encoding)
+        return pruning.prune_to_size(model, pruning.worth_by_count(model, text), self.size)
+
+
+def hmm_rows(states: list[int], iterations: int | None, seed: int) -> list[RowPlan]:
+    rounds = ITERATIONS if iterations is None else iterations
+    return [RowPlan(f"{count}-state HMM", (HmmPlan(count, rounds, seed),)) for count in states]
+
+
+def mixture_row(
+    names: list[str], earlier: list[RowPlan], cache: int | None, tune_on: Path | None, keyed: bool
+) -> RowPlan:
+    parts = tuple(_sole_model(name, earlier) for name in names)
+    settings = None if cache is None else CacheSettings.of_size(cache)
+    name = ", ".join(names + [f"cache of {cache}"] * bool(cache))
+    return RowPlan(f"mix of {name}", (MixturePlan(parts, tuple(names), settings, tune_on, keyed),))
+
+
+def pruned_rows(name: str, earlier: list[RowPlan], sizes: list[int], by: str) -> list[RowPlan]:
+    parts = (_sole_model(name, earlier),)
+    return [
+        RowPlan(f"{name}, {short_count(size)} by {by}", (PrunedPlan(parts, name, by, size),))
+        for size in sizes
+    ]
+
+
+def _sole_model(name: str, earlier: list[RowPlan]) -> ModelPlan:
+    by_name = {row.name: row.models for row in earlier}
+    first, *others = by_name[choose(name, by_name, "earlier model")]
+    if others or isinstance(first, MixturePlan):
+        cause = f"the row {quote(name)} is itself made of several models"
+        raise AsrlmError(cause, remedy="Name the rows of those models.")
+    return first

@@ -1,0 +1,1 @@
+"""A language model of hidden word classes."""

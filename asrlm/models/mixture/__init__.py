@@ -1,0 +1,1 @@
+"""Word-by-word interpolation of models and caches."""

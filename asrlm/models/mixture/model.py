@@ -1,0 +1,97 @@
+"""Linear interpolation: P(w | h) = sum_k weight_k P_k(w | h) / sum_k weight_k.
+
+Both sums skip the parts that abstain after h, so the mixture always sums to 1.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from asrlm.core.arrays import Floats, log_of, row_sums
+from asrlm.core.contexts import Contexts
+from asrlm.core.corpus import Corpus
+from asrlm.core.interfaces import LanguageModel, TokenScores, for_decoding, unknown_words
+from asrlm.core.vocabulary import END_ID, Vocabulary
+from asrlm.models.mixture.cache import Cache, CacheSettings
+from asrlm.models.mixture.parts import ModelPart, Part
+from asrlm.models.mixture.weights import fit_weights
+
+CACHE_NAMES = ("unigram cache", "bigram cache")
+
+States = tuple[Hashable, ...]
+
+
+class Mixture:
+    """A `LanguageModel` over the words of all its models, with a state for each part.
+
+    `weights` are those of the models and then, with a cache, those of `CACHE_NAMES`.
+    Until it has weights, it mixes equally.
+    """
+
+    def __init__(
+        self,
+        models: Sequence[LanguageModel[Any]],
+        cache: CacheSettings | None = None,
+        weights: Sequence[float] | None = None,
+    ) -> None:
+        self.models, self.cache, self.has_weights = models, cache, weights is not None
+        self.vocabulary = Vocabulary.union([model.vocabulary for model in models])
+        self._parts: list[Part] = [ModelPart(model, self.vocabulary) for model in models]
+        if cache is not None:
+            self._parts += [Cache(self.vocabulary, cache, bigram=flag) for flag in (False, True)]
+        given = np.ones(len(self._parts)) if weights is None else np.array(weights, float)
+        self.weights: list[float] = (given / given.sum()).tolist()
+
+    def __repr__(self) -> str:
+        return f"Mixture(weights {', '.join(f'{weight:.3g}' for weight in self.weights)})"
+
+    def tuned(self, text: Corpus) -> "Mixture":
+        """The same parts, with the weights that make this running text likeliest."""
+        scores = self._part_scores(text, Contexts.text_so_far(text))
+        return Mixture(self.models, self.cache, fit_weights(scores).tolist())
+
+    def opened(self) -> "Mixture":
+        models: list[Any] = [for_decoding(model) for model in self.models]
+        return self if models == list(self.models) else Mixture(models, self.cache, self.weights)
+
+    def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
+        corpus = Corpus.of(sentences)
+        scores = self.score_tokens(corpus, Contexts.of(contexts, len(corpus)))
+        return row_sums(scores.log_probabilities, corpus.token_offsets)
+
+    def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
+        scores = self._mix(self._part_scores(sentences, Contexts.of(contexts, len(sentences))))
+        unknown = np.insert(unknown_words(self, sentences), sentences.offsets[1:], False)
+        return TokenScores(scores, unknown, np.zeros(len(scores), np.int8))
+
+    def start(self, context: str | None = None) -> States:
+        return tuple(part.start(context) for part in self._parts)
+
+    def after_sentence(self, state: States, words: Sequence[str]) -> States:
+        pairs = zip(self._parts, state, strict=True)
+        return tuple(part.after_sentence(own, words) for part, own in pairs)
+
+    def advance(self, state: States, word: str) -> tuple[float, States]:
+        return self._step(state, self.vocabulary.id(word))
+
+    def finish(self, state: States) -> float:
+        return self._step(state, END_ID)[0]
+
+    def distribution(self, state: States) -> Floats:
+        pairs = zip(self._parts, state, strict=True)
+        return self._mix(np.array([part.distribution(own) for part, own in pairs]))
+
+    def _step(self, state: States, word: int) -> tuple[float, States]:
+        pairs = zip(self._parts, state, strict=True)
+        scores, states = zip(*(part.advance(own, word) for part, own in pairs), strict=True)
+        return float(self._mix(np.array(scores))), states
+
+    def _part_scores(self, sentences: Corpus, contexts: Contexts) -> Floats:
+        return np.array([part.token_scores(sentences, contexts) for part in self._parts])
+
+    def _mix(self, scores: Floats) -> Floats:
+        """`scores` has a row for each part."""
+        voting = ~np.isnan(scores)
+        total = self.weights @ np.where(voting, np.exp(scores), 0)
+        return log_of(total / np.maximum(self.weights @ voting, np.finfo(float).tiny))

@@ -1,0 +1,100 @@
+"""What a mixture is made of: distributions over its one vocabulary, which may abstain."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from asrlm.core.arrays import Floats, Integers, owners
+from asrlm.core.contexts import Contexts
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import AsrlmError
+from asrlm.core.interfaces import ContextReader, LanguageModel, Scorer
+from asrlm.core.notes import note
+from asrlm.core.vocabulary import END_ID, MARKERS, Vocabulary
+from asrlm.metrics.perplexity import score_tokens
+from asrlm.models.grammar.cleaning import as_pcfg, usable
+from asrlm.models.grammar.model import GrammarModel
+
+ABSTAINS = math.nan  # in place of ln P, from a part that has no distribution to offer here
+
+
+class Part(Protocol):
+    """Like a `LanguageModel`, but words are ids of the mixture's vocabulary, `</s>` included."""
+
+    def start(self, context: str | None) -> Hashable: ...
+
+    def after_sentence(self, state: Any, words: Sequence[str]) -> Hashable: ...
+
+    def advance(self, state: Any, word: int) -> tuple[float, Hashable]: ...
+
+    def distribution(self, state: Any) -> Floats: ...
+
+    def token_scores(self, sentences: Corpus, contexts: Contexts) -> Floats: ...
+
+
+def mixable(model: Scorer, name: str) -> LanguageModel[Any]:
+    if isinstance(model, GrammarModel) and not model.grammar.is_probabilistic:
+        note(f"{name} has no probabilities, so in a mixture its alternatives are equally likely")
+        return GrammarModel(as_pcfg(usable(model.grammar)))
+    if not isinstance(model, LanguageModel):
+        raise AsrlmError(
+            f"{name} scores whole sentences, so it cannot be mixed word by word",
+            remedy="Give it a weight of its own: repeat --lm, or use `combine` in a recipe.",
+        )
+    return model
+
+
+def word_shares(own: Vocabulary, shared: Vocabulary) -> tuple[Integers, Floats]:
+    """For each shared word, the model's id for it, and ln of its share of that id's probability.
+
+    The words that a model lacks split its `<unk>` evenly, so it still sums to 1.
+    """
+    ids = own.encode(shared)
+    ids[: len(MARKERS)] = range(len(MARKERS))
+    return ids, -np.log(np.bincount(ids))[ids]
+
+
+class ModelPart:
+    """A grammar abstains for the rest of a sentence once it has rejected a word."""
+
+    def __init__(self, model: LanguageModel[Any], vocabulary: Vocabulary) -> None:
+        self._model, self._vocabulary = model, vocabulary
+        self._ids, self._shares = word_shares(model.vocabulary, vocabulary)
+        self._rejects = isinstance(model, GrammarModel)
+
+    def start(self, context: str | None) -> Hashable:
+        state: Hashable = self._model.start(context)
+        return state
+
+    def after_sentence(self, state: Any, words: Sequence[str]) -> Any:
+        model = self._model
+        return model.after_sentence(state, words) if isinstance(model, ContextReader) else state
+
+    def advance(self, state: Any, word: int) -> tuple[float, Hashable]:
+        if self._has_rejected(state):
+            return ABSTAINS, None
+        if word == END_ID:
+            return self._model.finish(state), None
+        score, state = self._model.advance(state, self._vocabulary[word])
+        return score + self._shares[word], None if self._rejects and score == -math.inf else state
+
+    def distribution(self, state: Any) -> Floats:
+        if self._has_rejected(state):
+            return np.full(len(self._ids), ABSTAINS)
+        return self._model.distribution(state)[self._ids] + self._shares
+
+    def token_scores(self, sentences: Corpus, contexts: Contexts) -> Floats:
+        words = self._vocabulary.encode(sentences.words)[sentences.ids]
+        spelt = sentences.respell(lambda word: self._vocabulary[self._vocabulary.id(word)])
+        scores = score_tokens(self._model, spelt, contexts).log_probabilities
+        scores = scores + self._shares[np.insert(words, sentences.offsets[1:], END_ID)]
+        if self._rejects:
+            zero, offsets = scores == -np.inf, sentences.token_offsets
+            zeros_before = np.cumsum(zero) - zero
+            scores[zeros_before > zeros_before[offsets[:-1]][owners(offsets)]] = ABSTAINS
+        return scores
+
+    def _has_rejected(self, state: Any) -> bool:
+        return self._rejects and state is None
