@@ -1,4 +1,5 @@
-"""The result folder: the table as JSON, CSV and Markdown; each row's transcripts and weights."""
+"""The result folder: the page, its plots, the table as JSON, CSV and Markdown, and each row's
+transcripts and weights."""
 
 import csv
 import io
@@ -38,6 +39,26 @@ def write_results(folder: Path, results: Results) -> None:
     write_text(folder / "results.csv", results_csv(results))
     write_text(folder / "results.md", results_markdown(results))
     write_json(folder / "results.json", results_document(results))
+    write_report(folder, results)
+
+
+def write_report(folder: Path, results: Results) -> None:
+    # Only a run with a folder pays for importing matplotlib.
+    from asrlm.report.page import results_page
+    from asrlm.report.plots import PLOT_NAMES, draw_plots
+
+    plots, several = {}, len(results.conditions) > 1
+    for stem, name in zip(file_names(results.conditions), results.conditions, strict=True):
+        comparison = results.conditions[name]
+        plots[name] = draw_plots(comparison, condition=name if several else "", note=results.note)
+        drawn = {plot.name: plot.svg for topic in plots[name].values() for plot in topic}
+        for plot in PLOT_NAMES:
+            path = (folder / stem if several else folder) / "plots" / f"{plot}.svg"
+            if plot in drawn:
+                write_text(path, drawn[plot])
+            else:  # one from an earlier run would pass for a result of this one
+                path.unlink(missing_ok=True)
+    write_text(folder / "report.html", results_page(results, plots))
 
 
 def results_document(results: Results) -> dict[str, Any]:

@@ -1,0 +1,51 @@
+"""`report.html`: one page that needs no other file. The template escapes every value."""
+
+import base64
+from collections.abc import Mapping
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from asrlm.report.changes import fixed_and_broken
+from asrlm.report.comparison import comparison_table, format_p, format_rate, legend
+from asrlm.report.plots.canvas import Plot
+from asrlm.report.results import Comparison, Results
+from asrlm.report.table import printable
+
+MAIN_COLUMNS = ("model", "PPL\nno OOV", "test\nWER", "p")  # what a phone shows at first
+
+
+def results_page(results: Results, plots: Mapping[str, Mapping[str, list[Plot]]]) -> str:
+    """`plots` holds each condition's plots, by topic."""
+    environment = Environment(
+        loader=PackageLoader("asrlm.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(rate=format_rate, p=format_p, printable=printable, url=_data_url)
+    conditions = [
+        {"name": name, "plots": plots[name], **_describe(comparison)}
+        for name, comparison in results.conditions.items()
+    ]
+    template = environment.get_template("report.html")
+    return template.render(results=results, conditions=conditions, main_columns=MAIN_COLUMNS)
+
+
+def _describe(comparison: Comparison) -> dict[str, object]:
+    choice = next(row for row in comparison.rows if row.name == comparison.dev_choice)
+    fixed, broken = fixed_and_broken(comparison.first_pass.aligned, choice.aligned)
+    return {
+        "comparison": comparison,
+        "choice": choice,
+        "table": comparison_table(comparison),
+        "legend": legend(comparison),
+        "fixed": fixed,
+        "broken": broken,
+    }
+
+
+def _data_url(plot: Plot) -> str:
+    """As an image, a plot keeps its ids and styles to itself."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(plot.svg.encode()).decode()}"

@@ -1,0 +1,34 @@
+"""The plots of a comparison, as SVG."""
+
+import warnings
+from collections.abc import Callable, Iterator
+
+import matplotlib.style
+
+from asrlm.report.plots.canvas import STYLE, Canvas, Plot
+from asrlm.report.plots.errors import error_plots
+from asrlm.report.plots.lm_weight import weight_plots
+from asrlm.report.plots.perplexity import perplexity_plots
+from asrlm.report.plots.text_size import text_size_plots
+from asrlm.report.results import Comparison
+
+TOPICS: dict[str, Callable[[Comparison, Canvas], Iterator[Plot]]] = {
+    "Amount of training text": text_size_plots,
+    "Perplexity and WER": perplexity_plots,
+    "The language model's weight": weight_plots,
+    "Kinds of error": error_plots,
+}
+PLOT_NAMES = (
+    *("text-size-wer", "text-size-perplexity", "perplexity", "perplexity-detail"),
+    *("lm-weight-dev", "lm-weight-test", "errors", "error-changes"),
+)
+
+
+def draw_plots(comparison: Comparison, *, condition: str, note: str) -> dict[str, list[Plot]]:
+    """By topic. Each plot states the condition and the note, since it may be shown alone."""
+    canvas = Canvas(condition, note)
+    with matplotlib.style.context(STYLE, after_reset=True), warnings.catch_warnings():
+        # The viewer's fonts draw the text, so a letter that matplotlib's font lacks does no harm.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        drawn = {topic: list(draw(comparison, canvas)) for topic, draw in TOPICS.items()}
+    return {topic: plots for topic, plots in drawn.items() if plots}

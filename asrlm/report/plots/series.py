@@ -1,0 +1,71 @@
+"""How rows are told apart: a colour for each method, and a marker for each order."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
+
+from matplotlib.lines import Line2D
+
+from asrlm.report.plots.canvas import GREY
+from asrlm.report.results import Comparison, Row
+
+# After Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
+COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
+    *("#882255", "#999933", "#332288", "#d55e00", "#000000"),
+)
+OTHERS = "#b4bac0"
+MARKERS, NO_ORDER = "os^DvP<>ph", "X"
+
+
+def method_of(row: Row) -> str:
+    return row.smoothing or row.name
+
+
+class Series:
+    """Where there are more methods than colours, the best on dev get one and the rest are grey."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        rows = comparison.rows
+        best: dict[str, Row] = {}
+        for row in sorted(rows, key=lambda row: row.dev_wer or 0):
+            best.setdefault(method_of(row), row)
+        names = {row.name for row in list(best.values())[: len(COLOURS)]}
+        self.leaders = [row for row in rows if row.name in names]
+        coloured = set(map(method_of, self.leaders))
+        methods = [method for method in dict.fromkeys(map(method_of, rows)) if method in coloured]
+        self._colours = dict(zip(methods, COLOURS, strict=False))
+        orders = sorted({row.order for row in rows if row.order})
+        self._markers: dict[int | None, str] = dict(zip(orders, cycle(MARKERS)))
+
+        self.selection = ""  # what a caption says of the leaders
+        if len(best) > len(COLOURS):
+            self.selection = f" Only the {len(COLOURS)} methods that do best on dev are shown."
+        elif len(best) < len(rows):
+            self.selection = " Each method is shown by its best model on dev."
+
+    def colour(self, row: Row) -> str:
+        return self._colours.get(method_of(row), OTHERS)
+
+    def look(self, row: Row) -> dict[str, Any]:
+        return {"color": self.colour(row), "marker": self._markers.get(row.order, NO_ORDER)}
+
+    def legend(self, rows: Iterable[Row]) -> list[Line2D]:
+        methods, orders = zip(*((method_of(row), row.order) for row in rows), strict=True)
+        entries = [_swatch(name, c) for name, c in self._colours.items() if name in methods]
+        if set(methods) - set(self._colours):
+            entries.append(_swatch("others", OTHERS))
+        return entries + [
+            key(f"{order}-gram", marker=marker, color=GREY)
+            for order, marker in self._markers.items()
+            if order in orders
+        ]
+
+
+def key(label: str, **look: Any) -> Line2D:
+    """An entry for a legend."""
+    return Line2D([], [], label=label, **{"linestyle": "none", **look})
+
+
+def _swatch(label: str, colour: str) -> Line2D:
+    return key(label, color=colour, linestyle="-", linewidth=5, solid_capstyle="butt")
