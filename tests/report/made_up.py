@@ -1,0 +1,63 @@
+"""Results with chosen figures, so that the report is tested without training a model."""
+
+from asrlm.core.transcripts import Transcripts
+from asrlm.core.weights import Weights
+from asrlm.metrics.wer import align_transcripts
+from asrlm.report.results import Comparison, Results, Row, System, WeightCurve
+
+WORDS = 20
+
+
+def aligned(references, hypotheses):
+    return align_transcripts(Transcripts.of(references), Transcripts.of(hypotheses))
+
+
+def system(name, errors, word="fox"):
+    """One word to an utterance, of which the first few are wrong."""
+    references = {f"{word}{index}": word for index in range(WORDS)}
+    pairs = aligned(references, references | dict.fromkeys(list(references)[:errors], f"{word}s"))
+    change = (errors - 10) / WORDS
+    return System(
+        **vars(pairs.word_errors()),
+        name=name,
+        dev_wer=errors / WORDS,
+        wer_interval=(0, 1),
+        change=change,
+        change_interval=(change - 0.02, change + 0.03),
+        aligned=pairs,
+    )
+
+
+def row(name, perplexity, errors, /, word="fox", **changes):
+    curve = (0.5, errors / WORDS, 0.6)
+    fields = {
+        **dict.fromkeys(["perplexity", "perplexity_without_oov"], perplexity),
+        **dict.fromkeys(["cross_entropy", "log_probability", "oov", "oov_rate", "zeros"], 0),
+        **dict.fromkeys(["smoothing", "order", "training_words"]),
+        "tokens": 2 * WORDS,
+        "sentences": WORDS,
+        "weights": Weights(lm_weights=(0.5,)),
+        "p_value": 0.5,
+        "shares_vocabulary": True,
+        "curve": WeightCurve(lm_weights=(0, 0.5, 1), dev_wer=curve, test_wer=curve),
+    }
+    return Row(**vars(system(name, errors, word)) | fields | changes)
+
+
+def comparison(rows, word="fox", first_pass_errors=10):
+    first_pass, oracle = system("first pass", first_pass_errors, word), system("oracle", 0, word)
+    return Comparison(
+        first_pass_wer=first_pass.wer,
+        oracle_wer=oracle.wer,
+        rows=rows,
+        first_pass=first_pass,
+        oracle=oracle,
+        dev_choice=min(rows, key=lambda row: row.dev_wer).name,
+        indistinguishable=[],
+        resampled="utterances",
+    )
+
+
+def results(conditions, *, title="", note=""):
+    provenance = {"version": "1", "seed": 0, "resamples": 10, "input_sha256": {title: "0" * 64}}
+    return Results(title=title, note=note, conditions=conditions, provenance=provenance)

@@ -1,0 +1,144 @@
+import math
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from asrlm.report.folder import write_report
+from asrlm.report.plots import PLOT_NAMES, draw_plots
+from asrlm.report.results import WeightCurve
+from tests.report.made_up import comparison, results, row
+
+ALWAYS = {"perplexity", "lm-weight-dev", "lm-weight-test", "errors", "error-changes"}
+
+
+@pytest.fixture
+def draw(monkeypatch):
+    """Gives each plot's name -> (the texts of its SVG, its axes)."""
+    figures, save = [], Figure.savefig
+
+    def keep(figure, *arguments, **options):
+        figures.append(figure)
+        save(figure, *arguments, **options)
+
+    def draw(rows, note="", condition="", **options):
+        topics = draw_plots(comparison(rows, **options), condition=condition, note=note)
+        plots = [plot for topic in topics.values() for plot in topic]
+        return {p.name: (texts(p.svg), f.axes[0]) for p, f in zip(plots, figures, strict=True)}
+
+    monkeypatch.setattr(Figure, "savefig", keep)
+    return draw
+
+
+def texts(svg):
+    return [element.text for element in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+
+
+def points(axes):
+    return [np.round(line.get_xydata(), 6).tolist() for line in axes.lines]
+
+
+def test_the_plots_show_the_figures_of_the_rows(draw):
+    curve = WeightCurve(lm_weights=(0, 0.5), dev_wer=(0.4, 0.1), test_wer=(0.45, 0.2))
+    plots = draw([row("a", 100, 4, curve=curve, dev_wer=0.1, perplexity=999)])
+    assert plots.keys() == ALWAYS
+    _, axes = plots["perplexity"]
+    assert [[100, 20]] in points(axes)
+    np.testing.assert_allclose(axes.collections[0].get_segments(), [[[100, 18], [100, 23]]])
+    assert points(plots["lm-weight-dev"][1])[:2] == [[[0, 40], [0.5, 10]], [[0.5, 10]]]
+    assert points(plots["lm-weight-test"][1])[:2] == [[[0, 45], [0.5, 20]], [[0.5, 20]]]
+
+
+def test_bars_stack_each_kind_of_error(draw):
+    plots = draw([row("a", 100, 4, deletions=3, insertions=2)])
+    spans = {
+        name: [(bars[place].get_x(), bars[place].get_width()) for bars in plots[name][1].containers]
+        for name, place in (("errors", 1), ("error-changes", 0))
+    }
+    assert spans == {"errors": [(0, 4), (4, 3), (7, 2)], "error-changes": [(0, -6), (0, 3), (3, 2)]}
+
+
+def test_the_correlation_leaves_out_perplexities_that_do_not_compare(draw):
+    # Ranks 1 2 3 4 against 1 3 2 4: 1 - 6 * 2 / (4 * 15) = 0.8.
+    rows = [row(f"m{p}", p, errors) for p, errors in ((10, 1), (11, 3), (12, 2), (13, 4))]
+    rows += [row("zeros", math.inf, 0), row("foreign", 5, 9, shares_vocabulary=False)]
+    shown, axes = draw(rows)["perplexity"]
+    assert {"rank correlation 0.80 over 4 models", "\u221e", "another vocabulary"} <= set(shown)
+    assert [[round(axes.get_xticks()[-1], 6), 0]] in points(axes)
+
+
+def test_models_are_chosen_for_a_plot_on_dev(draw):
+    rows = [
+        row("better on dev", 10, 8, smoothing="katz", dev_wer=0.1),
+        row("better on test", 10, 2, smoothing="katz", dev_wer=0.2),
+    ]
+    shown, _ = draw(rows)["lm-weight-test"]
+    assert "better on dev" in shown and "better on test" not in shown
+
+
+def test_amounts_of_text_give_a_line_for_each_method(draw):
+    rows = [
+        row(
+            f"{method} {words}",
+            scale / words,
+            errors,
+            smoothing=method,
+            order=3,
+            training_words=words,
+        )
+        for words, errors in ((1000, 2), (10, 8), (100, 4))
+        for method, scale in (("katz", 5000), ("mle", math.inf))
+    ]
+    plots = draw([*rows, row("given", 7, 5)])
+    assert points(plots["text-size-wer"][1])[:2] == [[[10, 40], [100, 20], [1000, 10]]] * 2
+    assert points(plots["text-size-perplexity"][1]) == [[[10, 500], [100, 50], [1000, 5]]]
+
+
+def test_each_of_many_plots_has_the_note_and_keeps_its_text_inside(draw):
+    name = "a model with a very long name, " * 4
+    rows = [
+        row(f"{name}{n}", 100 * 1.1**n, n % 15, order=n % 12 + 1, training_words=1000 * (n + 1))
+        for n in range(90)
+    ]
+    plots = draw(rows, note="Synthetic speech. " * 9, condition="noisy")
+    assert plots.keys() == set(PLOT_NAMES)
+    for shown, axes in plots.values():
+        assert " ".join(shown).count("Synthetic speech.") == 9
+        assert any(text.endswith("noisy") for text in shown)
+        inner, (width, height) = axes.figure.get_tightbbox(), axes.figure.get_size_inches()
+        assert min(inner.x0, inner.y0, width - inner.x1, height - inner.y1) >= 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("perplexity", [math.inf, 1, 1e200])
+def test_a_lone_row_with_no_errors_and_no_change_is_drawn(perplexity, draw):
+    lone = row("a", perplexity, 0, change_interval=(0, 0), training_words=5)
+    plots = draw([lone], first_pass_errors=0)
+    assert plots.keys() >= ALWAYS
+    assert all(np.isfinite(axes.axis()).all() for _, axes in plots.values())
+
+
+@pytest.mark.filterwarnings("error")
+def test_names_stay_text(draw):
+    names = [r"$\frac{1}$", "<b>&amp;", "_first", "\u8bed\u8a00\u6a21\u578b", "bell\a"]
+    plots = draw([row(name, 10, 1) for name in names], note="From $5 to $6")
+    for shown, _ in plots.values():
+        assert {*names[:-1], r"bell\x07", "From $5 to $6"} <= set(shown)
+
+
+def test_the_same_results_give_the_same_bytes_whatever_came_before(tmp_path):
+    plain = results({"test": comparison([row("a", 10, 1)])})
+    write_report(tmp_path / "new", plain)
+    write_report(
+        tmp_path / "used", results({"test": comparison([row("b", 9, 2, training_words=5)])})
+    )
+    with matplotlib.rc_context({"font.size": 20, "text.usetex": True}):
+        write_report(tmp_path / "used", plain)
+    new, used = (
+        {path.name: path.read_bytes() for path in (tmp_path / folder).rglob("*.*")}
+        for folder in ("new", "used")
+    )
+    assert new.keys() == {"report.html", *(f"{name}.svg" for name in ALWAYS)}
+    assert new == used
