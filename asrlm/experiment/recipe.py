@@ -101,12 +101,16 @@ class _Files:
             )
 
 
+def data_root(data: StrPath | None) -> Path:
+    return Path(data or os.environ.get(DATA_VARIABLE) or DEFAULT_DATA)
+
+
 def read_recipe(path: StrPath, data: StrPath | None = None) -> tuple[Experiment, Path]:
     """The experiment, checked as far as can be without work, and its default output folder."""
     document = read_toml(path)
     check_version(document, VERSION, path)
     recipe = validate(document, Recipe, path)
-    files = _Files(Path(data or os.environ.get(DATA_VARIABLE) or DEFAULT_DATA))
+    files = _Files(data_root(data))
     try:
         experiment = _plan(recipe, files)
         files.check(recipe.data.supply)

@@ -1,0 +1,1 @@
+"""Public data for the recipes: downloading, checking and sampling it."""
