@@ -1,4 +1,5 @@
 from .api.error_rates import align as align
+from .api.error_rates import cer as cer
 from .api.error_rates import wer as wer
 from .api.experiments import compare as compare
 from .api.experiments import run_recipe as run_recipe
@@ -15,6 +16,7 @@ from .core.interfaces import Scorer as Scorer
 from .core.vocabulary import Vocabulary as Vocabulary
 from .core.weights import Weights as Weights
 from .formats.transcripts import read_transcripts as read_transcripts
+from .metrics.characters import CharacterErrors as CharacterErrors
 from .metrics.perplexity import Perplexity as Perplexity
 from .metrics.wer import WordErrors as WordErrors
 from .models.loading import load_model as load_model

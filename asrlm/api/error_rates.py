@@ -1,8 +1,14 @@
 """Measuring transcripts against references."""
 
+from collections.abc import Sequence
+
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.files import UTF8
-from asrlm.formats.sources import TranscriptSource, open_transcripts
+from asrlm.formats.sources import TranscriptSource, is_path, open_transcripts
+from asrlm.formats.transcripts import read_output
+from asrlm.metrics.characters import CharacterErrors, character_errors
+from asrlm.metrics.normalisation import normalisation_steps
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.metrics.wer import AlignedWord, WordErrors, align_transcripts
 
 
@@ -12,16 +18,59 @@ def wer(
     *,
     align: str = "minimum",
     missing: str = "error",
+    normalise: str | Sequence[str] = (),
+    optional_words: bool = False,
+    fragments: bool = False,
     format: str | None = None,
     encoding: str = UTF8,
 ) -> WordErrors:
     """Each side is a sentence, a list of sentences, a mapping from id to sentence, or a file."""
-    references = open_transcripts(reference, format=format, encoding=encoding)
-    hypotheses = open_transcripts(hypothesis, format=format, encoding=encoding)
-    return align_transcripts(references, hypotheses, align=align, missing=missing).word_errors()
+    settings = ScoringSettings(
+        align=align,
+        missing=missing,
+        normalisation=normalisation_steps(normalise),
+        optional_words=optional_words,
+        fragments=fragments,
+    )
+    references, [output] = open_sides(reference, [hypothesis], format, encoding)
+    return settings.aligned(references, output).word_errors()
+
+
+def cer(
+    reference: TranscriptSource,
+    hypothesis: TranscriptSource,
+    *,
+    missing: str = "error",
+    normalise: str | Sequence[str] = (),
+    format: str | None = None,
+    encoding: str = UTF8,
+) -> CharacterErrors:
+    """Like `wer`, over characters. The space between two words is a character."""
+    settings = ScoringSettings(missing=missing, normalisation=normalisation_steps(normalise))
+    references, [output] = open_sides(reference, [hypothesis], format, encoding)
+    return character_errors(settings.aligned(references, output), settings.align)
 
 
 def align(reference: str, hypothesis: str, *, align: str = "minimum") -> list[AlignedWord]:
     """The word-by-word alignment of two sentences."""
     references, hypotheses = (Transcripts.of({"1": text}) for text in (reference, hypothesis))
     return list(align_transcripts(references, hypotheses, align=align).words(0))
+
+
+def open_sides(
+    reference: TranscriptSource,
+    outputs: Sequence[TranscriptSource],
+    format: str | None,
+    encoding: str,
+) -> tuple[Transcripts, list[Transcripts]]:
+    """`format` is that of both sides, or `REF,HYP`. `stm` alone leaves the output's open."""
+    of_references, comma, of_outputs = map(str.strip, (format or "").partition(","))
+    if not comma and of_references != "stm":
+        of_outputs = of_references
+    references = open_transcripts(reference, format=of_references, encoding=encoding)
+    return references, [
+        read_output(output, references, format=of_outputs, encoding=encoding)
+        if is_path(output)
+        else open_transcripts(output)
+        for output in outputs
+    ]

@@ -4,21 +4,55 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.options import Encoding, Jobs, Json, Missing
+from asrlm.cli.options import Encoding, Jobs, Json, Missing, comma_separated
 
 
 def wer(
-    ref: Annotated[Path, Argument(metavar="REF", help="What was said: `id words...` lines.")],
-    hyp: Annotated[Path, Argument(metavar="HYP", help="What was recognised.")],
+    ref: Annotated[
+        Path,
+        Argument(metavar="REF", help="What was said: `id words...` lines, trn, stm, and more."),
+    ],
+    hyps: Annotated[
+        list[Path],
+        Argument(metavar="HYP...", help="What was recognised. Several are compared to the first."),
+    ],
     align: Annotated[
         str, Option(metavar="minimum|sclite", help="The fewest errors, or NIST sclite's costs.")
     ] = "minimum",
+    optional_words: Annotated[
+        bool, Option("--optional-words", help="A word like (uh) may be left out.")
+    ] = False,
+    fragments: Annotated[bool, Option("--fragments", help="fi- and -ish match fish.")] = False,
+    normalise: Annotated[
+        list[str] | None,
+        Option(
+            "--normalise",
+            "--normalize",
+            metavar="A,B|all",
+            help="Rewrite both sides first: tags, contractions, hyphens, punctuation.",
+        ),
+    ] = None,
+    cer: Annotated[bool, Option("--cer", help="Also count character errors.")] = False,
+    by: Annotated[
+        list[str] | None, Option(metavar="speaker|utterance", help="Show the counts of each.")
+    ] = None,
+    speakers: Annotated[
+        Path | None, Option(metavar="FILE", help="`id speaker` lines (default: read from the ids).")
+    ] = None,
+    confusions: Annotated[
+        int, Option(min=0, metavar="N", help="Show the N commonest errors of each kind.")
+    ] = 0,
+    interval: Annotated[bool, Option("--interval", help="Add a 95% bootstrap interval.")] = False,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The seed of the bootstrap.")] = 0,
     show_alignment: Annotated[
         bool, Option("--show-alignment", help="Show each utterance's alignment.")
     ] = False,
     format: Annotated[
         str | None,
-        Option(metavar="text|plain", help="Lines with ids, or plain ones in the same order."),
+        Option(
+            metavar="NAME[,NAME]",
+            help="Of both sides, or of REF,HYP (default: recognised). `plain` lines have no ids.",
+        ),
     ] = None,
     missing: Missing = "error",
     encoding: Encoding = "utf-8",
@@ -29,25 +63,28 @@ def wer(
 
     Example: asrlm wer reference.txt output.txt --show-alignment
     """
+    from asrlm.api.error_rates import open_sides
+    from asrlm.api.scoring import Extras, score_systems
     from asrlm.formats.structured import to_json
-    from asrlm.metrics.wer import align_transcripts, percent
-    from asrlm.report.table import printable
-    from asrlm.report.words import alignment_text
+    from asrlm.metrics.normalisation import normalisation_steps
+    from asrlm.metrics.settings import ScoringSettings
 
-    references, hypotheses = (
-        asrlm.read_transcripts(p, format=format, encoding=encoding) for p in (ref, hyp)
+    settings = ScoringSettings(
+        align=align,
+        missing=missing,
+        normalisation=normalisation_steps(comma_separated(normalise or [])),
+        optional_words=optional_words,
+        fragments=fragments,
     )
-    aligned = align_transcripts(references, hypotheses, align=align, missing=missing)
-    result = aligned.word_errors()
-    shown = enumerate(aligned.utterances if show_alignment else ())
-    if as_json:
-        alignments = {u: [word._asdict() for word in aligned.words(index)] for index, u in shown}
-        print(to_json(vars(result) | ({"alignments": alignments} if show_alignment else {})))
-        return
-    for index, utterance in shown:
-        print(printable(utterance), alignment_text(aligned.words(index)), sep="\n")
-    print(result)
-    print(
-        f"SER {percent(result.sentence_error_rate)}: "
-        f"{result.sentence_errors:,} of {result.utterances:,} utterances have an error"
+    extras = Extras(
+        characters=cer,
+        by=comma_separated(by or []),
+        confusions=confusions,
+        interval=interval,
+        alignments=show_alignment,
+        speakers=asrlm.read_transcripts(speakers, encoding=encoding) if speakers else None,
+        seed=seed,
     )
+    scoring = score_systems(*open_sides(ref, hyps, format, encoding), settings, extras)
+    for line in [to_json(scoring.record())] if as_json else scoring.lines():
+        print(line)

@@ -2,6 +2,8 @@
 
 LINE_CHARACTERS = 1 << 26
 ALIGNED_WORDS = 200_000  # in one side of a reference and hypothesis pair
+NESTING = 100  # alternations inside each other
+NETWORK_CELLS = 1 << 30  # the lengths of a pair with alternations, multiplied: a byte each
 ORDER = 64
 VOCABULARY = 1 << 24  # a word id shares a 64-bit sort key with a position
 TRAINING_TOKENS = (1 << 31) - 1  # positions and counts are 32-bit

@@ -1,11 +1,13 @@
 """One text for each utterance: references, or a system's answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from asrlm.core.alternations import Marked
 from asrlm.core.arrays import Integers
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
@@ -13,14 +15,29 @@ from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
 PLAIN_HINT = "If the lines have no ids, add --format plain."
 
 
+class Segment(NamedTuple):
+    """A stretch of a recording, in seconds."""
+
+    channel: tuple[str, str]  # the recording and its channel, in lower case
+    start: float
+    end: float
+    utterance: str | None  # None if it is not scored
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Transcripts(Mapping[str, str]):
-    """Utterance id -> text. `path` and `lines` say where each was read, for messages."""
+    """Utterance id -> text. `path` and `lines` say where each was read, for messages.
+
+    An utterance with several right readings is in `alternations`, and its text is the first.
+    """
 
     utterances: Sequence[str]
     texts: Corpus
     path: StrPath | None = None
     lines: Integers | None = None
+    speakers: Sequence[str] | None = None  # where the format names them
+    alternations: Mapping[str, Marked] = field(default_factory=dict)
+    segments: Sequence[Segment] = ()  # where the format has times
 
     @staticmethod
     def of(texts: Mapping[str, str]) -> "Transcripts":

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from asrlm.core.transcripts import Transcripts
 from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import NgramPlan, RowPlan
@@ -22,7 +24,7 @@ def compare_outcomes(
     transcripts += [test.space.oracle(test.references), test.space.first_pass()]
     aligned = [test.align(chosen) for chosen in transcripts]
     bootstrap = Bootstrap(
-        test.references.texts.lengths,
+        np.array([pairs.references.lengths for pairs in aligned]),
         [pairs.alignments.errors for pairs in aligned],
         speakers_of(test.references.utterances),
         seed,

@@ -36,31 +36,38 @@ class Bootstrap:
     def __init__(
         self, words: Integers, errors: Sequence[Integers], speakers: Sequence[str] | None, seed: int
     ) -> None:
-        """`words` and each system's `errors` have a count for each utterance."""
+        """`words` and each system's `errors` have a count for each utterance. With alternations
+        the reference words differ between systems, and `words` has a row for each."""
         self.unit = "speakers" if speakers else "utterances"
-        units = WordIds().of(speakers) if speakers else np.arange(len(words))
-        self._counts = np.column_stack([np.bincount(units, column) for column in (*errors, words)])
+        units = WordIds().of(speakers) if speakers else np.arange(len(errors[0]))
+        columns = (*errors, *np.atleast_2d(words))
+        self._counts = np.column_stack([np.bincount(units, column) for column in columns])
         size, random = len(self._counts), np.random.default_rng(seed)
-        totals = np.empty((RESAMPLES, len(errors) + 1))
+        totals = np.empty((RESAMPLES, len(columns)))
         for batch in slices(0, RESAMPLES, max(1, (1 << 20) // size)):
             rows = np.arange(batch.stop - batch.start)[:, None]
             draws = random.integers(size, size=(len(rows), size)) + rows * size
             times_drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
             totals[batch] = times_drawn.astype(float) @ self._counts
-        self._rates = totals[:, :-1] / np.maximum(totals[:, -1:], 1)
+        self._rates = _rates(totals, len(errors))
+        [self._observed] = _rates(self._counts.sum(axis=0, keepdims=True), len(errors))
 
     def interval(self, system: int) -> tuple[float, float]:
         return _middle(self._rates[:, system])
 
     def difference(self, system: int, baseline: int) -> Difference:
         by_unit = self._counts[:, system] - self._counts[:, baseline]
-        change = float(by_unit.sum() / max(self._counts[:, -1].sum(), 1))
+        change = float(self._observed[system] - self._observed[baseline])
         changes = self._rates[:, system] - self._rates[:, baseline]
         as_extreme = np.count_nonzero(np.abs(changes - change) >= abs(change) - 1e-12)
         # Resampling flatters a handful of units: k of them all agree by chance with p = 2^(1-k).
         floor = 2.0 ** (1 - int(np.count_nonzero(by_unit)))
         p_value = min(max((as_extreme + 1) / (RESAMPLES + 1), floor), 1.0)
         return Difference(change, _middle(changes), float(p_value))
+
+
+def _rates(totals: Floats, systems: int) -> Floats:
+    return totals[:, :systems] / np.maximum(totals[:, systems:], 1)
 
 
 def _middle(values: Floats) -> tuple[float, float]:

@@ -1,15 +1,18 @@
 """Word error rate: (substitutions + deletions + insertions) / reference words, pooled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Integers
-from asrlm.core.corpus import Corpus
+from asrlm.core.alternations import Marked
+from asrlm.core.arrays import Integers, offsets_of, owners
+from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.progress import progress
 from asrlm.core.transcripts import Transcripts, check_pairing
 from asrlm.metrics.alignment import DELETION, INSERTION, Alignments, align_texts
+from asrlm.metrics.networks import STRICT, Leniency, Reading, align_networks
 
 OPERATIONS = ("match", "substitution", "deletion", "insertion")
 
@@ -61,13 +64,16 @@ def percent(rate: float | None) -> str:
 
 class AlignedWord(NamedTuple):
     operation: str
-    reference: str | None  # None for an insertion
-    hypothesis: str | None  # None for a deletion
+    reference: str | None  # None for an insertion, and opposite a skipped optional word
+    hypothesis: str | None  # None for a deletion, likewise
 
 
 @dataclass(frozen=True)
 class AlignedTranscripts:
-    """A system's output beside its references, in the order of the references."""
+    """A system's output beside its references, in the order of the references.
+
+    Of an alternation, the texts hold the branch that was chosen.
+    """
 
     utterances: Sequence[str]
     references: Corpus
@@ -85,8 +91,8 @@ class AlignedTranscripts:
         for operation in operations[offsets[index] : offsets[index + 1]].tolist():
             yield AlignedWord(
                 OPERATIONS[operation],
-                None if operation == INSERTION else next(reference),
-                None if operation == DELETION else next(hypothesis),
+                None if operation == INSERTION else next(reference) or None,
+                None if operation == DELETION else next(hypothesis) or None,
             )
 
 
@@ -96,8 +102,65 @@ def align_transcripts(
     *,
     align: str = "minimum",
     missing: str = "error",
+    leniency: Leniency = STRICT,
 ) -> AlignedTranscripts:
     check_pairing(references, hypotheses, missing)
     texts = hypotheses.select(references.utterances)
-    alignments = align_texts(references.texts, texts, align)
-    return AlignedTranscripts(references.utterances, references.texts, texts, alignments)
+    return align_pairs(
+        references.utterances, references, texts, hypotheses.alternations, align, leniency
+    )
+
+
+def align_pairs(
+    utterances: Sequence[str],
+    references: Transcripts,
+    texts: Corpus,
+    alternations: Mapping[str, Marked],
+    method: str = "minimum",
+    leniency: Leniency = STRICT,
+) -> AlignedTranscripts:
+    """Align text i with the reference of utterance i. Only pairs with markup leave flat arrays."""
+    said = references.select(utterances)
+    aligned = AlignedTranscripts(utterances, said, texts, align_texts(said, texts, method))
+    marked = {*_lenient_rows(said, leniency), *_lenient_rows(texts, leniency)}
+    if either := references.alternations.keys() | alternations.keys():
+        marked |= {row for row, utterance in enumerate(utterances) if utterance in either}
+    readings = {}
+    with progress("Aligning", len(marked)) as advance:
+        for row in sorted(marked):
+            reference = references.alternations.get(utterances[row]) or said.sentence(row)
+            hypothesis = alternations.get(utterances[row]) or texts.sentence(row)
+            readings[row] = align_networks(reference, hypothesis, method, leniency)
+            advance(1)
+    return _with_readings(aligned, readings) if readings else aligned
+
+
+def _lenient_rows(sentences: Corpus, leniency: Leniency) -> list[int]:
+    if leniency == STRICT:
+        return []
+    special = [leniency.is_optional(word) or leniency.is_fragment(word) for word in sentences.words]
+    rows: list[int] = owners(sentences.offsets)[np.array(special, bool)[sentences.ids]].tolist()
+    return rows
+
+
+def _with_readings(aligned: AlignedTranscripts, readings: dict[int, Reading]) -> AlignedTranscripts:
+    order = np.arange(len(aligned.utterances))
+    order[list(readings)] = len(order) + np.arange(len(readings))
+
+    def replaced(old: Corpus, rows: Sequence[Sequence[str]]) -> Corpus:
+        word_ids = WordIds()
+        ids = word_ids.of([word for row in rows for word in row])
+        new = Corpus(list(word_ids), ids, offsets_of(list(map(len, rows))))
+        return Corpus.join([old, new]).take(order)
+
+    references, hypotheses, steps = zip(*readings.values(), strict=True)
+    # Operations are ragged like words, so they are spliced the same way.
+    old_steps = Corpus(OPERATIONS, aligned.alignments.operations, aligned.alignments.offsets)
+    new = replaced(old_steps, [[OPERATIONS[step] for step in row] for row in steps])
+    counts = np.bincount(4 * owners(new.offsets) + new.ids, minlength=4 * len(order))
+    return AlignedTranscripts(
+        aligned.utterances,
+        replaced(aligned.references, references),
+        replaced(aligned.hypotheses, hypotheses),
+        Alignments(new.ids.astype(np.uint8), new.offsets, counts.reshape(-1, 4)),
+    )

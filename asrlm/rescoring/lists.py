@@ -14,7 +14,7 @@ from asrlm.core.nbest import NBestLists
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import fold
 from asrlm.core.weights import Weights
-from asrlm.metrics.alignment import align_texts
+from asrlm.metrics.wer import align_pairs
 from asrlm.rescoring.bayes_risk import expected_errors
 from asrlm.rescoring.combiner import (
     best_of_each,
@@ -47,8 +47,8 @@ class ListSpace:
 
 
 def hypothesis_errors(lists: NBestLists, references: Transcripts) -> Integers:
-    repeated = references.select(lists.utterances).take(owners(lists.offsets))
-    return align_texts(repeated, lists.texts).errors
+    utterances = [lists.utterances[owner] for owner in owners(lists.offsets).tolist()]
+    return align_pairs(utterances, references, lists.texts, {}).alignments.errors
 
 
 @dataclass(frozen=True, eq=False)

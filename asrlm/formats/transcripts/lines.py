@@ -1,15 +1,15 @@
 """Transcripts: `id words...` lines as in Kaldi, or plain lines that pair by their number."""
 
-from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from asrlm.core.corpus import Corpus
-from asrlm.core.errors import AsrlmError, StrPath, choose, quote
+from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.kernels import parallel_map
 from asrlm.core.transcripts import PLAIN_HINT, Transcripts
-from asrlm.formats.files import UTF8, read_blocks, write_lines
+from asrlm.formats.files import read_blocks
 from asrlm.formats.text import split_lines
 
 
@@ -22,7 +22,7 @@ def read_keyed(path: StrPath, encoding: str) -> Transcripts:
         path,
         np.concatenate([np.empty(0, np.int64), *(part.numbers for part in parts)]),
     )
-    _refuse_repeated_ids(transcripts)
+    refuse_repeated_ids(transcripts)
     return transcripts
 
 
@@ -34,37 +34,34 @@ def read_plain(path: StrPath, encoding: str) -> Transcripts:
     return Transcripts(list(map(str, lines.tolist())), texts, path, lines)
 
 
-READERS: dict[str, Callable[[StrPath, str], Transcripts]] = {
-    "text": read_keyed,
-    "plain": read_plain,
-}
+def read_librispeech(path: StrPath, encoding: str) -> Transcripts:
+    """Every `SPEAKER-CHAPTER.trans.txt` under a folder."""
+    parts = [read_keyed(file, encoding) for file in sorted(Path(path).rglob("*.trans.txt*"))]
+    if not parts:
+        remedy = "Name a transcript file, or a folder in LibriSpeech's layout."
+        raise AsrlmError("no *.trans.txt file in this folder", path=path, remedy=remedy)
+    files: dict[str, StrPath | None] = {}
+    for part in parts:
+        for utterance in part:
+            if files.setdefault(utterance, part.path) != part.path:
+                cause, line = (
+                    f"{quote(utterance)} is also in {files[utterance]}",
+                    part.line_of(utterance),
+                )
+                raise AsrlmError(cause, path=part.path, line=line, remedy="Keep one of the two.")
+    return Transcripts(list(files), Corpus.join(part.texts for part in parts), path)
 
 
-def read_transcripts(
-    path: StrPath, *, format: str | None = None, encoding: str = UTF8
-) -> Transcripts:
-    """Read references or a system's output, as a mapping from utterance id to text."""
-    return READERS[choose(format or "text", READERS, "transcript format")](path, encoding)
-
-
-def transcript_lines(transcripts: Transcripts) -> list[str]:
-    pairs = zip(transcripts.utterances, transcripts.texts, strict=True)
-    return [f"{utterance} {text}".rstrip() for utterance, text in pairs]
-
-
-def write_transcripts(path: StrPath, transcripts: Transcripts) -> None:
-    write_lines(path, transcript_lines(transcripts))
-
-
-def _refuse_repeated_ids(transcripts: Transcripts) -> None:
+def refuse_repeated_ids(transcripts: Transcripts) -> None:
     if len(set(transcripts.utterances)) == len(transcripts) or transcripts.lines is None:
         return
     first_lines: dict[str, int] = {}
     for utterance, line in zip(transcripts, transcripts.lines.tolist(), strict=True):
-        if first_lines.setdefault(utterance, line) != line:
+        if utterance in first_lines:
             raise AsrlmError(
                 f"the id {quote(utterance)} already stands on line {first_lines[utterance]}",
                 path=transcripts.path,
                 line=line,
                 remedy=f"Give each utterance one line. {PLAIN_HINT}",
             )
+        first_lines[utterance] = line

@@ -1,0 +1,133 @@
+"""Transcript formats: how each is recognised, read and written."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from asrlm.core.errors import AsrlmError, StrPath, choose
+from asrlm.core.transcripts import Transcripts
+from asrlm.formats import manifests
+from asrlm.formats.files import STANDARD_INPUT, UTF8, format_suffix, read_first_lines, write_lines
+from asrlm.formats.nbest import hyporadise, mlm
+from asrlm.formats.spreadsheets import has_header
+from asrlm.formats.text import looks_like_id
+from asrlm.formats.transcripts import lines, records, timed, trn
+from asrlm.formats.transcripts.markup import COMMENT
+
+Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
+NIST = ("trn", "stm", "ctm")
+
+
+class TranscriptFormat(NamedTuple):
+    recognises: Callable[[Path, str], bool]  # given the file's first lines
+    read: Reader
+    read_output: Reader | None = None  # where a system's answers lie apart from the references
+
+
+def _is_trn(path: Path, head: str) -> bool:
+    rows = _rows(head)
+    ids = {match[2] for match in map(trn.LINE.fullmatch, rows) if match}
+    # In `u1 hi (laughs)` the id is the first word.
+    return len(ids) > len(rows) / 2 and (any(map(looks_like_id, ids)) or not _is_keyed(path, head))
+
+
+def _is_keyed(path: Path, head: str) -> bool:
+    """Any lines can be read so. This says when they clearly are, against a rival format."""
+    firsts = [row.split()[0] for row in _rows(head)]
+    numbered = all(looks_like_id(word) and not word.startswith("(") for word in firsts)
+    return path.is_file() and numbered and len(set(firsts)) == len(firsts)
+
+
+def _is_timed(line: re.Pattern[str]) -> Callable[[Path, str], bool]:
+    def recognises(path: Path, head: str) -> bool:
+        rows = _rows(head)
+        timed_rows = [row for row in rows if line.fullmatch(row) and re.search(r"\d\.\d", row)]
+        return len(timed_rows) > len(rows) / 2
+
+    return recognises
+
+
+def _rows(head: str) -> list[str]:
+    return [line for line in head.split("\n") if line and not line.startswith(COMMENT)]
+
+
+FORMATS = {
+    "text": TranscriptFormat(lambda p, h: _is_keyed(p, h) and _is_trn(p, h), lines.read_keyed),
+    "plain": TranscriptFormat(lambda path, head: False, lines.read_plain),
+    "librispeech": TranscriptFormat(lambda path, head: path.is_dir(), lines.read_librispeech),
+    "trn": TranscriptFormat(_is_trn, trn.read_trn),
+    "stm": TranscriptFormat(_is_timed(timed.STM_LINE), timed.read_stm),
+    "ctm": TranscriptFormat(_is_timed(timed.CTM_LINE), timed.read_ctm),
+    "manifest": TranscriptFormat(
+        manifests.recognises, records.read_manifest, partial(records.read_manifest, as_output=True)
+    ),
+    "csv": TranscriptFormat(
+        lambda path, head: has_header(head),
+        records.read_csv,
+        partial(records.read_csv, as_output=True),
+    ),
+    "mlm": TranscriptFormat(mlm.recognises, records.references_in(mlm.references), records.refuse),
+    "hyporadise": TranscriptFormat(
+        hyporadise.recognises, records.references_in(hyporadise.references), records.refuse
+    ),
+}
+
+
+def read_transcripts(
+    path: StrPath, *, format: str | None = None, encoding: str = UTF8
+) -> Transcripts:
+    """Read references or a system's output, as a mapping from utterance id to text."""
+    return FORMATS[format_of(path, format, encoding)].read(path, encoding)
+
+
+def read_output(
+    path: StrPath, references: Transcripts, *, format: str | None = None, encoding: str = UTF8
+) -> Transcripts:
+    """Read a system's output so that it pairs with these references."""
+    name = format_of(path, format, encoding)
+    if name == "ctm" and references.segments:
+        return timed.read_ctm_by_segment(path, references, encoding)
+    output = (FORMATS[name].read_output or FORMATS[name].read)(path, encoding)
+    return _with_ids_of(references, output) if name in NIST else output
+
+
+def format_of(path: StrPath, format: str | None, encoding: str) -> str:
+    """The format asked for, or that of a NIST suffix, or that of the first lines, or `text`."""
+    if format:
+        return choose(format, FORMATS, "transcript format")
+    if (suffix := format_suffix(path)[1:]) in NIST:
+        return suffix
+    head = "" if str(path) == STANDARD_INPUT else read_first_lines(path, encoding=encoding)
+    names = [name for name, kind in FORMATS.items() if kind.recognises(Path(path), head)]
+    if len(names) > 1:
+        remedy = f"Name it with --format, or end a NIST file's name in it: {', '.join(names)}."
+        raise AsrlmError("the format is ambiguous", path=path, remedy=remedy)
+    if not names and re.match(r'(\[\s*)?\{\s*"', head):
+        return "manifest"  # whose reader says what the JSON lacks
+    return names[0] if names else "text"
+
+
+def _with_ids_of(references: Transcripts, output: Transcripts) -> Transcripts:
+    """In NIST's formats, letter case does not count in ids."""
+    spellings = {utterance.lower(): utterance for utterance in references}
+    ids = {u: u if u in references else spellings.get(u.lower(), u) for u in output}
+    alternations = {ids[utterance]: tokens for utterance, tokens in output.alternations.items()}
+    output = replace(output, utterances=list(ids.values()), alternations=alternations)
+    lines.refuse_repeated_ids(output)
+    return output
+
+
+def transcript_lines(transcripts: Transcripts) -> list[str]:
+    pairs = zip(transcripts.utterances, transcripts.texts, strict=True)
+    return [f"{utterance} {text}".rstrip() for utterance, text in pairs]
+
+
+def write_transcripts(path: StrPath, transcripts: Transcripts) -> None:
+    """As trn if the name ends so, and else as `id words...` lines."""
+    if format_suffix(path) == ".trn":
+        write_lines(path, map(trn.trn_line, transcripts.utterances, transcripts.texts))
+    else:
+        write_lines(path, transcript_lines(transcripts))

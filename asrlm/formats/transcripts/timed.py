@@ -1,0 +1,129 @@
+"""NIST's timed formats: segments of references in stm, and recognised words in ctm.
+
+stm   rec A ann 0.5 2.0 <O,F> hi there     recording, channel, speaker, start, end, labels
+ctm   rec A 0.6 0.3 hi 0.9                 recording, channel, start, duration, confidence
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from asrlm.core.alternations import Mark, Marked
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.transcripts import Segment, Transcripts
+from asrlm.formats.transcripts.markup import (
+    Row,
+    check_marks,
+    gather,
+    parse_text,
+    parse_word,
+    uncommented_lines,
+)
+
+TIME = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
+STM_LINE = re.compile(rf"(\S+)\s+(\S+)\s+(\S+)\s+({TIME})\s+({TIME})(?:\s+(<\S*>))?(\s.*)?")
+CTM_LINE = re.compile(
+    rf"(\S+)\s+(\S+)\s+(-?{TIME}|\*)\s+({TIME}|\*)\s+(\S+)(\s+(-?{TIME}|NA)(\s.*)?)?"
+)
+CTM_MARKS = {"<alt_begin>": Mark.OPEN, "<alt>": Mark.OR, "<alt_end>": Mark.CLOSE}
+IGNORED = "ignore_time_segment_in_scoring"
+
+Channel = tuple[str, str]  # the recording and its channel, in lower case
+
+
+class _Word(NamedTuple):
+    """A word, or a whole alternation, with its earliest start and its latest middle."""
+
+    recording: str
+    start: float
+    middle: float
+    line: int
+    tokens: Marked
+
+
+def read_stm(path: StrPath, encoding: str) -> Transcripts:
+    """A segment's id is its speaker and its number among that speaker's, as in sclite."""
+    rows, segments, counts, spellings = [], [], Counter[str](), dict[str, str]()
+    for number, line in uncommented_lines(path, encoding):
+        if not (match := STM_LINE.fullmatch(line)) or float(match[4]) > float(match[5]):
+            remedy = "An stm line is: recording, channel, speaker, start, end, words."
+            raise AsrlmError(f"no segment in {quote(line)}", path=path, line=number, remedy=remedy)
+        speaker, utterance = spellings.setdefault(match[3].lower(), match[3]), None
+        if IGNORED not in line.lower():
+            utterance = f"{speaker}-{counts[speaker]:03d}"
+            rows.append(Row(utterance, number, parse_text(match[7] or "", path, number), speaker))
+            counts[speaker] += 1
+        channel = match[1].lower(), match[2].lower()
+        segments.append(Segment(channel, float(match[4]), float(match[5]), utterance))
+    return replace(gather(rows, path), segments=segments)
+
+
+def read_ctm(path: StrPath, encoding: str) -> Transcripts:
+    """One utterance for each recording, as Kaldi writes it; or one for each of its channels."""
+    channels = _words(path, encoding)
+    sides = Counter(recording for recording, _ in channels)
+    rows = []
+    for (recording, side), words in channels.items():
+        utterance = words[0].recording + (f"-{side}" if sides[recording] > 1 else "")
+        rows.append(Row(utterance, words[0].line, _tokens(words)))
+    return gather(rows, path)
+
+
+def read_ctm_by_segment(path: StrPath, stm: Transcripts, encoding: str) -> Transcripts:
+    """A word joins the first segment that ends after its middle, and the last takes the rest."""
+    segments: dict[Channel, list[Segment]] = defaultdict(list)
+    for segment in sorted(stm.segments, key=lambda segment: segment.start):
+        segments[segment.channel].append(segment)
+    rows = []
+    for channel, words in _words(path, encoding).items():
+        if channel not in segments:
+            cause = f"{stm.path} has no segment of {quote(channel[0])}, channel {quote(channel[1])}"
+            remedy = "Check that both come from the same set, and name the channels alike."
+            raise AsrlmError(cause, path=path, line=words[0].line, remedy=remedy)
+        stop = 0
+        for segment in segments[channel]:
+            start, end = stop, math.inf if segment is segments[channel][-1] else segment.end
+            while stop < len(words) and words[stop].middle < end:
+                stop += 1
+            if segment.utterance:
+                line = words[min(start, len(words) - 1)].line
+                rows.append(Row(segment.utterance, line, _tokens(words[start:stop])))
+    return gather(rows, path)
+
+
+def _tokens(words: Iterable[_Word]) -> Marked:
+    return [token for word in words for token in word.tokens]
+
+
+def _words(path: StrPath, encoding: str) -> dict[Channel, list[_Word]]:
+    """Each channel's words in order of time."""
+    channels: dict[Channel, list[_Word]] = defaultdict(list)
+    tokens: list[str | Mark] = []
+    times: list[tuple[float, float]] = []
+    depth = number = 0
+    for number, line in uncommented_lines(path, encoding):
+        match = CTM_LINE.fullmatch(line)
+        token = match and (CTM_MARKS.get(match[5].lower()) or parse_word(match[5]))
+        if not match or not token or (isinstance(token, str) and "*" in match.group(3, 4)):
+            remedy = "A ctm line is: recording, channel, start, duration, word, confidence."
+            raise AsrlmError(
+                f"no timed word in {quote(line)}", path=path, line=number, remedy=remedy
+            )
+        if token in (Mark.OR, Mark.CLOSE) and tokens[-1:] in ([Mark.OPEN], [Mark.OR]):
+            tokens.append(Mark.NOTHING)
+        tokens.append(token)
+        if "*" not in match.group(3, 4):
+            times.append((float(match[3]), float(match[3]) + float(match[4]) / 2))
+        depth += (token is Mark.OPEN) - (token is Mark.CLOSE)
+        if depth <= 0:
+            check_marks(tokens, path, number)
+            if times:
+                starts, middles = zip(*times, strict=True)
+                word = _Word(match[1], min(starts), max(middles), number, tokens)
+                channels[match[1].lower(), match[2].lower()].append(word)
+            tokens, times = [], []
+    check_marks(tokens, path, number)
+    return {key: sorted(words, key=lambda word: word.start) for key, words in channels.items()}

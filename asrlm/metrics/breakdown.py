@@ -1,0 +1,56 @@
+"""Where the errors are: by speaker, by utterance, and by word."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from asrlm.core.arrays import Flags, Integers, offsets_of
+from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.vocabulary import fold
+from asrlm.metrics.alignment import DELETION, INSERTION, SUBSTITUTION
+from asrlm.metrics.wer import AlignedTranscripts, WordErrors
+
+
+@dataclass(frozen=True)
+class Confusion:
+    reference: str | None  # None for an insertion
+    hypothesis: str | None  # None for a deletion
+    count: int
+
+
+def errors_by(aligned: AlignedTranscripts, groups: Sequence[str]) -> Mapping[str, WordErrors]:
+    """`groups` has a name for each utterance."""
+    names = WordIds()
+    members = names.of(groups)
+    counts = aligned.alignments.counts[np.argsort(members, kind="stable")]
+    parts = np.split(counts, offsets_of(np.bincount(members))[1:-1])
+    return {name: WordErrors.pooled(part) for name, part in zip(names, parts, strict=False)}
+
+
+def commonest_errors(aligned: AlignedTranscripts, limit: int) -> Mapping[str, list[Confusion]]:
+    """In lower case, the most frequent first, and then in alphabetical order."""
+    operations = aligned.alignments.operations
+    words = sorted({*map(fold, aligned.references.words), *map(fold, aligned.hypotheses.words)})
+    spellings = [None, *words]
+    said = _ids_along(aligned.references, operations != INSERTION, words)
+    heard = _ids_along(aligned.hypotheses, operations != DELETION, words)
+
+    def commonest(operation: int) -> list[Confusion]:
+        keys = (said * len(spellings) + heard)[operations == operation]
+        pairs, counts = np.unique(keys, return_counts=True)
+        top = np.argsort(-counts, kind="stable")[:limit]
+        return [
+            Confusion(spellings[pair // len(spellings)], spellings[pair % len(spellings)], count)
+            for pair, count in zip(pairs[top].tolist(), counts[top].tolist(), strict=True)
+        ]
+
+    kinds = {"substitutions": SUBSTITUTION, "deletions": DELETION, "insertions": INSERTION}
+    return {name: commonest(operation) for name, operation in kinds.items()}
+
+
+def _ids_along(side: Corpus, present: Flags, words: Sequence[str]) -> Integers:
+    """For each operation, this side's word as 1 + its place in `words`, or 0."""
+    ids = np.zeros(len(present), np.int64)
+    ids[present] = 1 + WordIds(words).of(list(map(fold, side.words)))[side.ids]
+    return ids
