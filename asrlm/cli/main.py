@@ -1,5 +1,7 @@
 """The `asrlm` command."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -85,6 +87,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Bad input ends in one message and exit status 2."""
     # Our matrices are tiny, and idle BLAS threads would spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage; looking for it slows the start and the exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         with reporting():
             app(arguments, prog_name="asrlm")

@@ -4,10 +4,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TypeVar, cast
 
 import numba
+
+from asrlm.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Block = TypeVar("Block")
@@ -19,10 +22,10 @@ DEFAULT_JOBS_LIMIT = 8  # each thread holds a block in memory, and more of them 
 
 def kernel(function: Function) -> Function:
     """Compile with Numba on first use. The result is kept on disk and runs without the GIL."""
-    try:
-        return cast(Function, numba.njit(function, cache=True, nogil=True))
-    except RuntimeError:  # Numba found no folder that it may write to
-        return cast(Function, numba.njit(function, nogil=True))
+    compiled = numba.njit(function, nogil=True)
+    with suppress(RuntimeError):  # Numba found no folder that it may write to
+        compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
 
 
 def jobs() -> int:

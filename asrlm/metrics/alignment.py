@@ -75,7 +75,7 @@ def align_ids(references: Corpus, hypotheses: Corpus, method: str = "minimum") -
         return operations, np.bincount(operations, minlength=4)[None]
 
     long = np.flatnonzero(longer > TILE)
-    cuts = np.unique([0, *long, *(long + 1), len(longer)]).tolist()
+    cuts = sorted({0, *long.tolist(), *(long + 1).tolist(), len(longer)})
     blocks = [part for a, b in pairwise(cuts) for part in slices(a, b, PAIRS_PER_BLOCK)]
     parts = [
         (np.empty(0, np.uint8), np.empty((0, 4), np.int64)),

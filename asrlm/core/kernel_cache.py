@@ -1,0 +1,30 @@
+"""Numba's disk cache, with two changes: it loads faster, and it sees through calls."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba.cpython.hashing  # noqa: F401 (defines symbols that compiled code may link to)
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler, and SciPy, which takes longer than most
+        commands do. Code that is already compiled needs only the runtime."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba watches only a kernel's own file, but compiles in the kernels that it calls."""
+        stamps = sorted(Path(file).stat().st_mtime_ns for file in _source_files(self._py_func))
+        return super()._index_key(signature, codegen), tuple(stamps)
+
+
+def _source_files(function: Callable[..., Any]) -> set[str]:
+    named: list[Any] = [function.__globals__.get(name) for name in function.__code__.co_names]
+    called = (kernel.py_func for kernel in named if hasattr(kernel, "py_func"))
+    others = (_source_files(other) for other in called if other is not function)
+    return {function.__code__.co_filename}.union(*others)

@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from asrlm.core.kernels import parallel_map
+
+KERNEL = "from asrlm.core.kernels import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
+
+
+def test_a_cached_kernel_loads_without_the_compiler_and_follows_what_it_calls(write, tmp_path):
+    def run():
+        code = "import sys, outer; print(outer.outer(), 'numba.np.arraymath' in sys.modules)"
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        return subprocess.check_output(
+            [sys.executable, "-B", "-c", code], cwd=tmp_path, env=environment
+        ).split()
+
+    write("inner.py", KERNEL.format("", "inner", 1))
+    write("outer.py", KERNEL.format("from inner import inner", "outer", "inner()"))
+    assert [run(), run()] == [[b"1", b"True"], [b"1", b"False"]]
+    write("inner.py", KERNEL.format("", "inner", 2))
+    assert run()[0] == b"2"
+
+
+@pytest.mark.parametrize("jobs", ["1", "3"])
+def test_parallel_map_keeps_the_order_and_reads_little_ahead(jobs, monkeypatch):
+    monkeypatch.setenv("ASRLM_JOBS", jobs)
+    blocks = iter(range(100))
+    results = parallel_map(str, blocks)
+    assert [next(results) for _ in range(20)] == list(map(str, range(20)))
+    assert next(blocks) <= 20 + int(jobs)
