@@ -14,6 +14,7 @@ from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import find_recipe
 from asrlm.formats.files import UTF8
 from asrlm.formats.options import ReadOptions
+from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import TextSource, TranscriptSource, is_path
 from asrlm.models.ngram.training import TrainingData
 from asrlm.report.results import Comparison, Results
@@ -83,7 +84,8 @@ def run_recipe(
 
 
 def _as_file(source: Any) -> Any:
-    return Path(source) if isinstance(source, str | os.PathLike) else source
+    is_file = isinstance(source, str | os.PathLike) and not is_hub_name(source)
+    return Path(source) if is_file else source
 
 
 def _with_paths(source: Any) -> Any:

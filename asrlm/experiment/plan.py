@@ -11,6 +11,7 @@ from typing import Protocol
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.interfaces import Scorer
 from asrlm.formats.options import ReadOptions
+from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import TranscriptSource
 from asrlm.models.loading import ModelSource, model_parts, open_model
 from asrlm.models.ngram.counts import check_order
@@ -87,6 +88,8 @@ class GivenModel:
     source: ModelSource
 
     def inputs(self, workshop: Workshop) -> object:
+        if is_hub_name(self.source):
+            return object()  # a name has no checksum; such a model caches its own scores
         return self, workshop.encoding, model_parts(self.source, encoding=workshop.encoding)
 
     def build(self, workshop: Workshop) -> Scorer:

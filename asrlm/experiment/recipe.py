@@ -10,6 +10,7 @@ from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
 from asrlm.experiment.plan import Condition, Experiment, RowPlan, given_rows, ngram_rows
 from asrlm.formats.files import UTF8, check_exists
 from asrlm.formats.options import ReadOptions
+from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.structured import check_version, read_toml, validate
 from asrlm.models.ngram.training import TrainingData
 
@@ -162,7 +163,9 @@ def _plan_rows(
         sizes = [None] if table.words is None else listed(table.words)
         rows = ngram_rows(listed(table.smoothing), listed(table.order), sizes)
     elif table.lm and given == {"lm"}:
-        rows = given_rows([files.find(name) for name in listed(table.lm)])
+        rows = given_rows(
+            [name if is_hub_name(name) else files.find(name) for name in listed(table.lm)]
+        )
     elif table.combine and given == {"combine"}:
         by_name = {row.name: row.models for row in earlier}
         parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]

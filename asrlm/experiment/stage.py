@@ -13,7 +13,12 @@ from asrlm.core.vocabulary import Vocabulary, fold
 from asrlm.core.weights import Weights
 from asrlm.experiment.plan import Condition
 from asrlm.formats.sources import TranscriptSource, open_transcripts
-from asrlm.metrics.perplexity import Perplexity, measure_perplexity
+from asrlm.metrics.perplexity import (
+    Perplexity,
+    gives_probabilities,
+    measure_perplexity,
+    no_perplexity,
+)
 from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.ngram.model import NgramModel
@@ -77,6 +82,7 @@ def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
     transcripts = on_test.choose(weights).transcripts
 
     # Every choice is made. From here on the test references are read, only to measure.
+    texts = test.references.texts
     first, *others = weights.lm_weights
     steps = tuple((CURVE_FACTORS * (first or 0.1)).tolist())
     trials = [replace(weights, lm_weights=(step, *others)) for step in steps]
@@ -88,7 +94,9 @@ def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
         curve=WeightCurve(
             lm_weights=steps, dev_wer=tuple(dev_curve), test_wer=test.wer_under(on_test, trials)
         ),
-        perplexity=measure_perplexity(models[0], test.references.texts),
+        perplexity=measure_perplexity(models[0], texts)
+        if gives_probabilities(models[0])
+        else no_perplexity(texts),
         vocabulary=_vocabulary_digest(models[0]),
         order=order if isinstance(order := getattr(models[0], "order", None), int) else None,
         ngrams=sum(models[0].ngram_counts) if isinstance(models[0], NgramModel) else None,

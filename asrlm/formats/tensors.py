@@ -1,5 +1,6 @@
 """Named arrays and a JSON description, in one safetensors file."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -34,12 +35,12 @@ def read_tensors(path: StrPath, schema: type[Schema]) -> tuple[Schema, dict[str,
         data = stream.read()
     try:
         header = data[HEADER_START:][: int.from_bytes(data[:HEADER_START], "little")]
-        metadata = parse_json(header.decode(), path).get("__metadata__", {})
+        metadata = json.loads(header).get("__metadata__", {})
         if KEY not in metadata:
             remedy = "For a Hugging Face model, name its folder."
             raise AsrlmError("train-neural did not write this file", path=path, remedy=remedy)
         arrays = import_extra("safetensors.numpy", extra="neural").load(data)
-    except (safetensors.SafetensorError, UnicodeError, AttributeError) as error:
+    except (safetensors.SafetensorError, ValueError, AttributeError, RecursionError) as error:
         cause = f"the file is cut off or damaged ({error})"
         raise AsrlmError(cause, path=path, remedy="Copy or make it again.") from None
     document = parse_json(metadata[KEY], path)

@@ -1,6 +1,7 @@
 """Perplexity: exp(-ln P / tokens), where each word and each `</s>` is a token.
 
-A sentence's context is the text so far.
+A sentence's context is the text so far. Bits per character compare across vocabularies, since
+unknown words are spelt out; each word counts with the one space or line end that follows it.
 """
 
 import math
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Floats
+from asrlm.core.arrays import Flags, Floats, slices
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
@@ -23,7 +24,8 @@ from asrlm.core.interfaces import (
     unknown_words,
 )
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END
+from asrlm.core.vocabulary import END, UNKNOWN, Vocabulary, canonical
+from asrlm.metrics.spelling import spelling_log_probability
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,7 @@ class Perplexity:
     perplexity: float
     perplexity_without_oov: float
     cross_entropy: float  # bits per token
+    bits_per_character: float
     log_probability: float
     tokens: int
     sentences: int
@@ -41,7 +44,7 @@ class Perplexity:
     def __str__(self) -> str:
         return (
             f"perplexity {self.perplexity:,.2f} ({self.perplexity_without_oov:,.2f} without OOVs), "
-            f"{self.cross_entropy:.3f} bits a token\n"
+            f"{self.cross_entropy:.3f} bits a token, {self.bits_per_character:.3f} a character\n"
             f"{self.tokens:,} tokens in {self.sentences:,} sentences, "
             f"{self.oov:,} OOVs ({self.oov_rate:.2%}), {self.zeros:,} zeros"
         )
@@ -60,7 +63,31 @@ def perplexity_of(log_probability: float, tokens: int) -> float:
         return float(np.exp(-log_probability / tokens))
 
 
+def gives_probabilities(model: Scorer) -> bool:
+    """A model whose scores only rank sentences says so with this attribute."""
+    return bool(getattr(model, "gives_probabilities", True))
+
+
+def no_perplexity(sentences: Corpus) -> Perplexity:
+    """What stands in a table for a model that gives no probabilities."""
+    return Perplexity(
+        perplexity=math.nan,
+        perplexity_without_oov=math.nan,
+        cross_entropy=math.nan,
+        bits_per_character=math.nan,
+        log_probability=math.nan,
+        tokens=len(sentences.ids) + len(sentences),
+        sentences=len(sentences),
+        oov=0,
+        oov_rate=0.0,
+        zeros=0,
+    )
+
+
 def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
+    if not gives_probabilities(model):
+        cause = "this model's scores are no probabilities, so it has no perplexity"
+        raise AsrlmError(cause, remedy="Use it for rescoring, and compare by WER.")
     if not len(sentences):
         raise AsrlmError("there is no text to score", remedy="Give at least one sentence.")
     scores: Floats
@@ -73,10 +100,12 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
         unknown = np.zeros(len(sentences), np.bool_)
     tokens, oov = len(sentences.ids) + len(sentences), int(np.count_nonzero(unknown))
     total = float(scores.sum())
+    spelt_out = total + (_spelling_score(model, sentences, unknown) if oov else 0.0)
     return Perplexity(
         perplexity=perplexity_of(total, tokens),
         perplexity_without_oov=perplexity_of(float(scores.sum(where=~unknown)), tokens - oov),
         cross_entropy=-total / tokens / math.log(2),
+        bits_per_character=-spelt_out / _characters(sentences) / math.log(2),
         log_probability=total,
         tokens=tokens,
         sentences=len(sentences),
@@ -84,6 +113,24 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
         oov_rate=oov / max(len(sentences.ids), 1),
         zeros=int(np.count_nonzero(scores == -np.inf)),
     )
+
+
+def _characters(sentences: Corpus) -> int:
+    sizes = np.fromiter(map(len, sentences.words), np.int32, len(sentences.words)) + 1
+    blocks = slices(0, len(sentences.ids), 1 << 16)
+    empty_lines = int(np.count_nonzero(sentences.lengths == 0))
+    return sum(int(sizes.take(sentences.ids[block]).sum()) for block in blocks) + empty_lines
+
+
+def _spelling_score(model: Scorer, sentences: Corpus, unknown: Flags) -> float:
+    """A text's own `<unk>` has no spelling to pay for, and a character model has paid already."""
+    vocabulary = getattr(model, "vocabulary", None)
+    if not isinstance(vocabulary, Vocabulary) or getattr(model, "spells_words", False):
+        return 0.0
+    tokens = np.flatnonzero(unknown)
+    ends_before = np.searchsorted(sentences.token_offsets, tokens, "right") - 1
+    words = map(sentences.words.__getitem__, sentences.ids[tokens - ends_before].tolist())
+    return spelling_log_probability((w for w in words if canonical(w) != UNKNOWN), vocabulary)
 
 
 def score_tokens(model: Scorer, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:

@@ -1,5 +1,6 @@
 """The comparison table, and the sentences under it."""
 
+import math
 import textwrap
 from collections.abc import Iterable
 
@@ -15,7 +16,7 @@ def comparison_table(comparison: Comparison) -> Table:
         dict.fromkeys(name for row in comparison.rows for name in row.weights.column_weights)
     )
     model_headers = [
-        *("PPL\nno OOV", "PPL", "OOV\n%", "LM\nweight"),
+        *("PPL\nno OOV", "PPL", "bits/\nchar", "OOV\n%", "LM\nweight"),
         *(f"{name}\nweight" for name in columns),
         *("word\nbonus", "OOV\npenalty"),
     ]
@@ -63,7 +64,7 @@ def legend(comparison: Comparison) -> str:
         f"{comparison.resampled}; p has Holm's correction."
     )
     if not all(row.shares_vocabulary for row in comparison.rows):
-        text += f" {OTHER_VOCABULARY} Another vocabulary, so this perplexity does not compare."
+        text += f" {OTHER_VOCABULARY} Another vocabulary, so compare by bits per character."
     return text
 
 
@@ -112,7 +113,8 @@ def _model_cells(row: Row, columns: list[str]) -> list[str]:
         weights.oov_penalty,
     ]
     return [
-        *(mark + _perplexity(value) for value in (row.perplexity_without_oov, row.perplexity)),
+        *(_perplexity(value, mark) for value in (row.perplexity_without_oov, row.perplexity)),
+        "-" if math.isnan(row.bits_per_character) else f"{row.bits_per_character:.3f}",
         format_rate(row.oov_rate),
         " ".join(map(_weight, weights.lm_weights)),
         *map(_weight, others),
@@ -124,8 +126,10 @@ def _error_cells(system: System) -> list[str]:
     return [format_rate(system.dev_wer), format_rate(system.wer), *map(str, counts)]
 
 
-def _perplexity(value: float) -> str:
-    return f"{value:.1f}" if value < 1e6 else f"{value:.1e}"
+def _perplexity(value: float, mark: str) -> str:
+    if math.isnan(value):
+        return "-"
+    return mark + (f"{value:.1f}" if value < 1e6 else f"{value:.1e}")
 
 
 def _weight(value: float) -> str:

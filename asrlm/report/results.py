@@ -1,5 +1,6 @@
 """What a comparison finds. Fields hidden from `repr` stay out of the JSON too."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -47,7 +48,8 @@ class Row(System, Perplexity):
     mixture_weights: tuple[float, ...] | None = None
 
     def __str__(self) -> str:
-        return f"{self.name}: {System.__str__(self)}, perplexity {self.perplexity:,.2f}"
+        perplexity = "" if math.isnan(self.perplexity) else f", perplexity {self.perplexity:,.2f}"
+        return f"{self.name}: {System.__str__(self)}{perplexity}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,18 +64,24 @@ def _layer(shape: Shape, inputs: int, *, lowest: bool) -> FixedWindow | Elman | 
     return (Elman if shape.architecture == "rnn" else Lstm)(inputs, shape.size)
 
 
+def _random_weights(rows: int, columns: int, deviation: float) -> nn.Parameter:
+    weights = torch.empty(rows, columns)
+    # Drawing for the outline that loading makes would import torch's compiler, which takes seconds.
+    return nn.Parameter(weights if weights.is_meta else weights.normal_() * deviation)
+
+
 class Network(nn.Module):
     def __init__(self, shape: Shape, symbols: int, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape, self.dropout, self.tied = shape, dropout, shape.unit == "word"
         width = shape.size if self.tied else CHARACTER_EMBEDDING
-        self.embeddings = nn.Parameter(torch.randn(symbols, width) * (0.05 if self.tied else 1))
+        self.embeddings = _random_weights(symbols, width, 0.05 if self.tied else 1)
         layers = [_layer(shape, width, lowest=True)]
         layers += [_layer(shape, shape.size, lowest=False) for _ in range(1, shape.layers)]
         self.layers = nn.ModuleList(layers)
         self.memory_sizes = [layer.memory_size for layer in layers]
         if not self.tied:
-            self.untied = nn.Parameter(torch.randn(symbols, shape.size) * 0.05)
+            self.untied = _random_weights(symbols, shape.size, 0.05)
         self.biases = nn.Parameter(torch.zeros(symbols))
 
     @property
