@@ -49,7 +49,7 @@ class Loss:
         # One look-up for all three, so that the embeddings' gradient is filled only once.
         wanted = [inputs.flatten(), targets, sample]
         looked_up = functional.embedding(torch.cat(wanted), network.embeddings)
-        embedded, of_targets, of_sample = looked_up.split(list(map(len, wanted)))
+        embedded, of_targets, of_sample = torch.split(looked_up, list(map(len, wanted)))
         features, memory = network.read(embedded.unflatten(0, inputs.shape), memory)
         features, biases = features[real], network.biases - chances.log()
 

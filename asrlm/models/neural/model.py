@@ -84,7 +84,7 @@ class NeuralModel:
             return state
         tokens = torch.tensor([state.token, *self.units.of_words(words).tokens.tolist()])
         memory = _memories([state.memory])
-        for part in tokens.split(SCORED_TOKENS):
+        for part in torch.split(tokens, SCORED_TOKENS):
             _, memory = self.network(part[:, None], memory)
         return State(memory.numpy().tobytes(), END_ID)
 

@@ -97,7 +97,8 @@ class Network(nn.Module):
 
     def read(self, embedded: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         features, memories = self._drop(embedded), []
-        for layer, part in zip(self.layers, memory.split(self.memory_sizes, dim=1), strict=True):
+        parts = torch.split(memory, self.memory_sizes, dim=1)
+        for layer, part in zip(self.layers, parts, strict=True):
             features, part = layer(features, part)
             features = self._drop(features)
             memories.append(part)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -74,8 +75,12 @@ class Trainer:
         matrices, vectors = (
             [p for p in self.network.parameters() if p.ndim == rank] for rank in (2, 1)
         )
+        groups: list[dict[str, Any]] = [
+            {"params": matrices},
+            {"params": vectors, "weight_decay": 0},
+        ]
         self.optimiser = torch.optim.AdamW(
-            [{"params": matrices}, {"params": vectors, "weight_decay": 0.0}],
+            groups,
             betas=(0.9, 0.99),
             weight_decay=WEIGHT_DECAY[settings.unit],
             fused=True,
@@ -123,7 +128,7 @@ class Trainer:
         self.optimiser.step()
 
     def _validate(self) -> None:
-        rows, scores = self.text.as_rows(self.text.held_out), self.position.held_out
+        rows, scores = self.text.held_out_rows(), self.position.held_out
         memories = self.network.empty_memory(1).expand(len(rows.offsets) - 1, -1)
         total = float(score_rows(self.network.eval(), rows, memories).sum())
         perplexity = perplexity_of(total, self.text.held_out_words)

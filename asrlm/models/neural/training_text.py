@@ -17,6 +17,7 @@ from asrlm.models.neural.units import Rows, Units
 from asrlm.models.ngram.training import TrainingData
 
 HELD_OUT_SHARE, HELD_OUT_SENTENCES = 20, 5_000  # one part in so many, and at most so many
+HELD_OUT_ROW_TOKENS = 2_000  # at least, so that starting each row afresh hardly counts
 ROWS = 32
 STEPS = {"word": 32, "char": 64}  # through which gradients flow in running text
 SENTENCE_STEPS = 256
@@ -47,7 +48,9 @@ class NetworkText:
         vocabulary = replace(data, train=text).read().vocabulary
         units = Units(vocabulary) if shape.unit == "word" else Units.characters_of(vocabulary, text)
         words = int(held_out.token_offsets[-1])
-        return NetworkText(shape, units, *map(units.of_sentences, (text, held_out)), words)
+        return NetworkText(
+            shape, units, units.of_sentences(text), units.of_sentences(held_out), words
+        )
 
     @cached_property
     def counts(self) -> Integers:
@@ -59,7 +62,11 @@ class NetworkText:
             digest.update(array.tobytes())
         return digest.hexdigest()
 
-    def as_rows(self, sentences: Rows, rows: int = ROWS) -> Rows:
+    def held_out_rows(self) -> Rows:
+        rows = min(max(len(self.held_out.tokens) // HELD_OUT_ROW_TOKENS, 1), ROWS)
+        return self._as_rows(self.held_out, rows)
+
+    def _as_rows(self, sentences: Rows, rows: int) -> Rows:
         """If state is carried, a few long rows of whole sentences; else the sentences."""
         if not self.shape.carry_state:
             return sentences
@@ -78,7 +85,7 @@ class NetworkText:
             first = int(random.integers(len(offsets) - 1))
             tokens = np.roll(tokens, -offsets[first])
             offsets = np.append(0, np.roll(np.diff(offsets), -first).cumsum())
-        text = self.as_rows(Rows(tokens, offsets), rows)
+        text = self._as_rows(Rows(tokens, offsets), rows)
         order = random.permutation(len(text.offsets) - 1)
         most_steps = steps if self.shape.carry_state else SENTENCE_STEPS
         batches = batches_by_length(text, order, rows * steps, most_steps)

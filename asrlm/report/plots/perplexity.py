@@ -24,7 +24,9 @@ RING: dict[str, Any] = {"marker": "o", "markersize": 12, "markerfacecolor": "non
 
 
 def perplexity_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
-    rows = comparison.rows
+    rows = [row for row in comparison.rows if not math.isnan(row.perplexity)]
+    if not rows:
+        return
     _draw(comparison, rows, canvas, "Perplexity against WER")
     yield canvas.finish(
         "perplexity",

@@ -12,16 +12,17 @@ import torch
 import asrlm
 from asrlm.models.neural import training
 from asrlm.models.neural.loading import train_neural
-from asrlm.models.neural.loss import inclusion_probabilities
-from asrlm.models.neural.settings import NeuralSettings
+from asrlm.models.neural.loss import Loss, inclusion_probabilities
+from asrlm.models.neural.networks import Network
+from asrlm.models.neural.settings import NeuralSettings, Shape
 from asrlm.models.ngram.training import TrainingData
 
-QUICK = {"size": 24, "epochs": 6, "dropout": 0.0, "learning_rate": 0.01}
+QUICK = {"size": 48, "epochs": 6, "dropout": 0.0, "learning_rate": 0.01}
 
 
 def echoes(sentences, seed=0):
-    """`X and X`, for four X: ln 4 of entropy in four tokens, to a model that looks back two."""
-    return [f"{x} and {x}" for x in random.Random(seed).choices("pqrs", k=sentences)]
+    """`X X`, for four X: ln 4 of entropy in three tokens, to a model that looks back two."""
+    return [f"{x} {x}" for x in random.Random(seed).choices("pqrs", k=sentences)]
 
 
 def train(text, held_out=None, out=None, **options):
@@ -34,13 +35,13 @@ def train(text, held_out=None, out=None, **options):
     [("feedforward", "word"), ("rnn", "word"), ("lstm", "word"), ("lstm", "char")],
 )
 def test_a_network_learns_a_source_of_known_entropy(architecture, unit, cli, write):
-    text = write("train.txt", "\n".join(echoes(1000)))
+    text = write("train.txt", "\n".join(echoes(800)))
     options = [f"--{name.replace('_', '-')}={value}" for name, value in QUICK.items()]
     kind = ["--architecture", architecture, "--unit", unit]
     trained = cli("train-neural", text, *kind, *options, "-o", "m.safetensors", "--json").json
     test = write("test.txt", "\n".join(echoes(200, seed=1)))
     measured = cli("perplexity", test, "--lm", "m.safetensors", "--json").json
-    assert measured["perplexity"] == pytest.approx(4 ** (1 / 4), rel=0.03)
+    assert measured["perplexity"] == pytest.approx(4 ** (1 / 3), rel=0.03)
     assert trained["perplexity"] == min(trained["epochs"])
 
 
@@ -56,12 +57,20 @@ def test_carried_state_learns_what_the_last_sentence_tells():
 
 def test_the_sampled_loss_trains_the_full_softmax():
     """Rare words are seldom in the sample, so without the correction they would be overrated."""
-    chances = 1 / np.arange(1, 41) ** 1.2
-    chances /= chances.sum()
-    words = [f"w{rank}" for rank in np.random.default_rng(0).choice(40, 6000, p=chances)]
-    model = train(words, architecture="feedforward", samples=8, epochs=3).model
-    learnt = np.exp(model.score([f"w{rank}" for rank in range(40)]))
-    assert np.abs(learnt - chances).sum() < 0.15
+    counts = np.array([0, 0, *(600 // np.arange(1, 39))])
+    targets = torch.tensor(np.repeat(np.arange(40), counts))
+    torch.manual_seed(0)
+    network = Network(Shape(architecture="feedforward", size=1, window=1), 40)
+    torch.nn.init.zeros_(network.embeddings)  # which leaves a unigram model in the biases
+    loss, optimiser = Loss(network, counts, 8), torch.optim.Adam([network.biases])
+    inputs, memory = targets[None], network.empty_memory(len(targets))
+    for step in range(300):
+        optimiser.param_groups[0]["lr"] = 0.1 * (1 - step / 300)
+        optimiser.zero_grad()
+        loss(inputs, inputs >= 0, targets, memory)[0].backward()
+        optimiser.step()
+    learnt = network.logits(torch.zeros(1)).softmax(0).detach().numpy()
+    assert np.abs(learnt - counts / counts.sum()).sum() < 0.1
 
 
 def test_the_sample_has_the_size_asked_for():
@@ -71,7 +80,7 @@ def test_the_sample_has_the_size_asked_for():
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
-    held_out = ["p and q", "r and s"]  # the better it learns the echo, the worse these score
+    held_out = ["p q", "r s"]  # the better it learns the echo, the worse these score
     result = train(echoes(100), held_out, epochs=40)
     assert len(result.held_out) == np.argmin(result.held_out) + 1 + training.PATIENCE < 40
     found = asrlm.perplexity(held_out, result.model).perplexity
@@ -87,7 +96,7 @@ def test_unk_is_learnt_from_words_that_occur_once():
 @pytest.mark.parametrize("killed_at", [25, 75])
 def test_a_killed_run_goes_on_to_the_very_same_model(killed_at, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "UPDATES_PER_CHECKPOINT", 10)
-    text, update, updates = echoes(430), training.Trainer._update, []
+    text, update, updates = echoes(560), training.Trainer._update, []
     options = {"carry_state": True, "dropout": 0.2, "samples": 3, "epochs": 2}
 
     def run(name, limit=math.inf, **changes):

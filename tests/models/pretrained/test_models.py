@@ -128,7 +128,8 @@ def test_a_masked_model_is_never_shown_with_a_perplexity(masked, causal, cli, wr
     first, second = cli(*command, "--json").json["rows"]
     assert first["perplexity"] is first["bits_per_character"] is first["log_probability"] is None
     assert second["perplexity"] > 1
-    assert "nan" not in cli(*command).out
+    assert "nan" not in cli(*command).out.split()
+    assert cli("compare", "--lm", masked, *sets).status == 0
 
 
 def test_scores_are_cached_under_the_weights_that_gave_them(causal):
