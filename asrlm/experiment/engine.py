@@ -21,7 +21,7 @@ def run_experiment(experiment: Experiment, out: Path | None) -> Results:
     """With a folder, finished stages are kept there, and the results are written to it."""
     if out is not None:
         check_folder(out)
-    workshop, fingerprints = experiment.workshop(), Fingerprints()
+    workshop, fingerprints = experiment.workshop(out), Fingerprints()
     cache = StageCache(out and out / CACHE_FOLDER)
     keys = {
         (row.name, name): fingerprints.key(([m.inputs(workshop) for m in row.models], condition))

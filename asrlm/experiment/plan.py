@@ -25,9 +25,13 @@ class Workshop:
     each model for as long as a later row needs it."""
 
     def __init__(
-        self, data: TrainingData | None, plans: Sequence["ModelPlan"], encoding: str
+        self,
+        data: TrainingData | None,
+        plans: Sequence["ModelPlan"],
+        encoding: str,
+        out: Path | None,
     ) -> None:
-        self._data, self.encoding = data, encoding
+        self._data, self.encoding, self.out = data, encoding, out
         self._order = max((getattr(plan, "order", 1) for plan in plans), default=1)
         self._uses_left = Counter(map(id, plans))
         self._kept: dict[int, Scorer] = {}
@@ -134,11 +138,11 @@ class Experiment:
             cause = f"{times} models are named {quote(name)}"
             raise AsrlmError(cause, remedy="List each once, or give them different names.")
 
-    def workshop(self) -> Workshop:
+    def workshop(self, out: Path | None) -> Workshop:
         plans = [plan for row in self.rows for plan in row.models]
         distinct = {id(plan): plan for plan in plans}.values()
         parts = [part for plan in distinct for part in getattr(plan, "parts", ())]
-        return Workshop(self.data, plans + parts, self.encoding)
+        return Workshop(self.data, plans + parts, self.encoding, out)
 
 
 def ngram_rows(

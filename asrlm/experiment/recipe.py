@@ -7,11 +7,13 @@ from typing import TypeVar
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
 from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
+from asrlm.experiment.neural import neural_row
 from asrlm.experiment.plan import Condition, Experiment, RowPlan, given_rows, ngram_rows
 from asrlm.formats.files import UTF8, check_exists
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.structured import check_version, read_toml, validate
+from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.ngram.training import TrainingData
 
 VERSION = 1
@@ -35,8 +37,8 @@ class DataTable:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelTable:
-    """Gives rows in one way: by `smoothing`, as an `hmm`, from `lm` files, or from earlier rows by
-    `combine`, `mix` or `prune`."""
+    """Gives rows in one way: by `smoothing`, as an `hmm` or a `neural` network, from `lm` files,
+    or from earlier rows by `combine`, `mix` or `prune`."""
 
     name: str | None = None
     smoothing: str | list[str] | None = None
@@ -46,6 +48,8 @@ class ModelTable:
     combine: list[str] | None = None
     hmm: int | list[int] | None = None
     iterations: int | None = None
+    neural: NeuralSettings | None = None
+    device: str | None = None
     mix: str | list[str] | None = None
     cache: int | None = None
     tune_on: str | None = None
@@ -172,6 +176,8 @@ def _plan_rows(
         rows = [RowPlan(" + ".join(table.combine), sum(parts, ()))]
     elif "hmm" in given and given <= {"hmm", "iterations"}:
         rows = hmm_rows(listed(table.hmm or 0), table.iterations, recipe.seed)
+    elif table.neural and given <= {"neural", "device"}:
+        rows = [neural_row(table.neural, table.device)]
     elif table.mix and given <= {"mix", "cache", "tune_on"}:
         text = _tuning_text(table.tune_on, recipe, files)
         rows = [mixture_row(listed(table.mix), earlier, table.cache, text, recipe.data.keyed)]
@@ -181,7 +187,8 @@ def _plan_rows(
         raise AsrlmError(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
             remedy="Give smoothing and order (and words, if you like), or lm, or combine, or hmm "
-            "(and iterations), or mix (and cache, tune_on), or prune and size (and by).",
+            "(and iterations), or neural (and device), or mix (and cache, tune_on), or prune and "
+            "size (and by).",
         )
     if table.name is None:
         return rows

@@ -142,6 +142,9 @@ def _refuse_unknown_keys(value: object, kind: msgspec.inspect.Type, place: str =
                 cause = f"unknown key {quote(key)}" + (f" in [{place[1:]}]" if place else "")
                 raise AsrlmError(cause, remedy=suggest(key, fields))
             _refuse_unknown_keys(item, fields[key], f"{place}.{key}")
+    elif isinstance(kind, msgspec.inspect.UnionType):
+        for choice in kind.types:
+            _refuse_unknown_keys(value, choice, place)
     elif isinstance(kind, msgspec.inspect.DictType) and isinstance(value, dict):
         for key, item in value.items():
             _refuse_unknown_keys(item, kind.value_type, f"{place}.{key}")
