@@ -11,7 +11,7 @@ from asrlm.core.errors import AsrlmError, quote
 
 def _set_jobs(jobs: int | None) -> None:
     if jobs is not None:
-        os.environ["ASRLM_JOBS"] = str(jobs)
+        os.environ["ASRLM_JOBS"] = os.environ["OMP_NUM_THREADS"] = str(jobs)  # the latter for torch
 
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from asrlm.cli.options import Encoding, Json, Keyed, MinCount, VocabularyFile, VocabularySize
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed, MinCount, VocabularyFile, VocabularySize
 from asrlm.models.neural.settings import NeuralSettings
 
 DEFAULT = NeuralSettings()
@@ -47,6 +47,7 @@ def train_neural(
     min_count: MinCount = None,
     keyed: Keyed = False,
     encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Train a neural model. After a kill, the same command goes on where it was.
