@@ -20,12 +20,18 @@ JOBS_VARIABLE = "ASRLM_JOBS"
 DEFAULT_JOBS_LIMIT = 8  # each thread holds a block in memory, and more of them gain little
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile with Numba on first use. The result is kept on disk and runs without the GIL."""
-    compiled = numba.njit(function, nogil=True)
+    compiled = numba.njit(function, nogil=True, **options)
     with suppress(RuntimeError):  # Numba found no folder that it may write to
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
+
+
+def step_kernel(function: Function) -> Function:
+    """A kernel that other kernels call in their inner loops. It may not make or return arrays, and
+    in exchange skips the counting of references to those it is given, which would cost the most."""
+    return kernel(function, _nrt=False, forceinline=True)
 
 
 def jobs() -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.arrays import Floats, Integers
-from asrlm.core.kernels import kernel
+from asrlm.core.kernels import kernel, step_kernel
 from asrlm.core.trie import ABSENT, Trie, find_child
 from asrlm.core.vocabulary import Vocabulary
 
@@ -51,7 +51,7 @@ def score_matches(tables: NgramTables, matches: Integers) -> tuple[Floats, Integ
     return scores, orders
 
 
-@kernel
+@step_kernel
 def advance_state(tables: NgramTables, links: Integers, state: int, word: int) -> tuple[float, int]:
     """The rule for one step of a search: ln P(word | state), and the next state.
 
@@ -69,7 +69,7 @@ def advance_state(tables: NgramTables, links: Integers, state: int, word: int) -
     return score + tables.log_probabilities[entry], state_of(tables, links, entry)
 
 
-@kernel
+@step_kernel
 def state_of(tables: NgramTables, links: Integers, entry: int) -> int:
     """Drop old words while the context has neither an extension nor a back-off weight."""
     children = tables.trie.children

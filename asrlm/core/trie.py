@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.arrays import Integers, slices
-from asrlm.core.kernels import kernel, parallel_map
+from asrlm.core.kernels import kernel, parallel_map, step_kernel
 from asrlm.core.vocabulary import START_ID
 from asrlm.core.workspace import IN_MEMORY, Workspace
 
@@ -48,7 +48,7 @@ class Trie(NamedTuple):
         return rows
 
 
-@kernel
+@step_kernel
 def find_child(trie: Trie, context: int, word: int) -> int:
     """The entry that extends `context` by `word`, or ABSENT."""
     low, end = trie.children[context], trie.children[context + 1]
