@@ -3,7 +3,16 @@
 import math
 import re
 
+import numpy as np
+
+from asrlm.core.arrays import Bytes
 from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.kernels import kernel
+
+MINUS, PLUS, POINT, ZERO, LETTER_E = b"-+.0e"
+LOWER_CASE = 0x20
+INFINITY = np.frombuffer(b"infinity", np.uint8)
+POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)
 
 NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?))"
 _TENSOR = re.compile(r"tensor\(([^,()]*)(,.*)?\)")
@@ -23,3 +32,37 @@ def parse_score(text: str, path: StrPath, line: int, factor: float = 1.0) -> flo
             f"the score {quote(text)} is not a number", path=path, line=line, remedy=remedy
         )
     return score
+
+
+@kernel
+def parse_decimal(data: Bytes, at: int, end: int) -> float:
+    """A decimal number or an infinity; NaN for anything else."""
+    sign = -1.0 if data[at] == MINUS else 1.0
+    at += data[at] == MINUS or data[at] == PLUS
+    first, digits, exponent, point = at, 0.0, 0, -1
+    while at < end:
+        if ZERO <= data[at] <= ZERO + 9:
+            digits = digits * 10 + (data[at] - ZERO)
+        elif data[at] == POINT and point < 0:
+            point = at
+        else:
+            break
+        at += 1
+    if at - first == (point >= 0):  # no digits
+        if point >= 0 or (end - at != 3 and end - at != len(INFINITY)):
+            return np.nan
+        for letter in range(end - at):
+            if data[at + letter] | LOWER_CASE != INFINITY[letter]:
+                return np.nan
+        return sign * np.inf
+    decimals = at - point - 1 if point >= 0 else 0
+    if at < end:
+        signed = at + 1 < end and (data[at + 1] == MINUS or data[at + 1] == PLUS)
+        if data[at] | LOWER_CASE != LETTER_E or at + 1 + signed == end:
+            return np.nan
+        for place in range(at + 1 + signed, end):
+            if not ZERO <= data[place] <= ZERO + 9:
+                return np.nan
+            exponent = min(exponent * 10 + data[place] - ZERO, 1000)
+        exponent = -exponent if data[at + 1] == MINUS else exponent
+    return float(sign * digits * POWERS_OF_TEN[300 + max(-300, min(exponent - decimals, 300))])

@@ -39,8 +39,14 @@ def weigh(terms: Floats, weights: Floats) -> Floats:
     return np.where(zero & (column != 0), -np.inf, np.where(zero, 0, terms) * column)
 
 
-def combine(terms: Floats, weights: Floats) -> Floats:
-    totals: Floats = weigh(terms, weights).sum(axis=0)
+def combine(terms: Floats | Sequence[Floats], weights: Floats) -> Floats:
+    """The sum of what `weigh` gives, a term at a time, since lattices have millions of links."""
+    totals = np.zeros(len(terms[0]))
+    for term, weight in zip(terms, weights, strict=True):
+        if weight > 0 or (weight < 0 and term.min(initial=0) > -np.inf):
+            totals += term * weight
+        elif weight < 0:
+            totals += weigh(term[None], weight[None])[0]
     return totals
 
 

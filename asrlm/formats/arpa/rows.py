@@ -17,11 +17,7 @@ from asrlm.core.fields import (
 from asrlm.core.kernels import kernel
 from asrlm.formats.arpa import LN_10, LOG10_ZERO
 from asrlm.formats.files import TextBlock
-
-MINUS, PLUS, POINT, ZERO, LETTER_E = b"-+.0e"
-LOWER_CASE = 0x20
-INFINITY = np.frombuffer(b"infinity", np.uint8)
-POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)
+from asrlm.formats.numbers import parse_decimal
 
 FINE, BAD_SHAPE, BAD_PROBABILITY, BAD_BACKOFF = range(4)
 
@@ -98,12 +94,12 @@ def _parse_rows(
         first, stop = line_offsets[lines[row]], line_offsets[lines[row] + 1]
         if not order + 1 <= stop - first <= order + 2:
             return BAD_SHAPE, row
-        probability = _parse_number(data, starts[first], ends[first])
+        probability = parse_decimal(data, starts[first], ends[first])
         if not probability <= 0:
             return BAD_PROBABILITY, row
         values[0, row] = -np.inf if probability <= LOG10_ZERO else probability * LN_10
         if stop - first == order + 2:
-            backoff = _parse_number(data, starts[stop - 1], ends[stop - 1])
+            backoff = parse_decimal(data, starts[stop - 1], ends[stop - 1])
             if not backoff < 1e30:
                 return BAD_BACKOFF, row
             values[1, row] = -np.inf if backoff <= LOG10_ZERO else backoff * LN_10
@@ -111,37 +107,3 @@ def _parse_rows(
             spans[0, row * order + word] = starts[first + 1 + word]
             spans[1, row * order + word] = ends[first + 1 + word]
     return FINE, 0
-
-
-@kernel
-def _parse_number(data: Bytes, at: int, end: int) -> float:
-    """A decimal number or an infinity; NaN for anything else."""
-    sign = -1.0 if data[at] == MINUS else 1.0
-    at += data[at] == MINUS or data[at] == PLUS
-    first, digits, exponent, point = at, 0.0, 0, -1
-    while at < end:
-        if ZERO <= data[at] <= ZERO + 9:
-            digits = digits * 10 + (data[at] - ZERO)
-        elif data[at] == POINT and point < 0:
-            point = at
-        else:
-            break
-        at += 1
-    if at - first == (point >= 0):  # no digits
-        if point >= 0 or (end - at != 3 and end - at != len(INFINITY)):
-            return np.nan
-        for letter in range(end - at):
-            if data[at + letter] | LOWER_CASE != INFINITY[letter]:
-                return np.nan
-        return sign * np.inf
-    decimals = at - point - 1 if point >= 0 else 0
-    if at < end:
-        signed = at + 1 < end and (data[at + 1] == MINUS or data[at + 1] == PLUS)
-        if data[at] | LOWER_CASE != LETTER_E or at + 1 + signed == end:
-            return np.nan
-        for place in range(at + 1 + signed, end):
-            if not ZERO <= data[place] <= ZERO + 9:
-                return np.nan
-            exponent = min(exponent * 10 + data[place] - ZERO, 1000)
-        exponent = -exponent if data[at + 1] == MINUS else exponent
-    return float(sign * digits * POWERS_OF_TEN[300 + max(-300, min(exponent - decimals, 300))])
