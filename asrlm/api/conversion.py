@@ -1,13 +1,39 @@
 """From one file format to another. The output's suffix says what kind of thing is converted."""
 
-from collections.abc import Callable
-
+from asrlm.api.lattices import EXPORTERS, Export, export_lattices
+from asrlm.api.rescoring import as_models
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.formats.files import check_output, format_suffix
-from asrlm.formats.nbest import jsonl, read_nbest
+from asrlm.formats.nbest import jsonl
 from asrlm.formats.options import ReadOptions
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.model import NgramModel, check_model_name
+from asrlm.rescoring.lists import ListSpace
+from asrlm.rescoring.sources import open_search_space
+
+MODEL_SUFFIXES = (".arpa", ".asrlm")
+AS_IT_IS = Export()
+
+
+def convert_file(
+    source: StrPath, out: StrPath, options: ReadOptions, export: Export = AS_IT_IS
+) -> None:
+    suffix, models = format_suffix(out), map(str, as_models(export.lm))
+    check_output(out, inputs=[source, options.words, options.old_lm, *models])
+    export.check()
+    if suffix in MODEL_SUFFIXES:
+        if export != AS_IT_IS:
+            raise AsrlmError("these options are for lattices", remedy="Give only IN and -o.")
+        _convert_model(source, out, options)
+    elif suffix in EXPORTERS:
+        space = open_search_space(source, options)
+        if isinstance(space, ListSpace) and suffix == ".jsonl" and export == AS_IT_IS:
+            jsonl.write(out, space.lists)
+        else:
+            export_lattices(space, out, options, export)
+    else:
+        remedy = f"End it in one of: {', '.join([*MODEL_SUFFIXES, *EXPORTERS])}."
+        raise AsrlmError("the name does not say which format to write", path=out, remedy=remedy)
 
 
 def _convert_model(source: StrPath, out: StrPath, options: ReadOptions) -> None:
@@ -17,22 +43,3 @@ def _convert_model(source: StrPath, out: StrPath, options: ReadOptions) -> None:
         remedy = "Only ARPA and .asrlm files convert to each other."
         raise AsrlmError("this model has no n-gram tables to write", path=source, remedy=remedy)
     model.save(out)
-
-
-def _convert_lists(source: StrPath, out: StrPath, options: ReadOptions) -> None:
-    jsonl.write(out, read_nbest(source, options))
-
-
-CONVERTERS: dict[str, Callable[[StrPath, StrPath, ReadOptions], None]] = {
-    ".arpa": _convert_model,
-    ".asrlm": _convert_model,
-    ".jsonl": _convert_lists,
-}
-
-
-def convert_file(source: StrPath, out: StrPath, options: ReadOptions) -> None:
-    check_output(out, inputs=[source])
-    if format_suffix(out) not in CONVERTERS:
-        remedy = f"End it in one of: {', '.join(CONVERTERS)}."
-        raise AsrlmError("the name does not say which format to write", path=out, remedy=remedy)
-    CONVERTERS[format_suffix(out)](source, out, options)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asrlm.api.rescoring import Models, as_models
+from asrlm.api.rescoring import Models, as_models, optional_path
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import StrPath
 from asrlm.experiment.engine import run_experiment
@@ -38,6 +38,13 @@ def compare(
     keyed: bool = False,
     format: str | None = None,
     encoding: str = UTF8,
+    words: StrPath | None = None,
+    old_lm: StrPath | None = None,
+    first_pass: StrPath | None = None,
+    dev_first_pass: StrPath | None = None,
+    skip_bad: bool = False,
+    beam: float | None = None,
+    nbest: int | None = None,
     missing: str = "error",
     seed: int = 0,
     out: StrPath | None = None,
@@ -59,11 +66,21 @@ def compare(
             encoding=encoding,
         )
     condition = Condition(
-        dev=_as_file(dev),
+        dev=_as_files(dev),
         dev_ref=_with_paths(dev_ref),
-        test=_as_file(test),
+        test=_as_files(test),
         test_ref=_with_paths(test_ref),
-        options=ReadOptions(format=format, encoding=encoding),
+        options=ReadOptions(
+            format=format,
+            encoding=encoding,
+            words=optional_path(words),
+            old_lm=optional_path(old_lm),
+            first_pass=optional_path(first_pass),
+            skip_bad=skip_bad,
+            beam=beam,
+            nbest=nbest,
+        ),
+        dev_first_pass=optional_path(dev_first_pass),
         missing=missing,
     )
     experiment = Experiment(
@@ -86,6 +103,10 @@ def run_recipe(
 def _as_file(source: Any) -> Any:
     is_file = isinstance(source, str | os.PathLike) and not is_hub_name(source)
     return Path(source) if is_file else source
+
+
+def _as_files(source: Any) -> Any:
+    return list(map(Path, source)) if isinstance(source, list | tuple) else _as_file(source)
 
 
 def _with_paths(source: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from asrlm.core.errors import StrPath
 from asrlm.core.interfaces import Scorer
@@ -13,7 +14,13 @@ from asrlm.formats.sources import TranscriptSource, open_transcripts
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
-from asrlm.rescoring.search_space import Rescorer, ScoredHypothesis, SearchSpace
+from asrlm.rescoring.search_space import (
+    FIRST_PASS,
+    Rescorer,
+    ScoredHypothesis,
+    SearchSpace,
+    first_pass_name,
+)
 from asrlm.rescoring.sources import HypothesisSource, open_search_space
 
 Models = ModelSource | Sequence[ModelSource]
@@ -31,10 +38,11 @@ class Evaluation(WordErrors):
 
     first_pass_wer: float | None
     oracle_wer: float | None
+    first_pass_name: str = FIRST_PASS
 
     def __str__(self) -> str:
-        bounds = f"first pass {percent(self.first_pass_wer)}, oracle {percent(self.oracle_wer)}"
-        return f"{super().__str__()}; {bounds}"
+        before = f"{self.first_pass_name} {percent(self.first_pass_wer)}"
+        return f"{super().__str__()}; {before}, oracle {percent(self.oracle_wer)}"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -55,10 +63,36 @@ class Rescoring:
 
 
 def read_hypotheses(
-    path: StrPath, *, format: str | None = None, encoding: str = UTF8
+    path: StrPath | Sequence[StrPath],
+    *,
+    format: str | None = None,
+    encoding: str = UTF8,
+    words: StrPath | None = None,
+    old_lm: StrPath | None = None,
+    first_pass: StrPath | None = None,
+    skip_bad: bool = False,
+    beam: float | None = None,
+    nbest: int | None = None,
 ) -> SearchSpace:
-    """Read a recogniser's output once, or with options, for `tune`, `rescore` and `compare`."""
-    return open_search_space(path, ReadOptions(format=format, encoding=encoding))
+    """Read a recogniser's output once, or with options, for `tune`, `rescore` and `compare`.
+
+    The options from `words` on are for lattices, of which `path` may list several files.
+    """
+    options = ReadOptions(
+        format=format,
+        encoding=encoding,
+        words=optional_path(words),
+        old_lm=optional_path(old_lm),
+        first_pass=optional_path(first_pass),
+        skip_bad=skip_bad,
+        beam=beam,
+        nbest=nbest,
+    )
+    return open_search_space(path, options)
+
+
+def optional_path(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path)
 
 
 def tune(
@@ -131,4 +165,9 @@ def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcri
         align_transcripts(references, chosen, missing="deleted").word_errors()
         for chosen in (transcripts, space.first_pass(), space.oracle(references))
     )
-    return Evaluation(**vars(rescored), first_pass_wer=first_pass.wer, oracle_wer=oracle.wer)
+    return Evaluation(
+        **vars(rescored),
+        first_pass_wer=first_pass.wer,
+        oracle_wer=oracle.wer,
+        first_pass_name=first_pass_name(space),
+    )

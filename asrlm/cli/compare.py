@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import asrlm
+from asrlm.cli.lattice_options import Beam, FirstPass, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Encoding,
     HeldOut,
@@ -48,6 +49,13 @@ def compare(
     held_out: HeldOut = None,
     keyed: Keyed = False,
     format: HypothesisFormat = None,
+    words: Words = None,
+    old_lm: OldLm = None,
+    first_pass: FirstPass = None,
+    dev_first_pass: FirstPass = None,
+    skip_bad: SkipBad = False,
+    beam: Beam = None,
+    nbest: Nbest = None,
     missing: Missing = "error",
     seed: Annotated[int, Option(metavar="N", help="The seed of the bootstrap.")] = 0,
     encoding: Encoding = "utf-8",
@@ -81,6 +89,13 @@ def compare(
         keyed=keyed,
         format=format,
         encoding=encoding,
+        words=words,
+        old_lm=old_lm,
+        first_pass=first_pass,
+        skip_bad=skip_bad,
+        beam=beam,
+        nbest=nbest,
+        dev_first_pass=dev_first_pass,
         missing=missing,
         seed=seed,
         out=out,

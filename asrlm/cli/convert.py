@@ -3,7 +3,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from asrlm.cli.options import Encoding, HypothesisFormat, Jobs
+from asrlm.cli.lattice_options import Beam, OldLm, SkipBad, Words
+from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Models
+from asrlm.cli.weights import (
+    ColumnWeights,
+    LmWeights,
+    OovPenalty,
+    WeightsFile,
+    WordBonus,
+    given_weights,
+)
 
 
 def convert(
@@ -14,18 +23,56 @@ def convert(
             "-o",
             "--out",
             metavar="OUT",
-            help="Its suffix names the format: .arpa, .asrlm or .jsonl.",
+            help="Its suffix names the format: .arpa or .asrlm for a model; .jsonl for lists; "
+            ".slf, .ark (Kaldi text) or .dot for lattices; .ctm for timed words; .mesh for "
+            "confusion networks.",
         ),
     ],
+    nbest: Annotated[
+        int | None, Option(metavar="N", help="Lattices: the paths for each list (default: 100).")
+    ] = None,
+    prune: Annotated[
+        float | None,
+        Option(metavar="B", help="Lattices: keep the links of paths within B of the best."),
+    ] = None,
+    mbr: Annotated[bool, Option("--mbr", help="CTM: choose by minimum Bayes risk.")] = False,
+    utterance: Annotated[str | None, Option(metavar="ID", help="Write only this one.")] = None,
+    lm: Models = None,
+    weights: WeightsFile = None,
+    lm_weight: LmWeights = None,
+    word_bonus: WordBonus = None,
+    oov_penalty: OovPenalty = None,
+    column_weight: ColumnWeights = None,
     format: HypothesisFormat = None,
+    words: Words = None,
+    old_lm: OldLm = None,
+    skip_bad: SkipBad = False,
+    beam: Beam = None,
+    frame_shift: Annotated[
+        float, Option(metavar="SECONDS", help="Kaldi lattices: the length of a frame.")
+    ] = 0.01,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
 ) -> None:
     """Convert a model or hypotheses to another format.
 
+    With models or weights, lattices are rescored on the way.
+
     Example: asrlm convert model.arpa.gz -o model.asrlm
     """
     from asrlm.api.conversion import convert_file
+    from asrlm.api.lattices import Export
     from asrlm.formats.options import ReadOptions
 
-    convert_file(source, out, ReadOptions(format=format, encoding=encoding))
+    options = ReadOptions(
+        format=format,
+        encoding=encoding,
+        words=words,
+        old_lm=old_lm,
+        skip_bad=skip_bad,
+        beam=beam,
+        nbest=nbest,
+        frame_shift=frame_shift,
+    )
+    chosen = given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight)
+    convert_file(source, out, options, Export(lm or (), chosen, prune, mbr, utterance))

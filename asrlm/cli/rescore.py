@@ -4,9 +4,9 @@ from typing import Annotated
 from typer import Option
 
 import asrlm
+from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Encoding,
-    Hypotheses,
     HypothesisFormat,
     Jobs,
     Json,
@@ -18,7 +18,7 @@ from asrlm.core.errors import AsrlmError
 
 
 def rescore(
-    hyps: Hypotheses,
+    hyps: HypothesisFiles,
     lm: Models = None,
     weights: Annotated[
         Path | None, Option(metavar="FILE", help="Weights from `asrlm tune`.")
@@ -45,6 +45,12 @@ def rescore(
         Path | None, Option("-o", "--out", metavar="OUT", help="The transcripts to write.")
     ] = None,
     format: HypothesisFormat = None,
+    words: Words = None,
+    old_lm: OldLm = None,
+    first_pass: FirstPass = None,
+    skip_bad: SkipBad = False,
+    beam: Beam = None,
+    nbest: Nbest = None,
     missing: Missing = "error",
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
@@ -57,13 +63,16 @@ def rescore(
     Example: asrlm rescore test.jsonl --lm model.arpa --weights weights.json --ref test.txt
     """
     from asrlm.api.rescoring import open_models
-    from asrlm.formats.files import check_output
+    from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.structured import plain, to_json
     from asrlm.formats.transcripts import transcript_lines, write_transcripts
     from asrlm.formats.weights import read_weights
     from asrlm.report.rescoring import ranking_text
 
-    check_output(out, inputs=[hyps, ref, weights, *(lm or ())])
+    check_output(out, inputs=[*hyps, words, old_lm, first_pass, ref, weights, *(lm or ())])
+    if out is not None and format_suffix(out) == ".ctm":
+        remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
+        raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
     if weights is None:
         chosen = asrlm.Weights(
             lm_weights=tuple(lm_weight or ()),
@@ -80,7 +89,17 @@ def rescore(
     chosen.check_models(len(lm or ()))
 
     result = asrlm.rescore(
-        asrlm.read_hypotheses(hyps, format=format, encoding=encoding),
+        asrlm.read_hypotheses(
+            hyps,
+            format=format,
+            encoding=encoding,
+            words=words,
+            old_lm=old_lm,
+            first_pass=first_pass,
+            skip_bad=skip_bad,
+            beam=beam,
+            nbest=nbest,
+        ),
         ref=ref and asrlm.read_transcripts(ref, encoding=encoding),
         lm=open_models(lm or (), encoding),
         weights=chosen,

@@ -3,12 +3,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from asrlm.cli.options import Encoding, Jobs, Json, Keyed
+from asrlm.cli.lattice_options import FirstPass, SkipBad, Words
+from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Json, Keyed, Missing
 
 
 def stats(
     source: Annotated[
-        Path, Argument(metavar="TEXT", help="One sentence a line; - is standard input.")
+        Path, Argument(metavar="TEXT|HYPS", help="Text (- is standard input), lattices or lists.")
     ],
     order: Annotated[int, Option(metavar="N", help="The length of the longest n-grams.")] = 3,
     test: Annotated[
@@ -18,20 +19,44 @@ def stats(
     test_keyed: Annotated[
         bool, Option("--test-keyed", help="Each line of the test text starts with an id.")
     ] = False,
+    ref: Annotated[
+        Path | None, Option(metavar="REF", help="References, for the oracle WER of HYPS.")
+    ] = None,
+    format: HypothesisFormat = None,
+    words: Words = None,
+    first_pass: FirstPass = None,
+    skip_bad: SkipBad = False,
+    missing: Missing = "error",
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Show how sparse a text's n-grams are.
+    """Show how sparse a text's n-grams are, or how much choice lattices or lists leave.
+
+    Text that looks like hypotheses needs --format text.
 
     Example: asrlm stats train.txt --test test.txt --plot counts.svg
     """
+    from asrlm.formats.options import ReadOptions
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
     from asrlm.models.ngram.sparsity import text_statistics
     from asrlm.models.ngram.training import TrainingData
     from asrlm.report.sparsity import text_statistics_text
+    from asrlm.rescoring.sources import holds_hypotheses, open_search_space
 
+    options = ReadOptions(
+        format=format, encoding=encoding, words=words, first_pass=first_pass, skip_bad=skip_bad
+    )
+    is_text = keyed or test or format == "text" or (str(source) == "-" and not format)
+    if not is_text and (ref or format or holds_hypotheses(source, options)):
+        from asrlm.api.hypothesis_statistics import hypothesis_statistics
+        from asrlm.formats.transcripts import read_transcripts
+
+        references = read_transcripts(ref, encoding=encoding) if ref else None
+        found = hypothesis_statistics(open_search_space(source, options), references, missing)
+        print(to_json(found.as_json()) if as_json else found)
+        return
     tested = open_text(test, keyed=test_keyed, encoding=encoding) if test else None
     data = TrainingData(train=source, keyed=keyed, encoding=encoding)
     result = text_statistics(data, order, tested)

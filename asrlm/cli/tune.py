@@ -4,17 +4,24 @@ from typing import Annotated
 from typer import Option
 
 import asrlm
-from asrlm.cli.options import Encoding, Hypotheses, HypothesisFormat, Jobs, Json, Missing, Models
+from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
+from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Json, Missing, Models
 
 
 def tune(
-    hyps: Hypotheses,
+    hyps: HypothesisFiles,
     ref: Annotated[Path, Option(metavar="REF", help="The references of this dev set.")],
     lm: Models = None,
     out: Annotated[
         Path | None, Option("-o", "--out", metavar="WEIGHTS", help="The JSON file to write.")
     ] = None,
     format: HypothesisFormat = None,
+    words: Words = None,
+    old_lm: OldLm = None,
+    first_pass: FirstPass = None,
+    skip_bad: SkipBad = False,
+    beam: Beam = None,
+    nbest: Nbest = None,
     missing: Missing = "error",
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
@@ -30,8 +37,18 @@ def tune(
     from asrlm.formats.weights import write_weights
     from asrlm.report.rescoring import weights_text
 
-    check_output(out, inputs=[hyps, ref, *(lm or ())])
-    hypotheses = asrlm.read_hypotheses(hyps, format=format, encoding=encoding)
+    check_output(out, inputs=[*hyps, words, old_lm, first_pass, ref, *(lm or ())])
+    hypotheses = asrlm.read_hypotheses(
+        hyps,
+        format=format,
+        encoding=encoding,
+        words=words,
+        old_lm=old_lm,
+        first_pass=first_pass,
+        skip_bad=skip_bad,
+        beam=beam,
+        nbest=nbest,
+    )
     references = asrlm.read_transcripts(ref, encoding=encoding)
     result = tune_and_rescore(hypotheses, references, open_models(lm or (), encoding), missing)
     if out is not None:

@@ -14,3 +14,5 @@ AUTOMATON_ARCS = 2_000_000
 HMM_STATES = 1024  # time grows with their square
 HMM_EMISSIONS = 1 << 27  # states times words, at 8 bytes each
 CACHE_WORDS = 20_000  # each token looks at all of them
+EXPANDED_LINKS = 30_000_000  # in one lattice expanded by an n-gram, at about 60 bytes each
+LATTICE_CELLS = 50_000_000  # a lattice's nodes times the words it is aligned with, at 16 bytes each

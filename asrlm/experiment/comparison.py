@@ -11,6 +11,7 @@ from asrlm.experiment.plan import NgramPlan, RowPlan
 from asrlm.experiment.stage import DataSet, Outcome
 from asrlm.metrics.significance import LEVEL, Bootstrap, holm, speakers_of
 from asrlm.report.results import Comparison, Row, System
+from asrlm.rescoring.search_space import first_pass_name
 
 Plan = TypeVar("Plan")
 
@@ -67,7 +68,9 @@ def compare_outcomes(
     choice = min(rows, key=lambda row: outcomes[row].dev_wer)
     rivals = [row for row in rows if row != choice]
     against_choice = holm([bootstrap.difference(row, choice).p_value for row in rivals])
-    baseline = system(first_pass, "first pass", dev.align(dev.space.first_pass()).word_errors().wer)
+    baseline = system(
+        first_pass, first_pass_name(test.space), dev.align(dev.space.first_pass()).word_errors().wer
+    )
     best = system(oracle, "oracle", dev.align(dev.space.oracle(dev.references)).word_errors().wer)
     return Comparison(
         first_pass_wer=baseline.wer,

@@ -7,8 +7,9 @@ from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.experiment.cache import Fingerprints, StageCache, code_digest
 from asrlm.experiment.comparison import compare_outcomes
+from asrlm.experiment.data_sets import open_data_sets
 from asrlm.experiment.plan import Experiment, GivenModel
-from asrlm.experiment.stage import DataSet, Outcome, run_stage
+from asrlm.experiment.stage import Outcome, run_stage
 from asrlm.formats.files import check_folder
 from asrlm.metrics.significance import RESAMPLES
 from asrlm.report.folder import write_results
@@ -24,14 +25,13 @@ def run_experiment(experiment: Experiment, out: Path | None) -> Results:
     workshop, fingerprints = experiment.workshop(out), Fingerprints()
     cache = StageCache(out and out / CACHE_FOLDER)
     keys = {
-        (row.name, name): fingerprints.key(([m.inputs(workshop) for m in row.models], condition))
+        (row.name, name): fingerprints.key(
+            ([m.inputs(workshop) for m in (*row.models, *condition.models)], condition)
+        )
         for row in experiment.rows
         for name, condition in experiment.conditions.items()
     }
-    sets = {
-        name: (DataSet.open(c.dev, c.dev_ref, c), DataSet.open(c.test, c.test_ref, c))
-        for name, c in experiment.conditions.items()
-    }
+    sets = {name: open_data_sets(c, workshop) for name, c in experiment.conditions.items()}
 
     cached = {stage: cache.load(key, Outcome) for stage, key in keys.items()}
     outcomes = {stage: outcome for stage, outcome in cached.items() if outcome is not None}

@@ -108,6 +108,18 @@ class RowPlan:
     models: tuple[ModelPlan, ...]
 
 
+@dataclass(frozen=True)
+class Shortlist:
+    """Cuts lattices down to their best paths, under these models or else their own scores."""
+
+    size: int
+    models: tuple[ModelPlan, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.size < 1:
+            raise AsrlmError(f"list_size is {self.size}", remedy="It must be at least 1.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Condition:
     dev: HypothesisSource
@@ -116,6 +128,12 @@ class Condition:
     test_ref: TranscriptSource
     options: ReadOptions
     missing: str = "error"
+    dev_first_pass: Path | None = None  # if `options.first_pass` covers only the test set
+    shortlist: Shortlist | None = None
+
+    @property
+    def models(self) -> tuple[ModelPlan, ...]:
+        return self.shortlist.models if self.shortlist else ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,6 +158,7 @@ class Experiment:
 
     def workshop(self, out: Path | None) -> Workshop:
         plans = [plan for row in self.rows for plan in row.models]
+        plans += [plan for condition in self.conditions.values() for plan in condition.models]
         distinct = {id(plan): plan for plan in plans}.values()
         parts = [part for plan in distinct for part in getattr(plan, "parts", ())]
         return Workshop(self.data, plans + parts, self.encoding, out)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
 from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
 from asrlm.experiment.neural import neural_row
-from asrlm.experiment.plan import Condition, Experiment, RowPlan, given_rows, ngram_rows
+from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist, given_rows, ngram_rows
 from asrlm.formats.files import UTF8, check_exists
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.pretrained import is_hub_name
@@ -65,6 +65,9 @@ class ConditionTable(ReadOptions):
     test: str
     test_ref: str
     missing: str = "error"
+    dev_first_pass: str | None = None
+    list_size: int | None = None
+    list_model: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +138,7 @@ def _plan(recipe: Recipe, files: _Files) -> Experiment:
     return Experiment(
         rows=rows,
         conditions={
-            name: _plan_condition(table, files) for name, table in recipe.conditions.items()
+            name: _plan_condition(table, rows, files) for name, table in recipe.conditions.items()
         },
         data=_plan_data(recipe.data, files),
         encoding=recipe.data.encoding,
@@ -207,7 +210,7 @@ def _tuning_text(name: str | None, recipe: Recipe, files: _Files) -> Path | None
     return text
 
 
-def _plan_condition(table: ConditionTable, files: _Files) -> Condition:
+def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: _Files) -> Condition:
     options = {key: getattr(table, key) for key in vars(ReadOptions())}
     options |= {key: files.find(value) for key, value in options.items() if isinstance(value, Path)}
     return Condition(
@@ -217,7 +220,18 @@ def _plan_condition(table: ConditionTable, files: _Files) -> Condition:
         test_ref=files.find(table.test_ref),
         options=ReadOptions(**options),
         missing=table.missing,
+        dev_first_pass=files.find_optional(table.dev_first_pass),
+        shortlist=_plan_shortlist(table, rows),
     )
+
+
+def _plan_shortlist(table: ConditionTable, rows: list[RowPlan]) -> Shortlist | None:
+    if table.list_model is None:
+        return None if table.list_size is None else Shortlist(table.list_size)
+    if table.list_size is None:
+        raise AsrlmError("list_model needs list_size", remedy="Say how many paths to keep.")
+    by_name = {row.name: row.models for row in rows}
+    return Shortlist(table.list_size, by_name[choose(table.list_model, by_name, "model")])
 
 
 def listed(value: Item | list[Item]) -> list[Item]:

@@ -75,7 +75,7 @@ class Outcome:
 
 
 def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
-    models = [_with_weights(model, dev) for model in models]
+    models = [with_mixture_weights(model, dev) for model in models]
     on_dev = dev.space.with_models(models)
     weights = on_dev.tune(dev.references)
     on_test = test.space.with_models(models)
@@ -104,7 +104,7 @@ def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
     )
 
 
-def _with_weights(model: Scorer, dev: DataSet) -> Scorer:
+def with_mixture_weights(model: Scorer, dev: DataSet) -> Scorer:
     if isinstance(model, Mixture) and not model.has_weights:
         return model.tuned(dev.references.texts)
     return model

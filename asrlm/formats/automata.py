@@ -40,9 +40,10 @@ def _graphviz(automaton: Automaton) -> Iterator[str]:
     yield f"  0 [style=bold]; {automaton.final} [shape=doublecircle];"
     for source, target, word, log in automaton.arcs():
         label = (word or "ε") + (f" / {math.exp(log):.3g}" if log else "")
-        yield f"  {source} -> {target} [label={_quoted(label)}];"
+        yield f"  {source} -> {target} [label={graphviz_string(label)}];"
     yield "}"
 
 
-def _quoted(text: str) -> str:
+def graphviz_string(text: str) -> str:
+    """Quoted, so that a user's word stays text."""
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from asrlm.core.errors import AsrlmError
 from asrlm.formats.files import UTF8
 
 
@@ -11,3 +12,17 @@ class ReadOptions:
     format: str | None = None  # None: recognise it from the file
     encoding: str = UTF8
     manifest: Path | None = None  # gives the ids of NeMo's lists
+
+    # For lattices. Files are `Path`s, by which the cache of a recipe knows them.
+    words: Path | None = None  # the table of word ids
+    old_lm: Path | None = None  # the n-gram whose scores are within Kaldi's graph costs
+    first_pass: Path | None = None  # the recogniser's own transcripts
+    skip_bad: bool = False
+    beam: float | None = None  # None: search exactly
+    nbest: int | None = None  # models other than n-grams score this many paths
+    frame_shift: float = 0.01  # the seconds for which a Kaldi transition id stands
+
+    def __post_init__(self) -> None:
+        for name in ("beam", "nbest", "frame_shift"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise AsrlmError(f"{name} is {value}", remedy="It must be above 0.")

@@ -8,6 +8,7 @@ import numpy as np
 
 from asrlm.core.arrays import Floats, Integers, owners
 from asrlm.core.contexts import Contexts
+from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.interfaces import Scorer, for_decoding
 from asrlm.core.nbest import NBestLists
@@ -48,7 +49,12 @@ class ListSpace:
 
 def hypothesis_errors(lists: NBestLists, references: Transcripts) -> Integers:
     utterances = [lists.utterances[owner] for owner in owners(lists.offsets).tolist()]
-    return align_pairs(utterances, references, lists.texts, {}).alignments.errors
+    return count_errors(utterances, references, lists.texts)
+
+
+def count_errors(utterances: Sequence[str], references: Transcripts, texts: Corpus) -> Integers:
+    """Those of text i, against the reference of utterance i."""
+    return align_pairs(utterances, references, texts, {}).alignments.errors
 
 
 @dataclass(frozen=True, eq=False)

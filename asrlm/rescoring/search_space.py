@@ -9,6 +9,8 @@ from asrlm.core.interfaces import Scorer
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
 
+FIRST_PASS = "first pass"
+
 
 class Choices(NamedTuple):
     """The winner for each utterance, and its total."""
@@ -54,3 +56,8 @@ class SearchSpace(Protocol):
         """The hypothesis with the fewest errors, for each utterance."""
 
     def with_models(self, models: Sequence[Scorer]) -> Rescorer: ...
+
+
+def first_pass_name(space: SearchSpace) -> str:
+    """A space may have a `first_pass_name` that says more."""
+    return str(getattr(space, "first_pass_name", FIRST_PASS))

@@ -1,16 +1,59 @@
 """Opens any source of hypotheses as a search space."""
 
-from asrlm.core.errors import StrPath
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, StrPath, choose
 from asrlm.core.nbest import NBestLists
-from asrlm.formats.nbest import read_nbest
+from asrlm.formats import lattices, nbest
 from asrlm.formats.options import ReadOptions
 from asrlm.rescoring.lists import ListSpace
 from asrlm.rescoring.search_space import SearchSpace
 
-HypothesisSource = StrPath | NBestLists | SearchSpace
+HypothesisSource = StrPath | Sequence[StrPath] | NBestLists | SearchSpace
+
+LATTICE_OPTIONS = ("words", "old_lm", "first_pass", "beam", "nbest")
 
 
 def open_search_space(source: HypothesisSource, options: ReadOptions) -> SearchSpace:
     if isinstance(source, SearchSpace):
         return source
-    return ListSpace(source if isinstance(source, NBestLists) else read_nbest(source, options))
+    if isinstance(source, NBestLists):
+        return ListSpace(source)
+    if options.format:
+        choose(options.format, [*nbest.FORMATS, *lattices.READERS], "format of hypotheses")
+    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    found = [lattices.find_lattice_files(Path(path), options) for path in paths]
+    if len(paths) == 1 and found[0] and Path(paths[0]).is_dir() and not options.format:
+        _refuse_both_kinds(Path(paths[0]), options)
+    if found and all(found):
+        from asrlm.rescoring.lattices.collection import LatticeSet
+        from asrlm.rescoring.lattices.space import LatticeSpace
+
+        name = paths[0] if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
+        files = [file for some in found for file in some]
+        return LatticeSpace(LatticeSet.read(name, files, options), options)
+    if len(paths) != 1:
+        raise AsrlmError(
+            "only lattices can be given as several files",
+            path=paths[found.index([])] if paths else None,
+            remedy="Give lists as one file or folder.",
+        )
+    lists = nbest.read_nbest(paths[0], options)
+    for name in LATTICE_OPTIONS:
+        if getattr(options, name) is not None:
+            cause = f"--{name.replace('_', '-')} is for lattices, and these are n-best lists"
+            raise AsrlmError(cause, path=paths[0], remedy="Leave it out.")
+    return ListSpace(lists)
+
+
+def holds_hypotheses(path: Path, options: ReadOptions) -> bool:
+    """Whether `open_search_space` would know the format."""
+    return bool(lattices.find_lattice_files(path, options) or nbest.formats_of(path, options))
+
+
+def _refuse_both_kinds(folder: Path, options: ReadOptions) -> None:
+    if names := nbest.formats_of(folder, options):
+        remedy = f"Name the lattice files, or ask for the lists with --format {names[0]}."
+        raise AsrlmError("the folder holds both lattices and lists", path=folder, remedy=remedy)

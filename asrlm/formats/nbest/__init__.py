@@ -49,11 +49,17 @@ def read_nbest(path: StrPath, options: ReadOptions) -> NBestLists:
     return NBestLists.of(FORMATS[name].read(Path(path), options), path)
 
 
-def _recognise(path: Path, options: ReadOptions) -> str:
+def formats_of(path: Path, options: ReadOptions) -> list[str]:
+    """The formats that a file or folder could be in."""
     head = first_lines_of(path, options.encoding)
-    names = [name for name, format in FORMATS.items() if format.recognises(path, head)]
+    return [name for name, format in FORMATS.items() if format.recognises(path, head)]
+
+
+def _recognise(path: Path, options: ReadOptions) -> str:
+    names = formats_of(path, options)
     if len(names) == 1:
         return names[0]
+    head = first_lines_of(path, options.encoding)
     found = f"it starts with {quote(head.splitlines()[0])}" if head else "nothing to read"
     raise AsrlmError(
         "the format is ambiguous" if names else f"no n-best lists in a known format: {found}",

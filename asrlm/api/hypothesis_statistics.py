@@ -1,0 +1,74 @@
+"""How much choice a recogniser's output leaves: its size, its density and its oracle WER."""
+
+from dataclasses import dataclass
+
+from asrlm.core.errors import AsrlmError
+from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.metrics.wer import WordErrors, align_transcripts
+from asrlm.report.table import Table
+from asrlm.rescoring.lattices.space import LatticeSpace
+from asrlm.rescoring.lists import ListSpace
+from asrlm.rescoring.search_space import SearchSpace, first_pass_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class HypothesisStatistics:
+    sizes: dict[str, int]
+    density: float | None  # words on offer, for each word of the references or else the first pass
+    first_pass_name: str
+    first_pass: WordErrors | None  # if there were references
+    oracle: WordErrors | None
+
+    def as_json(self) -> dict[str, object]:
+        figures: dict[str, object] = {**self.sizes, "density": self.density}
+        if self.first_pass and self.oracle:
+            figures["reference_words"] = self.oracle.reference_words
+            figures["first_pass_name"] = self.first_pass_name
+            for name, errors in (("first_pass", self.first_pass), ("oracle", self.oracle)):
+                figures |= {f"{name}_wer": errors.wer, f"{name}_errors": errors.errors}
+        return figures
+
+    def __str__(self) -> str:
+        headers = [name.replace("_", " ") for name in self.sizes]
+        lines = [Table(headers, [[f"{n:,}" for n in self.sizes.values()]], ()).as_text(), ""]
+        if self.density is not None:
+            basis = "the references" if self.oracle else "the first pass"
+            lines.append(f"density: {self.density:,.2f} words for each word of {basis}")
+        if self.oracle:
+            lines += [f"{self.first_pass_name}: {self.first_pass}", f"oracle: {self.oracle}"]
+        return "\n".join(lines)
+
+
+def hypothesis_statistics(
+    space: SearchSpace, references: Transcripts | None, missing: str = "error"
+) -> HypothesisStatistics:
+    first_pass = space.first_pass()
+    if references is not None:
+        check_pairing(references, first_pass, missing)
+    sizes = {"utterances": len(first_pass), **_sizes(space)}
+    spoken = len((first_pass if references is None else references).texts.ids)
+    errors = (
+        [
+            align_transcripts(references, chosen, missing=missing).word_errors()
+            for chosen in (first_pass, space.oracle(references))
+        ]
+        if references is not None
+        else []
+    )
+    return HypothesisStatistics(
+        sizes=sizes,
+        density=sizes["words"] / spoken if spoken else None,
+        first_pass_name=first_pass_name(space),
+        first_pass=errors[0] if errors else None,
+        oracle=errors[1] if errors else None,
+    )
+
+
+def _sizes(space: SearchSpace) -> dict[str, int]:
+    if isinstance(space, LatticeSpace):
+        found = space.lattices
+        sizes = {"nodes": found.nodes, "links": found.links, "words": found.word_links}
+        return {**sizes, "skipped": found.skipped}
+    if isinstance(space, ListSpace):
+        return {"hypotheses": len(space.lists.texts), "words": len(space.lists.texts.ids)}
+    raise AsrlmError("only lattices and lists have these statistics")

@@ -1,0 +1,48 @@
+"""Opens a condition's dev and test sets, cutting lattices down to lists if it asks for that."""
+
+from dataclasses import replace
+
+from asrlm.core.errors import AsrlmError
+from asrlm.core.nbest import NBestLists
+from asrlm.core.weights import Weights
+from asrlm.experiment.plan import Condition, Shortlist, Workshop
+from asrlm.experiment.stage import DataSet, with_mixture_weights
+from asrlm.rescoring.lists import ListSpace
+
+
+def open_data_sets(condition: Condition, workshop: Workshop) -> tuple[DataSet, DataSet]:
+    first_pass = condition.dev_first_pass or condition.options.first_pass
+    for_dev = replace(condition, options=replace(condition.options, first_pass=first_pass))
+    if first_pass and not condition.options.first_pass:
+        cause = "the dev set has a first-pass file, but the test set has none"
+        raise AsrlmError(cause, remedy="Give both --dev-first-pass and --first-pass.")
+    dev = DataSet.open(condition.dev, condition.dev_ref, for_dev)
+    test = DataSet.open(condition.test, condition.test_ref, condition)
+    if condition.shortlist is None:
+        return dev, test
+    return _as_lists(dev, test, condition.shortlist, workshop)
+
+
+def _as_lists(
+    dev: DataSet, test: DataSet, shortlist: Shortlist, workshop: Workshop
+) -> tuple[DataSet, DataSet]:
+    """The lists that a recogniser would write, had it decoded with these models, tuned on dev."""
+    from asrlm.rescoring.lattices.conversion import hypotheses_of
+    from asrlm.rescoring.lattices.space import LatticeSpace
+
+    models = [with_mixture_weights(workshop.model(plan), dev) for plan in shortlist.models]
+
+    def lattices_of(data: DataSet) -> LatticeSpace:
+        if isinstance(data.space, LatticeSpace):
+            return data.space
+        path = data.space.first_pass().path
+        raise AsrlmError("list_size is for lattices", path=path, remedy="Leave it out.")
+
+    def cut(data: DataSet, weights: Weights | None) -> DataSet:
+        scored = lattices_of(data).with_models(models)
+        lists = scored.rewritten(lambda lattice: hypotheses_of(lattice, shortlist.size), weights)
+        hypotheses = (hypothesis for one in lists for hypothesis in one)
+        return replace(data, space=ListSpace(NBestLists.of(hypotheses, scored.lattices.path)))
+
+    weights = lattices_of(dev).with_models(models).tune(dev.references) if models else None
+    return cut(dev, weights), cut(test, weights)

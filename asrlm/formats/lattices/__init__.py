@@ -1,0 +1,95 @@
+"""Finds lattice files, and reads them one lattice at a time."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, quote
+from asrlm.core.lattice import Lattice
+from asrlm.core.lattice_draft import BadLatticeError, Draft, build_lattice
+from asrlm.formats.files import STANDARD_INPUT, read_head
+from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
+from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
+from asrlm.formats.options import ReadOptions
+
+READERS: dict[str, Callable[[Path, ReadOptions, Symbols], Iterable[Draft]]] = {
+    "slf": slf.read,
+    "kaldi-lattice": kaldi_text.read,
+    "kaldi-lattice-binary": kaldi_binary.read,
+    **dict.fromkeys(["openfst", *openfst.LABELS], openfst.read),
+}
+TEXT_FORMATS = {"slf": slf, "kaldi-lattice": kaldi_text, "openfst": openfst}
+
+_KALDI_JOB = re.compile(r"lat\.(\d+)(\.gz)?")
+
+
+def find_lattice_files(path: Path, options: ReadOptions) -> list[Path]:
+    """The files that hold a source's lattices; none, if it is something else."""
+    if options.format not in (None, *READERS):
+        return []
+    if not path.is_dir():
+        return [path] if options.format or _recognise(path, options) else []
+    files = _listing(path, "*")
+    jobs = {file: int(match[1]) for file in files if (match := _KALDI_JOB.fullmatch(file.name))}
+    return (
+        sorted(jobs, key=jobs.__getitem__)
+        or list(filter(_is_named_as_lattice, files))
+        or list(filter(_is_named_as_lattice, _listing(path, "*/*")))
+        or (files if options.format else [])
+    )
+
+
+def read_lattices(
+    files: Iterable[Path], options: ReadOptions, skipped: list[BadLatticeError]
+) -> Iterator[Lattice]:
+    """With `options.skip_bad`, the reason for leaving out each bad one is added to `skipped`."""
+    symbols = Symbols(options)
+    seen: dict[str, Path] = {}
+    for path in files:
+        for draft in READERS[_format_of(path, options)](path, options, symbols):
+            try:
+                lattice = build_lattice(draft)
+            except BadLatticeError as error:
+                if not options.skip_bad:
+                    raise
+                skipped.append(error)
+                continue
+            if lattice.utterance in seen:
+                raise AsrlmError(
+                    f"{quote(lattice.utterance)} is also in {seen[lattice.utterance]}",
+                    path=path,
+                    remedy="Give each utterance one lattice, and an id of its own.",
+                )
+            seen[lattice.utterance] = path
+            yield lattice
+
+
+def _listing(folder: Path, pattern: str) -> list[Path]:
+    return sorted(file for file in folder.glob(pattern) if file.is_file() and file.name[0] != ".")
+
+
+def _is_named_as_lattice(path: Path) -> bool:
+    return bare_name(path).lower().endswith(LATTICE_SUFFIXES)
+
+
+def _format_of(path: Path, options: ReadOptions) -> str:
+    if options.format == "kaldi-lattice" and _recognise(path, options) == "kaldi-lattice-binary":
+        return "kaldi-lattice-binary"
+    if name := options.format or _recognise(path, options):
+        return name
+    remedy = f"Move it out of the folder, or name its format with --format: {', '.join(READERS)}."
+    raise AsrlmError("no lattice in a known format", path=path, remedy=remedy)
+
+
+def _recognise(path: Path, options: ReadOptions) -> str | None:
+    head = b"" if str(path) == STANDARD_INPUT else read_head(path, 1 << 14)
+    if kaldi_binary.recognises(head):
+        return "kaldi-lattice-binary"
+    with suppress(LookupError):  # an unknown encoding is refused when the file is read
+        lines = head.decode(options.encoding, "replace").lstrip("\ufeff").splitlines()
+        text = "\n".join(filter(None, map(str.strip, lines))) + "\n"
+        return next(
+            (name for name, module in TEXT_FORMATS.items() if module.recognises(text)), None
+        )
+    return None

@@ -1,0 +1,118 @@
+"""Writes lattices as SLF, as a Kaldi text archive, or as Graphviz drawings."""
+
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote as percent_encode
+
+import numpy as np
+
+from asrlm.core.arrays import Floats, slices
+from asrlm.core.corpus import WordIds
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.lattice import PRONUNCIATION, Lattice
+from asrlm.core.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.notes import note
+from asrlm.formats.automata import graphviz_string
+from asrlm.formats.files import check_folder, write_lines
+from asrlm.formats.lattices.slf import COLUMNS
+from asrlm.formats.lattices.slf_syntax import escape
+from asrlm.formats.lattices.symbols import NO_WORD, read_symbols
+from asrlm.formats.options import ReadOptions
+
+DRAWN_LINKS = 2000
+LINKS_PER_BLOCK = 1 << 14
+
+
+class Weighed(NamedTuple):
+    lattice: Lattice
+    posteriors: Floats  # of its links
+
+
+def write_slf(path: StrPath, weighed: Weighed) -> None:
+    write_lines(path, _slf(*weighed))
+
+
+def write_slf_folder(path: StrPath, lattices: Iterable[Weighed]) -> None:
+    """An SLF file holds one lattice, so several make a folder, whole or not at all."""
+    folder = Path(path)
+    check_folder(folder)
+    suffix = folder.name[folder.name.lower().rindex(".slf") :]
+    partial = folder.with_name(f".partial-{secrets.token_hex(4)}")
+    try:
+        for weighed in lattices:
+            name = percent_encode(weighed.lattice.utterance, safe="")
+            write_slf(partial / f"{'_' * name.startswith('.')}{name}{suffix}", weighed)
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+    note(f"{folder} is a folder, with a file for each lattice")
+
+
+def write_kaldi(path: StrPath, lattices: Iterable[Lattice], options: ReadOptions) -> None:
+    """With the ids of `options.words`, or else with a table of its own in PATH.words.txt."""
+    table = read_symbols(options.words, options.encoding) if options.words else None
+    ids = {"": 0} | {word: int(n) for n, word in table.items()} if table else WordIds([""])
+    write_lines(path, (line for lattice in lattices for line in _kaldi(lattice, ids)))
+    if not table:
+        write_lines(f"{path}.words.txt", (f"{word or NO_WORD} {n}" for word, n in ids.items()))
+        note(f"the table of word ids, for --words, is {path}.words.txt")
+
+
+def write_graphviz(path: StrPath, lattices: Iterable[Weighed]) -> None:
+    write_lines(path, (line for weighed in lattices for line in _graphviz(*weighed)))
+
+
+def _links(lattice: Lattice, *values: Floats) -> Iterator[tuple[int, int, int, list[float]]]:
+    """Each link's source, target, label and values."""
+    for block in slices(0, lattice.links, LINKS_PER_BLOCK):
+        ends = (array[block].tolist() for array in (lattice.sources, lattice.targets))
+        rows = np.stack([column[block] + 0.0 for column in values], axis=1).tolist()
+        yield from zip(next(ends), next(ends), lattice.labels[block].tolist(), rows, strict=True)
+
+
+def _slf(lattice: Lattice, posteriors: Floats) -> Iterator[str]:
+    own, columns = lattice.own_weights, list(lattice.columns)
+    scales = zip(columns, own.vector(columns), strict=False)
+    yield f"VERSION=1.0\nUTTERANCE={escape(lattice.utterance)}"
+    yield " ".join(f"{COLUMNS[column][1]}={scale:.10g}" for column, scale in scales)
+    yield f"wdpenalty={own.word_bonus:.10g}\nN={lattice.nodes} L={lattice.links}"
+    for node in range(lattice.nodes):
+        yield f"I={node}" + ("" if lattice.times is None else f" t={lattice.times[node]:.7g}")
+    words = [escape(word) or "!NULL" for word in lattice.words]
+    scores = "".join(f" {COLUMNS[column][0]}={{:.10g}}" for column in columns) + " p={:.6g}"
+    links = _links(lattice, *lattice.columns.values(), posteriors)
+    for link, (source, target, label, values) in enumerate(links):
+        yield f"J={link} S={source} E={target} W={words[label]}{scores.format(*values)}"
+
+
+def _kaldi(lattice: Lattice, ids: dict[str, int]) -> Iterator[str]:
+    try:
+        labels = {label: ids[lattice.words[label]] for label in np.unique(lattice.labels).tolist()}
+    except KeyError as error:
+        cause = f"the word {quote(error.args[0])} has no id in the table"
+        raise AsrlmError(cause, path=lattice.path, remedy="Add it, or leave out --words.") from None
+    zeros = np.zeros(lattice.links)
+    graph = lattice.columns.get(OLD_LM, zeros) + lattice.columns.get(PRONUNCIATION, zeros)
+    yield lattice.utterance
+    for source, target, label, costs in _links(lattice, -graph, -lattice.columns[ACOUSTIC]):
+        yield f"{source}\t{target}\t{labels[label]}\t{costs[0]:.10g},{costs[1]:.10g},"
+    yield f"{lattice.nodes - 1}\t0,0,\n"
+
+
+def _graphviz(lattice: Lattice, posteriors: Floats) -> Iterator[str]:
+    """Each link has its word and posterior, and a width to match."""
+    if lattice.links > DRAWN_LINKS:
+        cause = f"has {lattice.links:,} links, and a drawing takes up to {DRAWN_LINKS:,}"
+        raise lattice.refusal(cause, "Make it smaller with --prune, or pick one with --utterance.")
+    yield f"digraph {graphviz_string(lattice.utterance)} {{"
+    yield "  rankdir=LR; node [shape=circle];"
+    yield f"  0 [style=bold]; {lattice.nodes - 1} [shape=doublecircle];"
+    for node, time in enumerate(() if lattice.times is None else lattice.times):
+        yield f'  {node} [label="{time:.2f}"];'
+    for source, target, label, [posterior] in _links(lattice, posteriors):
+        text = graphviz_string(f"{lattice.words[label] or 'ε'} / {posterior:.2f}")
+        yield f"  {source} -> {target} [label={text}, penwidth={0.5 + 3 * posterior:.2f}];"
+    yield "}"

@@ -1,0 +1,1 @@
+"""Lattices as a search space: expansion by language models, and searches of the result."""

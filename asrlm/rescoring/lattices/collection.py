@@ -1,0 +1,99 @@
+"""A set of lattices that can be gone through many times, one lattice at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.kernels import parallel_map
+from asrlm.core.lattice import Lattice
+from asrlm.core.lattice_draft import BadLatticeError
+from asrlm.core.nbest import OLD_LM
+from asrlm.core.notes import note
+from asrlm.core.progress import progress
+from asrlm.core.transcripts import Transcripts
+from asrlm.formats.lattices import read_lattices
+from asrlm.formats.options import ReadOptions
+from asrlm.rescoring.lattices.paths import best_path
+from asrlm.rescoring.lattices.terms import own_totals
+
+KEPT_LINKS = 5_000_000  # a set of up to this many stays in memory; a larger one is read again
+NAMED_SKIPS = 10
+
+Result = TypeVar("Result")
+
+
+class LatticeSet:
+    """Reads everything once at the outset, so that bad input is found before any long work."""
+
+    def __init__(
+        self, lattices: Iterable[Lattice], path: StrPath | None, again: Iterable[Lattice] | None
+    ) -> None:
+        """`again` gives the same lattices on each iteration; without it, all are kept."""
+        self.path, self.skipped = path, 0
+        self.nodes = self.links = self.word_links = 0
+        self.has_lm, kept, best_paths = False, [], {}
+        layouts: dict[tuple[str, ...], None] = {}
+        with progress("Reading lattices") as advance:
+            for lattice in lattices:
+                self.nodes, self.links = self.nodes + lattice.nodes, self.links + lattice.links
+                self.word_links += int(np.count_nonzero(lattice.has_word))
+                self.has_lm |= OLD_LM in lattice.columns and bool(lattice.columns[OLD_LM].any())
+                layouts[tuple(lattice.columns)] = None
+                best_paths[lattice.utterance] = best_path(lattice, own_totals(lattice)).texts()[0]
+                kept.append(lattice)
+                if again is not None and self.links > KEPT_LINKS:
+                    kept.clear()
+                advance(1)
+        if not best_paths:
+            raise AsrlmError("no lattices", path=path, remedy="Check that decoding finished.")
+        self._lattices = kept or again or ()
+        self.own_best = Transcripts(list(best_paths), Corpus.of(best_paths.values()), path)
+        self.columns = list(dict.fromkeys(name for layout in layouts for name in layout))
+        if len(layouts) > 1:
+            note(f"{path}: some lattices lack a kind of score that others have; there it is 0")
+
+    @staticmethod
+    def read(path: StrPath, files: Sequence[Path], options: ReadOptions) -> "LatticeSet":
+        skipped: list[BadLatticeError] = []
+        again = _Files(files, options) if all(file.is_file() for file in files) else None
+        try:
+            lattices = LatticeSet(read_lattices(files, options, skipped), path, again)
+        finally:
+            for error in skipped[:NAMED_SKIPS]:
+                note(f"{error.path}: skipped, since {error.cause}")
+        if skipped:
+            lattices.skipped = len(skipped)
+            note(
+                f"skipped {len(skipped):,} of {len(skipped) + len(lattices):,} lattices; "
+                "--missing deleted counts their references as errors"
+            )
+        return lattices
+
+    def __len__(self) -> int:
+        return len(self.own_best)
+
+    def __iter__(self) -> Iterator[Lattice]:
+        for lattice in self._lattices:
+            zeros = np.zeros(lattice.links)
+            yield replace(lattice, columns={c: lattice.columns.get(c, zeros) for c in self.columns})
+
+    def map(
+        self, function: Callable[[Lattice], Result], task: str, *, threads: bool = True
+    ) -> Iterator[Result]:
+        with progress(task, len(self)) as advance:
+            for result in parallel_map(function, self) if threads else map(function, self):
+                advance(1)
+                yield result
+
+
+class _Files:
+    def __init__(self, files: Sequence[Path], options: ReadOptions) -> None:
+        self._files, self._options = files, options
+
+    def __iter__(self) -> Iterator[Lattice]:
+        return read_lattices(self._files, self._options, [])

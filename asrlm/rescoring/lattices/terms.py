@@ -1,0 +1,51 @@
+"""On a lattice, each term of the total is a column: those of the input, then `lm1`, `lm2`, ... for
+the models, then the words and the OOVs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from asrlm.core.arrays import Floats
+from asrlm.core.lattice import GRAPH, Lattice
+from asrlm.core.nbest import OLD_LM
+from asrlm.core.weights import Weights
+from asrlm.rescoring.combiner import combine
+
+WORDS, OOVS = "words", "oovs"
+
+TermWeights = Mapping[str, float]
+
+
+def model_columns(models: int) -> list[str]:
+    return [f"lm{number}" for number in range(1, models + 1)]
+
+
+def with_graph_weight(weights: Weights, columns: Sequence[str]) -> Weights:
+    """Unless it has a weight, what is left of Kaldi's graph score takes the first LM's."""
+    if GRAPH not in columns:
+        return weights
+    first, *_ = *weights.lm_weights, weights.column_weights.get(OLD_LM, 0.0)
+    return replace(weights, column_weights={GRAPH: first, **weights.column_weights})
+
+
+def term_weights(weights: Weights, columns: Sequence[str]) -> TermWeights:
+    names = [*columns, *model_columns(len(weights.lm_weights)), WORDS, OOVS]
+    vector = with_graph_weight(weights, columns).vector(columns)
+    return dict(zip(names, vector.tolist(), strict=True))
+
+
+def link_totals(lattice: Lattice, weights: TermWeights) -> Floats:
+    """Over the columns that the lattice has so far."""
+    vector = np.array([weights.get(name, 0.0) for name in lattice.columns])
+    return combine(list(lattice.columns.values()), vector)
+
+
+def with_word_counts(lattice: Lattice) -> Lattice:
+    return lattice.with_columns({WORDS: lattice.has_word.astype(np.float32)})
+
+
+def own_totals(lattice: Lattice) -> Floats:
+    """Under the recogniser's own weights."""
+    weights = term_weights(lattice.own_weights, list(lattice.columns))
+    return link_totals(with_word_counts(lattice), weights)
