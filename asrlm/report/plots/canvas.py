@@ -113,8 +113,8 @@ def label_logarithmic(axis: Axis) -> None:
     """Round, plain numbers on a logarithmic axis whose limits are set."""
     low, high = axis.get_view_interval()
     steps = (1,) if high > 1000 * low else (1, 3) if high > 100 * low else (1, 2, 5)
-    wide = high > 8 * low
-    axis.set_major_locator(LogLocator(subs=steps) if wide else MaxNLocator(8, steps=[1, 2, 5]))
+    even = MaxNLocator(8 if high < 2.5 * low else 5, steps=[1, 2, 5])  # they crowd at the high end
+    axis.set_major_locator(LogLocator(subs=steps) if high > 8 * low else even)
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(lambda value, position: _short_number(value))
 

@@ -14,6 +14,7 @@ from asrlm.report.results import Comparison, System
 
 # The page colours its alignments alike.
 KINDS = {"substitutions": "#f6cf7d", "deletions": "#ec9187", "insertions": "#9cc8ea"}
+BAR_INCHES = 0.37
 DIGIT = 0.015  # of the axis: the room that a digit needs
 
 
@@ -22,7 +23,7 @@ def error_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
     systems = [comparison.first_pass, *(comparison.rows if few else series.leaders)]
     counts = np.array([[getattr(s, kind) for kind in KINDS] for s in (*systems, comparison.oracle)])
     legend = [Patch(color=colour, label=kind) for kind, colour in KINDS.items()]
-    height = 0.36 * len(counts)
+    height = BAR_INCHES * (len(counts) + 0.1)
 
     axes = canvas.start("Test errors by kind", legend, height=height, left=3 * MARGIN)
     axes.set_xlabel("Errors")
@@ -31,6 +32,7 @@ def error_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
     caption = "Counts of errors on the test set, and the WER that they add up to."
     yield canvas.finish("errors", caption + ("" if few else series.selection))
 
+    height -= 2 * BAR_INCHES
     axes = canvas.start("Change from the first pass", legend, height=height, left=3 * MARGIN)
     axes.set_xlabel("Change in errors")
     changes = counts[:-1] - counts[0]

@@ -52,7 +52,7 @@ def _comparable(rows: Sequence[Row]) -> list[Row]:
 def _correlation(rows: Sequence[Row]) -> str | None:
     rows = _comparable(rows)
     rho = rank_correlation([r.perplexity_without_oov for r in rows], [r.errors for r in rows])
-    return None if rho is None else f"{rho:.2f} over {len(rows)} models"
+    return None if rho is None else f"{rho:z.2f} over {len(rows)} models"
 
 
 def _correlation_sentence(rows: Sequence[Row]) -> str:
