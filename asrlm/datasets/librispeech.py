@@ -4,6 +4,8 @@ import hashlib
 import re
 import shutil
 import tarfile
+import zlib
+from gzip import BadGzipFile
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose
@@ -11,7 +13,7 @@ from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.datasets.download import TRY_AGAIN, download, md5_of, scratch_folder
 from asrlm.datasets.sampling import sample_parts
-from asrlm.formats.files import check_folder, open_bytes, write_lines
+from asrlm.formats.files import check_folder, write_lines
 
 LISTS_SERVER = "https://github.com/saagar-parikh/ASR_LLM_Rescoring/archive"
 LISTS_ARCHIVE = "2383f20fcfad75d9265c38596e5faeab4e2473ca.tar.gz"
@@ -82,7 +84,7 @@ def _fetch_lists(url: str, lists: Path, sets: list[Path]) -> None:
         download(url, scratch / "lists.tar.gz")
         try:
             _unpack(scratch / "lists.tar.gz", scratch)
-        except (tarfile.TarError, AsrlmError) as error:
+        except (tarfile.TarError, EOFError, BadGzipFile, zlib.error) as error:
             raise AsrlmError("this is not a whole archive", path=url, remedy=TRY_AGAIN) from error
         for folder in sets:
             if set_digest(scratch / folder.name) != SET_DIGESTS[folder.name]:
@@ -95,7 +97,7 @@ def _fetch_lists(url: str, lists: Path, sets: list[Path]) -> None:
 
 def _unpack(archive: Path, folder: Path) -> None:
     """Only plain files with names in `PLACES` are taken, so none can land outside the folder."""
-    with open_bytes(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as members:
+    with tarfile.open(archive, "r:gz") as members:
         for member in members:
             name = member.name.partition("/")[2]  # the top folder is named for the commit
             for pattern, place in PLACES.items():

@@ -5,6 +5,7 @@ keys. So any start of the sample is a random sample too, even if the text is sor
 """
 
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,7 @@ def sample_parts(path: Path, *, parts: int, words: int, seed: int) -> Iterator[l
 
 def _ends(pool: list[Drawn], words: int) -> list[int]:
     """Sort the pool. Returns 0, then where each full part ends."""
-    pool.sort()
+    pool.sort(key=itemgetter(0))
     ends, count = [0], 0
     for end, (_, length, _) in enumerate(pool, 1):
         count += length
