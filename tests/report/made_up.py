@@ -34,6 +34,7 @@ def row(name, perplexity, errors, /, word="fox", **changes):
         **dict.fromkeys(["perplexity", "perplexity_without_oov"], perplexity),
         **dict.fromkeys(["cross_entropy", "log_probability", "oov", "oov_rate", "zeros"], 0),
         **dict.fromkeys(["smoothing", "order", "training_words"]),
+        "bits_per_character": 2.0,
         "tokens": 2 * WORDS,
         "sentences": WORDS,
         "weights": Weights(lm_weights=(0.5,)),

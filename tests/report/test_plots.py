@@ -69,6 +69,15 @@ def test_the_correlation_leaves_out_perplexities_that_do_not_compare(draw):
     assert [[round(axes.get_xticks()[-1], 6), 0]] in points(axes)
 
 
+def test_a_model_with_no_perplexity_is_left_out_of_that_plot(draw):
+    shown, _ = draw([row("masked", math.nan, 1), row("n-gram", 10, 2)])["perplexity"]
+    assert "n-gram" in shown and not {"masked", "\u221e"} & set(shown)
+
+
+def test_with_no_perplexity_at_all_the_other_plots_remain(draw):
+    assert draw([row("masked", math.nan, 1)]).keys() == ALWAYS - {"perplexity"}
+
+
 def test_models_are_chosen_for_a_plot_on_dev(draw):
     rows = [
         row("better on dev", 10, 8, smoothing="katz", dev_wer=0.1),
