@@ -121,3 +121,17 @@ def test_tuning_uses_a_plain_grammar_only_if_it_helps(cli, write, model_m, model
     cli("tune", "h.jsonl", "--ref", write("ref", f"u1 {reference}"), *options, "-o", "w.json")
     best = cli("rescore", "h.jsonl", *options, "--weights", "w.json", "--json").json["best"]
     assert best["u1"]["text"] == reference
+
+
+def test_a_grammar_constrains_a_lattice_search(cli, write):
+    """The grammar rejects every path with one of the acoustically better words."""
+    slots = [("we", "wee"), ("eat", "we"), ("fish", "eat")]
+    links = [
+        f"J={2 * at + side} S={at} E={at + 1} W={word} a={-2 + side}"
+        for at, words in enumerate(slots)
+        for side, word in enumerate(words)
+    ]
+    write("u1.slf", "\n".join(["VERSION=1.0", "N=4 L=6", "I=0", "I=1", "I=2", "I=3", *links]))
+    best = cli("rescore", "u1.slf", "--lm", "toy.pcfg", "--lm-weight", 1, "--json").json["best"]
+    assert best["u1"]["text"] == "we eat fish"
+    assert best["u1"]["score"] == pytest.approx(-6 + math.log(0.4 * 0.7 * 0.4))
