@@ -1,3 +1,4 @@
+from .api.diagnosis import explain as explain
 from .api.error_rates import align as align
 from .api.error_rates import cer as cer
 from .api.error_rates import wer as wer
@@ -15,6 +16,7 @@ from .core.interfaces import LanguageModel as LanguageModel
 from .core.interfaces import Scorer as Scorer
 from .core.vocabulary import Vocabulary as Vocabulary
 from .core.weights import Weights as Weights
+from .diagnosis import Diagnosis as Diagnosis
 from .formats.transcripts import read_transcripts as read_transcripts
 from .metrics.characters import CharacterErrors as CharacterErrors
 from .metrics.perplexity import Perplexity as Perplexity

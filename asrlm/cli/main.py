@@ -14,6 +14,7 @@ from asrlm.cli import (
     compare,
     convert,
     demo,
+    explain,
     fetch,
     grammar,
     mix,
@@ -50,6 +51,7 @@ COMMANDS: list[Callable[..., None]] = [
     tune.tune,
     rescore.rescore,
     wer.wer,
+    explain.explain,
     convert.convert,
 ]
 

@@ -8,6 +8,7 @@ from asrlm.core.progress import progress
 from asrlm.experiment.cache import Fingerprints, StageCache, code_digest
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.data_sets import open_data_sets
+from asrlm.experiment.leaks import warn_of_leaks
 from asrlm.experiment.plan import Experiment, GivenModel
 from asrlm.experiment.stage import Outcome, run_stage
 from asrlm.formats.files import check_folder
@@ -32,6 +33,14 @@ def run_experiment(experiment: Experiment, out: Path | None) -> Results:
         for name, condition in experiment.conditions.items()
     }
     sets = {name: open_data_sets(c, workshop) for name, c in experiment.conditions.items()}
+
+    if experiment.data is not None:
+        references = {
+            str(part.references.path or f"{name}, {role}"): part.references
+            for name, parts in sets.items()
+            for role, part in zip(("dev", "test"), parts, strict=True)
+        }
+        warn_of_leaks(experiment.data, references, cache, fingerprints)
 
     cached = {stage: cache.load(key, Outcome) for stage, key in keys.items()}
     outcomes = {stage: outcome for stage, outcome in cached.items() if outcome is not None}

@@ -40,7 +40,7 @@ def test_from_prose_to_perplexity(cli, write):
     assert cli("prepare", "raw.txt", "-o", "clean.txt").status == 0
     training = cli("train", "clean.txt", "--order", 2, "-o", "t.asrlm", "--json")
     assert training.json["ngrams"] == [5, 3]
-    assert training.err.startswith("note: modified Kneser-Ney")
+    assert "note: modified Kneser-Ney" in training.err
     assert cli("convert", "t.asrlm", "-o", "t.arpa.gz").status == 0
     result = cli("perplexity", "text.txt", "--lm", "t.arpa.gz", "--json").json
     assert result.keys() >= PERPLEXITY_KEYS

@@ -1,0 +1,48 @@
+"""Why did the language model make the WER worse?"""
+
+from asrlm.api.rescoring import Models, as_models, open_models
+from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.transcripts import check_pairing
+from asrlm.core.weights import Weights
+from asrlm.diagnosis import Diagnosis, diagnose
+from asrlm.diagnosis.evidence import Evidence, NamedModel
+from asrlm.experiment.plan import given_rows
+from asrlm.formats.files import UTF8
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.sources import TextSource, TranscriptSource, open_transcripts, text_blocks
+from asrlm.formats.weights import read_weights
+from asrlm.rescoring.sources import HypothesisSource, open_search_space
+
+
+def explain(
+    hypotheses: HypothesisSource,
+    *,
+    lm: Models = (),
+    ref: TranscriptSource | None = None,
+    weights: Weights | StrPath | None = None,
+    train: TextSource | None = None,
+    keyed: bool = False,
+    missing: str = "error",
+    encoding: str = UTF8,
+) -> Diagnosis:
+    """Look for the usual causes of a bad result. Each further argument allows further checks."""
+    if train is not None and ref is None:
+        raise AsrlmError("the training text is searched for references", remedy="Give --ref too.")
+    if weights is not None:
+        weights = weights if isinstance(weights, Weights) else read_weights(weights)
+        weights.check_models(len(as_models(lm)))
+    space = open_search_space(hypotheses, ReadOptions(encoding=encoding))
+    first_pass = space.first_pass()
+    references = None if ref is None else open_transcripts(ref, encoding=encoding)
+    if references is not None:
+        check_pairing(references, first_pass, missing)
+    models = zip(given_rows(as_models(lm)), open_models(lm, encoding), strict=True)
+    evidence = Evidence(
+        space=space,
+        first_pass=first_pass,
+        models=[NamedModel(row.name, model, first_pass.texts) for row, model in models],
+        references=references,
+        weights=weights,
+        training_text=None if train is None else text_blocks(train, keyed=keyed, encoding=encoding),
+    )
+    return diagnose(evidence)

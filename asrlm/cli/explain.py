@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import asrlm
+from asrlm.cli.options import (
+    Encoding,
+    Hypotheses,
+    HypothesisFormat,
+    Jobs,
+    Json,
+    Keyed,
+    Missing,
+    Models,
+)
+from asrlm.cli.weights import (
+    ColumnWeights,
+    LmWeights,
+    OovPenalty,
+    WeightsFile,
+    WordBonus,
+    given_weights,
+)
+
+
+def explain(
+    hyps: Hypotheses,
+    lm: Models = None,
+    ref: Annotated[
+        Path | None, Option(metavar="REF", help="References, which allow more checks.")
+    ] = None,
+    train: Annotated[
+        list[Path] | None,
+        Option(metavar="TEXT", help="The model's training text, to search for the references."),
+    ] = None,
+    keyed: Keyed = False,
+    weights: WeightsFile = None,
+    lm_weight: LmWeights = None,
+    word_bonus: WordBonus = None,
+    oov_penalty: OovPenalty = None,
+    column_weight: ColumnWeights = None,
+    format: HypothesisFormat = None,
+    missing: Missing = "error",
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Find out why a language model does not help.
+
+    Example: asrlm explain test.jsonl --lm model.arpa --ref test.txt --weights weights.json
+    """
+    from asrlm.formats.structured import to_json
+
+    diagnosis = asrlm.explain(
+        asrlm.read_hypotheses(hyps, format=format, encoding=encoding),
+        lm=lm or (),
+        ref=ref,
+        weights=given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight),
+        train=train or None,
+        keyed=keyed,
+        missing=missing,
+        encoding=encoding,
+    )
+    print(to_json(diagnosis) if as_json else diagnosis)

@@ -1,0 +1,70 @@
+"""Do the weights suit the size of the recogniser's scores?"""
+
+from collections.abc import Iterator
+
+from asrlm.core.nbest import ACOUSTIC
+from asrlm.core.weights import Weights
+from asrlm.diagnosis.evidence import Evidence, Fact, Finding
+from asrlm.metrics.wer import percent
+from asrlm.report.rescoring import weights_text
+from asrlm.rescoring.lists import ScoredLists
+from asrlm.rescoring.tuning import spread
+
+# A model's pull is the spread of its weighted scores within a list, over that of the recogniser's.
+WEAKEST_PULL, STRONGEST_PULL = 0.02, 8.0
+TUNE = "Find the weights with `asrlm tune` on a dev set."
+
+
+def check_weights(evidence: Evidence) -> Iterator[Finding | Fact]:
+    if (weights := evidence.weights) is None:
+        return
+    findings = list(_out_of_scale(evidence, weights))
+    yield from findings
+    if evidence.references is None:
+        return
+    first_pass = evidence.errors_of(evidence.first_pass)
+    given = evidence.errors_of(evidence.rescorer.choose(weights).transcripts)
+    yield Fact("wer", given.wer, f"these weights give WER {percent(given.wer)}")
+    if findings or given.errors <= first_pass.errors:
+        return
+    better = evidence.rescorer.tune(evidence.references)
+    tuned = evidence.errors_of(evidence.rescorer.choose(better).transcripts)
+    if tuned.errors < given.errors:
+        yield Finding(
+            "weights",
+            f"The weights do harm: they take the WER from {percent(first_pass.wer)} to "
+            f"{percent(given.wer)}. Fitted to these very references, `{weights_text(better)}` "
+            f"gives {percent(tuned.wer)}.",
+            f"{TUNE} Weights fitted to a test set flatter it, so do not report that figure.",
+            0.52,
+        )
+
+
+def _out_of_scale(evidence: Evidence, weights: Weights) -> Iterator[Finding]:
+    if evidence.lists is None or not isinstance(scored := evidence.rescorer, ScoredLists):
+        return
+    columns, offsets = list(scored.lists.columns), scored.lists.offsets
+    # Near the top of a list a weighted old LM all but cancels the acoustics, so each counts alone.
+    recogniser = spread(scored.terms[columns.index(ACOUSTIC)], offsets)
+    model_terms = scored.terms[len(columns) :]
+    for named, weight, term in zip(evidence.models, weights.lm_weights, model_terms, strict=False):
+        if not recogniser or not (own := spread(term, offsets)):
+            continue
+        pull = abs(weight) * own / recogniser
+        is_alone = len(evidence.models) == 1
+        if pull > STRONGEST_PULL:
+            effect = "drowns out the recogniser"
+        elif is_alone and weight < 0:
+            effect = "is negative, and so prefers unlikely sentences"
+        elif is_alone and pull < WEAKEST_PULL:
+            effect = "is too small to change anything"
+        else:
+            continue
+        yield Finding(
+            "lm_weight",
+            f"The LM weight is out of scale: {weight:g} for {named.name} {effect}. Within a list, "
+            f"acoustic scores vary by about {recogniser:.3g} and the model's by {own:.3g}, so the "
+            f"two count alike at a weight of {recogniser / own:.2g}.",
+            TUNE,
+            0.9,
+        )

@@ -1,0 +1,32 @@
+"""Warns when an experiment's references occur in its own training text."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from asrlm.core.notes import note
+from asrlm.core.transcripts import Transcripts
+from asrlm.experiment.cache import Fingerprints, StageCache
+from asrlm.formats.sources import text_blocks
+from asrlm.metrics.leakage import LEAK_REMEDY, Leak, find_leaks
+from asrlm.models.ngram.training import TrainingData
+
+
+def warn_of_leaks(
+    data: TrainingData,
+    references: Mapping[str, Transcripts],
+    cache: StageCache,
+    fingerprints: Fingerprints,
+) -> None:
+    """`references` has each set under a name for messages. One pass over the text serves all."""
+    sources = data.train if isinstance(data.train, list) else [data.train]
+    if any(isinstance(source, Path) and not source.is_file() for source in sources):
+        return  # a pipe can be read only once
+    sets = list(references.values())
+    key = fingerprints.key([data, *([s.utterances, list(s.texts)] for s in sets)])
+    leaks = cache.load(key, list[Leak])
+    if leaks is None:
+        leaks = find_leaks(sets, text_blocks(data.train, keyed=data.keyed, encoding=data.encoding))
+        cache.save(key, leaks)
+    for name, leak in zip(references, leaks, strict=True):
+        if leak.is_alarming:
+            note(f"{name}: {leak}, so the results are too good. {LEAK_REMEDY}")

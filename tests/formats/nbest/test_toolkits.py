@@ -1,0 +1,157 @@
+import json
+import math
+import re
+
+import pytest
+
+import asrlm
+from asrlm import AsrlmError
+from tests.formats.nbest.writers import (
+    EVERY_FORMAT,
+    LISTS,
+    ROWS,
+    WITH_ONE_SCORE,
+    WITH_TWO_COLUMNS,
+    saved,
+)
+
+
+def read(path, **options):
+    return asrlm.read_hypotheses(path, **options).lists
+
+
+def columns(lists):
+    return {name: scores.tolist() for name, scores in lists.columns.items()}
+
+
+@pytest.mark.parametrize("name", WITH_TWO_COLUMNS | WITH_ONE_SCORE)
+def test_every_format_rescores_to_the_same_answer(name, write, model_m, cli):
+    path = saved(EVERY_FORMAT[name], write)
+    old_lm = ["--column-weight", "old_lm=1"] if name in WITH_TWO_COLUMNS else []
+    best = cli("rescore", path, "--lm", model_m, "--lm-weight", 1, *old_lm, "--json").json["best"]
+    step = 0.11 if name in ("srilm 1.0", "srilm 2.0", "pocketsphinx") else 1e-5  # whole numbers
+    assert best == {
+        "a-1": {"text": "red fox", "score": pytest.approx(-12 - 0.9 * math.log(10), abs=step)},
+        "b_2": {"text": "red owl", "score": pytest.approx(-22 - 2.0 * math.log(10), abs=step)},
+    }
+
+
+@pytest.mark.parametrize("name", WITH_TWO_COLUMNS)
+def test_the_old_lm_stays_a_column_of_its_own(name, write, cli, tmp_path):
+    path, format = saved(EVERY_FORMAT[name], write), name.split()[0]
+    assert cli("convert", path, "--format", format, "-o", "out.jsonl").status == 0
+    lists = read(tmp_path / "out.jsonl")
+    assert list(lists.texts) == [row[2] for row in ROWS]
+    assert columns(lists) == {
+        "acoustic": pytest.approx([row[3] for row in ROWS], abs=0.052),
+        "old_lm": pytest.approx([row[4] for row in ROWS], abs=0.052),
+    }
+
+
+def test_kaldi_lists_give_kaldis_best_path(shared):
+    folder = shared / "formats/kaldi/librispeech"
+    result = asrlm.rescore(folder / "nbest", weights=asrlm.Weights(column_weights={"old_lm": 10}))
+    kaldi = asrlm.read_transcripts(folder / "best-path.txt")
+    assert set(kaldi) == set(result.best)
+    for utterance in [u for u in kaldi if kaldi[u] != result.best[u].text]:
+        assert utterance in ("2300-131720-0000", "237-126133-0008")
+        [rival] = [h for h in result.ranking(utterance) if h.text == kaldi[utterance]]
+        assert rival.score == pytest.approx(result.best[utterance].score, abs=1e-9)
+
+
+def test_kaldi_ranks_sort_as_numbers(write):
+    for name, values in {"text": "ba", "ac_cost": "21", "lm_cost": "43"}.items():
+        path = write(name, f"u-1-10 {values[0]}\nu-1-9 {values[1]}\n")
+    lists = read(path)
+    assert (lists.utterances, list(lists.texts)) == (["u-1"], ["a", "b"])
+    assert columns(lists) == {"acoustic": [-1, -2], "old_lm": [-3, -4]}
+
+
+def test_hyporadise_has_ranks_for_scores_and_holds_its_references(write, cli):
+    entries = [
+        {"input": ["high", "<UNK>", "hi", "hi", "high"], "output": "hi"},
+        {"input1": "a", "input2": ["b"], "output": "a"},
+    ]
+    path = write("h.json", json.dumps(entries, indent=4))
+    assert list(read(path).texts) == ["high", "", "hi", "a", "b"]
+    assert columns(read(path)) == {"acoustic": [-1, -2, -3, -1, -2]}
+    result = cli("rescore", path, "--ref", path, "--json").json
+    assert (result["wer"], result["oracle_wer"]) == (0.5, 0)
+    assert "asrlm rescore" in cli("wer", path, path).err
+
+
+def test_mlm_hypotheses_sort_by_number(write):
+    entry = {f"hyp_{rank}": {"score": -rank, "text": f" w{rank}"} for rank in (10, 2, 1)}
+    path = write("m.json", json.dumps({"u1": {"ref": "w2", **entry}}))
+    assert list(read(path).texts) == ["w1", "w2", "w10"]
+    assert dict(asrlm.read_transcripts(path)) == {"u1": "w2"}
+
+
+def test_a_vosk_stream_numbers_its_results_and_skips_partial_ones(write):
+    result = '{"alternatives" : [{\n"confidence" : %s,\n"text" : "%s"\n}]}\n'
+    lists = read(
+        write("call.json", '{"partial": "h"}\n' + result % (212.4, " hi") + result % (1, ""))
+    )
+    assert dict(lists.first_pass()) == {"call-1": "hi", "call-2": ""}
+
+
+def test_nemo_takes_its_ids_from_the_manifest_named_or_from_the_references(write, cli):
+    files = WITH_ONE_SCORE["nemo"]
+    beams, manifest = write("out/beams.tsv", files["l.tsv"]), write("dev.json", files["l.json"])
+    assert "--manifest" in cli("rescore", beams).err
+    assert list(cli("rescore", beams, "--manifest", manifest, "--json").json["best"]) == [*LISTS]
+    assert cli("rescore", beams, "--ref", manifest, "--json").json["insertions"] == 2
+    assert asrlm.rescore(beams, ref=manifest).evaluation.insertions == 2
+
+
+def test_nemo_notices_the_wrong_manifest(write, cli):
+    beams = write("l.tsv", "a\t-3\nb\t-4\nc\t-1\nd\t-2\n")
+    write("l.json", '{"audio_filepath": "u1.wav"}')
+    assert "right manifest?" in cli("rescore", beams).err
+
+
+def test_a_folder_may_hold_other_files(write, cli):
+    path = saved(WITH_ONE_SCORE["pocketsphinx"] | {"d/README": "x", "d/.DS_Store": b"\0"}, write)
+    run = cli("rescore", path, "--json")
+    assert list(run.json["best"]) == [*LISTS]
+    assert "not read as lists: 'README'" in run.err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Utterance;Text;Acoustic\nu1;"a; ""b""";-1,5\nu1;c;-2\n',
+        'sep=,\nMy lists\n\n"ID", "Hypothesis", "Score",\nu1, "a; ""b""", -1.5,\n,,,\nu1, c, -2,\n',
+        'rank\ttext\tutt-id\tcost\n10\tc\tu1\t2\n9\ta; "b"\tu1\t1.5\n',
+        ',id,text,score,errors\n0,u1,"a; ""b""",\N{MINUS SIGN}1.5,7\n1,u1,c,-2e0,0\n',
+    ],
+)
+def test_tables_as_spreadsheets_save_them(text, write):
+    lists = read(write("l.csv", text))
+    assert list(lists.texts) == ['a; "b"', "c"]
+    assert columns(lists) == {"acoustic": [-1.5, -2]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("l.csv", "id;text;score\nu1;a;-1,234\n", "line 2: the score '-1,234' is not a number"),
+        ("l.csv", "id,text,score\nu1,a,-1,5\n", "line 2: 4 cells, but the header has 3"),
+        ("l.csv", 'id,text,score\nu1,"a,-1\nu1,b",-2\n', "line 2: cannot read"),
+        ("l.csv", "id,text,wer\nu1,a,0\n", "no score among the columns"),
+        ("l.csv", "id,text,score,Score\nu1,a,0,1\n", "two columns are named 'score'"),
+        ("u.score", "-1 -2 1 a\n-1 b\n", "line 2: cannot read '-1 b'"),
+        ("u", "NBestList2.0\n(-9) a ( st: 0 et: 1 g: -1\n", "line 2: cannot read"),
+        ("u.hyp", "a -3\nb c\n", "line 2: the score 'c' is not a number"),
+        ("u.json", '{"alternatives": []}\n{"text": "hi"}', "line 2: .*SetMaxAlternatives"),
+        ("m.json", '{"u": {"hyp_1": {"text": "a"}}}', "hyp_1 of 'u' .*score"),
+        ("m.json", '{"u": {"hyp_1": {}}, "u": {}}', "the key 'u' stands twice"),
+        ("ac_cost", "u-1 3\n", "text: no such file"),
+        ("u.hyp", "-310 -5 2 channel 4\n", "ambiguous.*--format: srilm, pocketsphinx"),
+        ("l.txt", "u1 red fox\n", "no n-best lists in a known format: it starts with 'u1 red fox'"),
+    ],
+)
+def test_what_cannot_be_read_safely_is_refused(name, text, message, write):
+    with pytest.raises(AsrlmError) as refusal:
+        read(write(name, text))
+    assert re.search(message, str(refusal.value))
