@@ -68,7 +68,8 @@ def open_bytes(path: StrPath) -> Iterator[BinaryIO]:
 
 def _is_read_error(error: Exception) -> bool:
     # Which decompressors xopen uses depends on the machine, and each has an error of its own.
-    third_party = any(name in type(error).__module__ for name in ("isal", "zlib", "zstd"))
+    kind = repr(type(error)).lower()
+    third_party = any(name in kind for name in ("isal", "zlib", "zstd"))
     return third_party or isinstance(error, OSError | EOFError | zlib.error | LZMAError)
 
 

@@ -80,10 +80,10 @@ def test_healthy_lists_raise_no_alarm(kind, shared, model, text_file):
     assert str(diagnosis).startswith("No fault found.")
 
 
-def test_healthy_kaldi_lists_raise_no_alarm(shared):
+def test_healthy_kaldi_lists_raise_no_alarm(shared, model):
     folder = shared / "formats/kaldi/librispeech"
     weights = asrlm.Weights(lm_weights=(5,), column_weights={"old_lm": 5})
-    options = {"lm": folder / "old.arpa.gz", "ref": folder / "reference.txt", "weights": weights}
+    options = {"lm": model, "ref": folder / "reference.txt", "weights": weights}
     assert checks(folder / "nbest", **options) == []
 
 

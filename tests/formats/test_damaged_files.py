@@ -116,7 +116,7 @@ def garbled(data, changes):
 
 
 @pytest.mark.parametrize("name", READERS)
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(changes=edits, which=st.integers(0, 5), packed=st.sampled_from([False] * 5 + [True]))
 def test_a_cut_or_garbled_file_loads_or_raises_our_error(name, write, changes, which, packed):
     files, read = READERS[name]

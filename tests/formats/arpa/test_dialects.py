@@ -29,7 +29,7 @@ def rows_of(path):
     """n-gram -> its log10 probability and back-off."""
     rows, order = {}, 0
     with xopen(path) as file:
-        for fields in map(str.split, file):
+        for fields in map(str.split, file.read().rpartition("\\data\\")[2].splitlines()):
             if len(fields) == 1 and fields[0].endswith("-grams:"):
                 order += 1
             elif order and len(fields) > order:
