@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from asrlm.core.errors import AsrlmError
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.files import UTF8
 from asrlm.formats.sources import TranscriptSource, is_path, open_transcripts
@@ -68,6 +69,8 @@ def open_sides(
     if not comma and of_references != "stm":
         of_outputs = of_references
     references = open_transcripts(reference, format=of_references, encoding=encoding)
+    if not references and references.path:
+        raise AsrlmError("no transcripts", path=references.path, remedy="Check that it is whole.")
     return references, [
         read_output(output, references, format=of_outputs, encoding=encoding)
         if is_path(output)

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from asrlm.core.errors import StrPath
 from asrlm.core.interfaces import Scorer
-from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.notes import note
+from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.files import UTF8
+from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.sources import TranscriptSource, open_transcripts
+from asrlm.formats.sources import TranscriptSource, open_references
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
@@ -67,8 +69,9 @@ def read_hypotheses(
     *,
     format: str | None = None,
     encoding: str = UTF8,
-    words: StrPath | None = None,
+    manifest: StrPath | None = None,
     old_lm: StrPath | None = None,
+    words: StrPath | None = None,
     first_pass: StrPath | None = None,
     skip_bad: bool = False,
     beam: float | None = None,
@@ -76,11 +79,13 @@ def read_hypotheses(
 ) -> SearchSpace:
     """Read a recogniser's output once, or with options, for `tune`, `rescore` and `compare`.
 
+    `manifest` gives the ids of NeMo's lists, and `old_lm` is taken out of Kaldi's graph costs.
     The options from `words` on are for lattices, of which `path` may list several files.
     """
     options = ReadOptions(
         format=format,
         encoding=encoding,
+        manifest=optional_path(manifest),
         words=optional_path(words),
         old_lm=optional_path(old_lm),
         first_pass=optional_path(first_pass),
@@ -96,10 +101,16 @@ def optional_path(path: StrPath | None) -> Path | None:
 
 
 def tune(
-    hypotheses: HypothesisSource, ref: TranscriptSource, *, lm: Models = (), missing: str = "error"
+    hypotheses: HypothesisSource,
+    ref: TranscriptSource,
+    *,
+    lm: Models = (),
+    column_weights: Mapping[str, float] | None = None,
+    missing: str = "error",
 ) -> Weights:
-    """The weights that minimise the expected errors on a dev set."""
-    return tune_and_rescore(open_search_space(hypotheses, ReadOptions()), ref, lm, missing).weights
+    """The weights that minimise the expected errors on a dev set; `column_weights` are held."""
+    space = open_search_space(hypotheses, ReadOptions(manifest=manifest_among(ref)))
+    return tune_and_rescore(space, ref, lm, missing, column_weights).weights
 
 
 def rescore(
@@ -115,17 +126,25 @@ def rescore(
     if not isinstance(weights, Weights):
         weights = Weights() if weights is None else read_weights(weights)
     weights.check_models(len(as_models(lm)))
-    space = open_search_space(hypotheses, ReadOptions())
-    references = None if ref is None else _open_references(ref, space, missing)
-    return _choose(space, space.with_models(open_models(lm)), weights, references, mbr)
+    space = open_search_space(hypotheses, ReadOptions(manifest=manifest_among(ref)))
+    references = None if ref is None else open_references(ref, space.first_pass(), missing)
+    result = _choose(space, space.with_models(open_models(lm)), weights, references, mbr)
+    if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):
+        note("the WER rose; `asrlm explain`, with the same files and weights, looks for the cause")
+    return result
 
 
 def tune_and_rescore(
-    space: SearchSpace, ref: TranscriptSource, lm: Models, missing: str
+    space: SearchSpace,
+    ref: TranscriptSource,
+    lm: Models,
+    missing: str,
+    held: Mapping[str, float] | None = None,
 ) -> Rescoring:
     """Tune, and see what the weights do on the same set, scoring its hypotheses only once."""
-    references, rescorer = _open_references(ref, space, missing), space.with_models(open_models(lm))
-    return _choose(space, rescorer, rescorer.tune(references), references, mbr=False)
+    references = open_references(ref, space.first_pass(), missing)
+    rescorer = space.with_models(open_models(lm))
+    return _choose(space, rescorer, rescorer.tune(references, held), references, mbr=False)
 
 
 def _choose(
@@ -152,12 +171,6 @@ def as_models(lm: Models) -> list[ModelSource]:
 
 def open_models(lm: Models, encoding: str = UTF8) -> list[Scorer]:
     return [open_model(source, encoding=encoding) for source in as_models(lm)]
-
-
-def _open_references(ref: TranscriptSource, space: SearchSpace, missing: str) -> Transcripts:
-    references = open_transcripts(ref)
-    check_pairing(references, space.first_pass(), missing)
-    return references
 
 
 def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcripts) -> Evaluation:

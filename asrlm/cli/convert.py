@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from asrlm.cli.lattice_options import Beam, OldLm, SkipBad, Words
-from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Models
+from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Manifest, Models
 from asrlm.cli.weights import (
     ColumnWeights,
     LmWeights,
@@ -44,6 +44,7 @@ def convert(
     oov_penalty: OovPenalty = None,
     column_weight: ColumnWeights = None,
     format: HypothesisFormat = None,
+    manifest: Manifest = None,
     words: Words = None,
     old_lm: OldLm = None,
     skip_bad: SkipBad = False,
@@ -67,6 +68,7 @@ def convert(
     options = ReadOptions(
         format=format,
         encoding=encoding,
+        manifest=manifest,
         words=words,
         old_lm=old_lm,
         skip_bad=skip_bad,

@@ -4,13 +4,15 @@ from typing import Annotated
 from typer import Option
 
 import asrlm
+from asrlm.cli.inputs import read_inputs
+from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Encoding,
-    Hypotheses,
     HypothesisFormat,
     Jobs,
     Json,
     Keyed,
+    Manifest,
     Missing,
     Models,
 )
@@ -25,7 +27,7 @@ from asrlm.cli.weights import (
 
 
 def explain(
-    hyps: Hypotheses,
+    hyps: HypothesisFiles,
     lm: Models = None,
     ref: Annotated[
         Path | None, Option(metavar="REF", help="References, which allow more checks.")
@@ -41,6 +43,13 @@ def explain(
     oov_penalty: OovPenalty = None,
     column_weight: ColumnWeights = None,
     format: HypothesisFormat = None,
+    manifest: Manifest = None,
+    words: Words = None,
+    old_lm: OldLm = None,
+    first_pass: FirstPass = None,
+    skip_bad: SkipBad = False,
+    beam: Beam = None,
+    nbest: Nbest = None,
     missing: Missing = "error",
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
@@ -52,10 +61,24 @@ def explain(
     """
     from asrlm.formats.structured import to_json
 
+    hypotheses, references = read_inputs(
+        hyps,
+        ref,
+        format=format,
+        manifest=manifest,
+        missing=missing,
+        encoding=encoding,
+        words=words,
+        old_lm=old_lm,
+        first_pass=first_pass,
+        skip_bad=skip_bad,
+        beam=beam,
+        nbest=nbest,
+    )
     diagnosis = asrlm.explain(
-        asrlm.read_hypotheses(hyps, format=format, encoding=encoding),
+        hypotheses,
         lm=lm or (),
-        ref=ref,
+        ref=references,
         weights=given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight),
         train=train or None,
         keyed=keyed,

@@ -12,7 +12,7 @@ HypothesisFiles = Annotated[
 Words = Annotated[Path | None, Option(metavar="FILE", help="Lattices: the table of word ids.")]
 OldLm = Annotated[
     Path | None,
-    Option(metavar="MODEL", help="Lattices: the n-gram to take out of Kaldi's graph costs."),
+    Option(metavar="MODEL", help="The n-gram to take out of Kaldi's graph costs."),
 ]
 FirstPass = Annotated[
     Path | None, Option(metavar="FILE", help="Lattices: the recogniser's own transcripts.")

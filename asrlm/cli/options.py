@@ -35,7 +35,14 @@ Hypotheses = Annotated[
 ]
 HypothesisFormat = Annotated[
     str | None,
-    Option("--format", metavar="NAME", help="The format of the hypotheses (default: recognised)."),
+    Option(
+        "--format",
+        metavar="NAME",
+        help="Of the hypotheses, the references, or HYPS,REF (default: recognised).",
+    ),
+]
+Manifest = Annotated[
+    Path | None, Option(metavar="FILE", help="NeMo's lists: the manifest that was decoded.")
 ]
 Models = Annotated[
     list[str] | None, Option("--lm", metavar="MODEL", help="A language model. Repeat for several.")

@@ -4,15 +4,24 @@ from typing import Annotated
 from typer import Option
 
 import asrlm
+from asrlm.cli.inputs import read_inputs
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Encoding,
     HypothesisFormat,
     Jobs,
     Json,
+    Manifest,
     Missing,
     Models,
-    named_numbers,
+)
+from asrlm.cli.weights import (
+    ColumnWeights,
+    LmWeights,
+    OovPenalty,
+    WeightsFile,
+    WordBonus,
+    given_weights,
 )
 from asrlm.core.errors import AsrlmError
 
@@ -20,20 +29,11 @@ from asrlm.core.errors import AsrlmError
 def rescore(
     hyps: HypothesisFiles,
     lm: Models = None,
-    weights: Annotated[
-        Path | None, Option(metavar="FILE", help="Weights from `asrlm tune`.")
-    ] = None,
-    lm_weight: Annotated[
-        list[float] | None, Option(metavar="W", help="One for each --lm, in order.")
-    ] = None,
-    word_bonus: Annotated[float | None, Option(metavar="B", help="Added for each word.")] = None,
-    oov_penalty: Annotated[
-        float | None, Option(metavar="P", help="Added for each unknown word, so usually negative.")
-    ] = None,
-    column_weight: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=W", help="The weight of a score in the input, such as old_lm."),
-    ] = None,
+    weights: WeightsFile = None,
+    lm_weight: LmWeights = None,
+    word_bonus: WordBonus = None,
+    oov_penalty: OovPenalty = None,
+    column_weight: ColumnWeights = None,
     mbr: Annotated[bool, Option("--mbr", help="Choose by minimum Bayes risk.")] = False,
     ref: Annotated[
         Path | None, Option(metavar="REF", help="References, to report the WER.")
@@ -42,9 +42,11 @@ def rescore(
         str | None, Option(metavar="ID", help="Show one utterance's hypotheses, term by term.")
     ] = None,
     out: Annotated[
-        Path | None, Option("-o", "--out", metavar="OUT", help="The transcripts to write.")
+        Path | None,
+        Option("-o", "--out", metavar="OUT", help="The transcripts to write: text, or .trn."),
     ] = None,
     format: HypothesisFormat = None,
+    manifest: Manifest = None,
     words: Words = None,
     old_lm: OldLm = None,
     first_pass: FirstPass = None,
@@ -66,41 +68,35 @@ def rescore(
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.structured import plain, to_json
     from asrlm.formats.transcripts import transcript_lines, write_transcripts
-    from asrlm.formats.weights import read_weights
     from asrlm.report.rescoring import ranking_text
 
-    check_output(out, inputs=[*hyps, words, old_lm, first_pass, ref, weights, *(lm or ())])
+    check_output(
+        out, inputs=[*hyps, manifest, words, old_lm, first_pass, ref, weights, *(lm or ())]
+    )
     if out is not None and format_suffix(out) == ".ctm":
         remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
         raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
-    if weights is None:
-        chosen = asrlm.Weights(
-            lm_weights=tuple(lm_weight or ()),
-            word_bonus=word_bonus or 0.0,
-            oov_penalty=oov_penalty or 0.0,
-            column_weights=named_numbers(column_weight or [], "--column-weight"),
-        )
-    elif lm_weight or column_weight or word_bonus is not None or oov_penalty is not None:
-        raise AsrlmError(
-            "weights are given both in a file and by hand", remedy="Give one or the other."
-        )
-    else:
-        chosen = read_weights(weights)
+    given = given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight)
+    chosen = given or asrlm.Weights()
     chosen.check_models(len(lm or ()))
 
+    hypotheses, references = read_inputs(
+        hyps,
+        ref,
+        format=format,
+        manifest=manifest,
+        missing=missing,
+        encoding=encoding,
+        words=words,
+        old_lm=old_lm,
+        first_pass=first_pass,
+        skip_bad=skip_bad,
+        beam=beam,
+        nbest=nbest,
+    )
     result = asrlm.rescore(
-        asrlm.read_hypotheses(
-            hyps,
-            format=format,
-            encoding=encoding,
-            words=words,
-            old_lm=old_lm,
-            first_pass=first_pass,
-            skip_bad=skip_bad,
-            beam=beam,
-            nbest=nbest,
-        ),
-        ref=ref and asrlm.read_transcripts(ref, encoding=encoding),
+        hypotheses,
+        ref=references,
         lm=open_models(lm or (), encoding),
         weights=chosen,
         mbr=mbr,

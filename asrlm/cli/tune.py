@@ -3,19 +3,33 @@ from typing import Annotated
 
 from typer import Option
 
-import asrlm
+from asrlm.cli.inputs import read_inputs
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
-from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Json, Missing, Models
+from asrlm.cli.options import (
+    Encoding,
+    HypothesisFormat,
+    Jobs,
+    Json,
+    Manifest,
+    Missing,
+    Models,
+    named_numbers,
+)
 
 
 def tune(
     hyps: HypothesisFiles,
     ref: Annotated[Path, Option(metavar="REF", help="The references of this dev set.")],
     lm: Models = None,
+    column_weight: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=W", help="Hold a score of the input at a weight: old_lm=0 drops it."),
+    ] = None,
     out: Annotated[
         Path | None, Option("-o", "--out", metavar="WEIGHTS", help="The JSON file to write.")
     ] = None,
     format: HypothesisFormat = None,
+    manifest: Manifest = None,
     words: Words = None,
     old_lm: OldLm = None,
     first_pass: FirstPass = None,
@@ -37,10 +51,14 @@ def tune(
     from asrlm.formats.weights import write_weights
     from asrlm.report.rescoring import weights_text
 
-    check_output(out, inputs=[*hyps, words, old_lm, first_pass, ref, *(lm or ())])
-    hypotheses = asrlm.read_hypotheses(
+    check_output(out, inputs=[*hyps, manifest, words, old_lm, first_pass, ref, *(lm or ())])
+    held = named_numbers(column_weight or [], "--column-weight")
+    hypotheses, references = read_inputs(
         hyps,
+        ref,
         format=format,
+        manifest=manifest,
+        missing=missing,
         encoding=encoding,
         words=words,
         old_lm=old_lm,
@@ -49,8 +67,10 @@ def tune(
         beam=beam,
         nbest=nbest,
     )
-    references = asrlm.read_transcripts(ref, encoding=encoding)
-    result = tune_and_rescore(hypotheses, references, open_models(lm or (), encoding), missing)
+    assert references is not None
+    result = tune_and_rescore(
+        hypotheses, references, open_models(lm or (), encoding), missing, held
+    )
     if out is not None:
         write_weights(out, result.weights)
     if as_json:

@@ -8,11 +8,12 @@ import numpy as np
 
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import Scorer
-from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import Vocabulary, fold
 from asrlm.core.weights import Weights
 from asrlm.experiment.plan import Condition
-from asrlm.formats.sources import TranscriptSource, open_transcripts
+from asrlm.formats.nbest.nemo import manifest_among
+from asrlm.formats.sources import TranscriptSource, open_references, split_formats
 from asrlm.metrics.perplexity import (
     Perplexity,
     gives_probabilities,
@@ -40,9 +41,17 @@ class DataSet:
     def open(
         hypotheses: HypothesisSource, reference: TranscriptSource, condition: Condition
     ) -> "DataSet":
-        space = open_search_space(hypotheses, condition.options)
-        references = open_transcripts(reference, encoding=condition.options.encoding)
-        check_pairing(references, space.first_pass(), condition.missing)
+        options, encoding = condition.options, condition.options.encoding
+        format, of_references = split_formats(options.format)
+        manifest = options.manifest or manifest_among(reference, encoding)
+        space = open_search_space(hypotheses, replace(options, format=format, manifest=manifest))
+        references = open_references(
+            reference,
+            space.first_pass(),
+            condition.missing,
+            format=of_references,
+            encoding=encoding,
+        )
         if not len(references.texts.ids):
             remedy = "Each line is an utterance id, then what was said."
             raise AsrlmError("the references have no words", path=references.path, remedy=remedy)

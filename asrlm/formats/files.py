@@ -16,6 +16,7 @@ from xopen import xopen
 
 from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath, quote, suggest
+from asrlm.core.notes import note
 from asrlm.core.progress import progress
 
 UTF8 = "utf-8"
@@ -139,6 +140,8 @@ def _check_lines(block: TextBlock, path: StrPath, encoding: str) -> int:
         raise _wrong_encoding(path, line_at(error.start), encoding) from None
     if (position := block.text.find("\0")) >= 0:  # as in UTF-16, or a binary file
         raise _wrong_encoding(path, line_at(position), encoding)
+    if (position := block.text.find("\x1b")) >= 0:
+        note(f"{path}, line {line_at(position)}: terminal colour codes, which are read as text")
     if len(block.text) - block.text.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
         raise AsrlmError(
             f"the line is longer than {limits.LINE_CHARACTERS:,} characters",

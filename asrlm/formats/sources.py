@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeGuard
 
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.transcripts import Transcripts, check_pairing
 from asrlm.formats.files import STANDARD_INPUT, UTF8, TextBlock, check_exists
 from asrlm.formats.text import parse_sentences, read_sentences, without_markers
 from asrlm.formats.transcripts import read_transcripts
@@ -15,6 +16,7 @@ from asrlm.formats.transcripts import read_transcripts
 TextSource = StrPath | Iterable[StrPath] | Mapping[str, str]
 TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]
 
+ONLY_TRANSCRIPTS = ("text", "plain", "librispeech", "trn", "stm", "ctm", "manifest")
 _FILE_NAME = re.compile(r"[^\s<]*/[^\s>]*|\S+\.(txt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|ref|hyp)")
 
 
@@ -70,3 +72,31 @@ def open_transcripts(
         return read_transcripts(source, format=format, encoding=encoding)
     texts = [source] if isinstance(source, str) else source
     return Transcripts.of({str(number): text for number, text in enumerate(texts, 1)})
+
+
+def split_formats(format: str | None) -> tuple[str | None, str | None]:
+    """That of the hypotheses and that of their references, from one name or from `HYPS,REF`."""
+    first, comma, second = (part.strip() or None for part in (format or "").partition(","))
+    return (None, first) if not comma and first in ONLY_TRANSCRIPTS else (first, second)
+
+
+def open_references(
+    source: TranscriptSource,
+    first_pass: Transcripts,
+    missing: str,
+    *,
+    format: str | None = None,
+    encoding: str = UTF8,
+) -> Transcripts:
+    """References known to pair with the hypotheses. Plain lines pair with them in order."""
+    references = open_transcripts(source, format=format, encoding=encoding)
+    if format == "plain":
+        if len(references) != len(first_pass):
+            raise AsrlmError(
+                f"{len(references):,} lines for {len(first_pass):,} utterances",
+                path=references.path,
+                remedy="Give one line for each, in the order in which `asrlm rescore` prints them.",
+            )
+        references = replace(references, utterances=first_pass.utterances)
+    check_pairing(references, first_pass, missing)
+    return references

@@ -12,6 +12,7 @@ from asrlm.formats.numbers import parse_score
 
 ID_NAMES = ("utterance", "utterance_id", "utt_id", "uttid", "utt", "key", "id")
 TEXT_NAMES = ("text", "hypothesis", "hyp", "transcript", "transcription", "sentence", "reference")
+SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average")
 DELIMITERS = "\t;,"
 TITLE_LINES = 10  # that may stand above the header
 PLAIN_DECIMAL_COMMA = re.compile(r".*,(\d{1,2}|\d{4,})([eE].*)?|\D*(0|\d{4,}),\d+")
@@ -68,7 +69,14 @@ def read_sheet(path: StrPath, encoding: str) -> Sheet:
     body = [(number, line) for number, line in lines[at + 1 :] if line != lines[at][1]]
     rows = [_row(line, header, path, number) for number, line in body]
     columns = {name: [row[at] for row in rows] for at, name in enumerate(header.names) if name}
-    return Sheet(path, [number for number, _ in body], columns)
+    sheet = Sheet(path, [number for number, _ in body], columns)
+    if (
+        rows
+        and sheet.cells(ID_NAMES)[-1].lower() in SUMMARY_ROWS
+        and not sheet.cells(TEXT_NAMES)[-1]
+    ):
+        raise AsrlmError("a row of totals", path=path, line=body[-1][0], remedy="Remove it.")
+    return sheet
 
 
 def _header(line: str) -> Header | None:

@@ -111,7 +111,7 @@ def check_version(document: object, newest: int, path: StrPath) -> None:
     """Take `format_version` out of a document. One written by hand may leave it out."""
     version = document.pop("format_version", 1) if isinstance(document, dict) else 1
     if version not in range(1, newest + 1):
-        cause = f"the format version is {version}, and this asrlm reads up to {newest}"
+        cause = f"the format version is {version!r}, and this asrlm reads up to {newest}"
         raise AsrlmError(cause, path=path, remedy="Upgrade asrlm.")
 
 

@@ -6,6 +6,7 @@ Other score columns of the input, such as an old LM, join the sum with weights o
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from asrlm.core.arrays import Floats, Integers, owners, row_sums
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.interfaces import Scorer, score_sentences, unknown_words
+from asrlm.core.lattice import GRAPH
 from asrlm.core.nbest import OLD_LM
 from asrlm.core.weights import Weights
 
@@ -62,6 +64,14 @@ def softmax(totals: Floats, offsets: Integers) -> Floats:
     odds = np.exp(totals - np.nan_to_num(totals[best], neginf=0)[lists])
     odds[best] = 1
     return odds / row_sums(odds, offsets)[lists]
+
+
+def with_graph_weight(weights: Weights, columns: Sequence[str]) -> Weights:
+    """Unless it has a weight, what is left of Kaldi's graph score takes the first LM's."""
+    if GRAPH not in columns:
+        return weights
+    first, *_ = *weights.lm_weights, weights.column_weights.get(OLD_LM, 0.0)
+    return replace(weights, column_weights={GRAPH: first, **weights.column_weights})
 
 
 def posterior_scale(weights: Weights) -> float:

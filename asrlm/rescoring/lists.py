@@ -1,6 +1,6 @@
 """N-best lists as a search space: each hypothesis is scored once, and weighed as often as asked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -24,6 +24,7 @@ from asrlm.rescoring.combiner import (
     posterior_scale,
     softmax,
     weigh,
+    with_graph_weight,
 )
 from asrlm.rescoring.search_space import Choices, ScoredHypothesis
 from asrlm.rescoring.tuning import tune_weights
@@ -62,9 +63,9 @@ class ScoredLists:
     lists: NBestLists
     terms: Floats
 
-    def tune(self, references: Transcripts) -> Weights:
+    def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
         errors = hypothesis_errors(self.lists, references)
-        return tune_weights(self.terms, list(self.lists.columns), self.lists.offsets, errors)
+        return tune_weights(self.terms, list(self.lists.columns), self.lists.offsets, errors, held)
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         winners = self._winners(weights, mbr)
@@ -113,7 +114,8 @@ class ScoredLists:
 
     def _vector(self, weights: Weights) -> Floats:
         weights.check_models(len(self.terms) - len(self.lists.columns) - 2)
-        return weights.vector(list(self.lists.columns))
+        columns = list(self.lists.columns)
+        return with_graph_weight(weights, columns).vector(columns)
 
     def _winners(self, weights: Weights, mbr: bool) -> Integers:
         merits = (

@@ -33,7 +33,8 @@ class ScoredHypothesis:
 class Rescorer(Protocol):
     """Hypotheses joined to language models. References may cover more utterances than it has."""
 
-    def tune(self, references: Transcripts) -> Weights: ...
+    def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
+        """The score columns in `held` keep the weights given there."""
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices: ...
 

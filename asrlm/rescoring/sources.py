@@ -13,7 +13,7 @@ from asrlm.rescoring.search_space import SearchSpace
 
 HypothesisSource = StrPath | Sequence[StrPath] | NBestLists | SearchSpace
 
-LATTICE_OPTIONS = ("words", "old_lm", "first_pass", "beam", "nbest")
+LATTICE_OPTIONS = ("words", "first_pass", "beam", "nbest")
 
 
 def open_search_space(source: HypothesisSource, options: ReadOptions) -> SearchSpace:
@@ -45,6 +45,10 @@ def open_search_space(source: HypothesisSource, options: ReadOptions) -> SearchS
         if getattr(options, name) is not None:
             cause = f"--{name.replace('_', '-')} is for lattices, and these are n-best lists"
             raise AsrlmError(cause, path=paths[0], remedy="Leave it out.")
+    if options.old_lm:
+        from asrlm.rescoring.lattices.old_lm import OldLm
+
+        lists = OldLm(options.old_lm, options.encoding).subtracted_from_lists(lists)
     return ListSpace(lists)
 
 

@@ -4,13 +4,15 @@ The error count itself is a staircase, and its lowest step overfits. Its expecta
 softmax(sharpness * total) is smooth, and a gradient method finds the bottom.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 import numpy as np
 
 from asrlm.core.arrays import Flags, Floats, Integers, owners, row_sums
-from asrlm.core.nbest import ACOUSTIC
+from asrlm.core.errors import AsrlmError
+from asrlm.core.lattice import GRAPH
+from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
 from asrlm.core.weights import Weights
 from asrlm.rescoring.combiner import combine, softmax
@@ -26,17 +28,31 @@ SIGNIFICANT_DIGITS = 4
 
 
 def tune_weights(
-    terms: Floats, columns: Sequence[str], offsets: Integers, errors: Integers
+    terms: Floats,
+    columns: Sequence[str],
+    offsets: Integers,
+    errors: Integers,
+    held: Mapping[str, float] | None = None,
 ) -> Weights:
-    """`terms` are those of `measure_terms`, and `errors` has each hypothesis's count."""
+    """`terms` are those of `measure_terms`, and `errors` has each hypothesis's count. The
+    columns in `held` keep the weights given there."""
     from scipy.optimize import minimize
 
+    held = held or {}
+    if ACOUSTIC in held:
+        remedy = "It stays at 1, and the other weights are relative to it."
+        raise AsrlmError("the acoustic weight is not tuned", remedy=remedy)
+    if GRAPH in columns and GRAPH not in held:
+        terms, columns = _with_graph_in_first_lm(terms, list(columns))
     if len(offsets) - 1 < FEW_UTTERANCES:
         note(
             f"a set of {len(offsets) - 1} utterance(s) is too small to tune on reliably; "
             f"use {FEW_UTTERANCES} or more"
         )
     index, acoustic = np.arange(len(terms)), list(columns).index(ACOUSTIC)
+    models = (0.0,) * (len(terms) - len(columns) - 2)
+    fixed = Weights(lm_weights=models, column_weights=held).vector(columns)
+    is_free = ~np.isin(index, [acoustic, *map(list(columns).index, held)])
     is_model = (index >= len(columns)) & (index < len(terms) - 2)
     spreads = np.array([spread(term, offsets) for term in terms])
     acoustic_spread = spreads[acoustic] or 1.0
@@ -48,14 +64,14 @@ def tune_weights(
     lowest = np.where((is_model & (index == len(columns))) | only_vetoes, 0.0, -BOUND)
 
     def weights_at(point: Floats) -> Floats:
-        return np.where(index == acoustic, 1.0, point * units)
+        return np.where(is_free, point * units, fixed)
 
     def loss(point: Floats) -> tuple[float, Floats]:
         value, gradient = objective(weights_at(point))
         return value + RIDGE * float(point @ point), gradient * units + 2 * RIDGE * point
 
     results = []
-    for free, start in product(_free_terms(terms, acoustic), STARTS):
+    for free, start in product(_free_terms(terms, is_free), STARTS):
         # A term with zeros keeps its veto only while its weight is not exactly 0.
         floor = np.where((lowest == 0) & objective.has_zeros, 1e-3, lowest)
         bounds = list(zip(floor * free, BOUND * free, strict=True))
@@ -63,7 +79,15 @@ def tune_weights(
         results.append(minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds))
     best = weights_at(min(results, key=lambda result: float(result.fun)).x)
     rounded = np.array([float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in best])
-    return Weights.from_vector(rounded, columns)
+    return Weights.from_vector(np.where(is_free, rounded, fixed), columns)
+
+
+def _with_graph_in_first_lm(terms: Floats, columns: list[str]) -> tuple[Floats, list[str]]:
+    """What is left of Kaldi's graph score shares the first LM's weight."""
+    graph, has_model, terms = columns.index(GRAPH), len(terms) > len(columns) + 2, terms.copy()
+    if has_model or OLD_LM in columns:
+        terms[len(columns) if has_model else columns.index(OLD_LM)] += terms[graph]
+    return np.delete(terms, graph, axis=0), [name for name in columns if name != GRAPH]
 
 
 def spread(term: Floats, offsets: Integers) -> float:
@@ -77,10 +101,9 @@ def spread(term: Floats, offsets: Integers) -> float:
     return float(np.median(varying)) if len(varying) else 0.0
 
 
-def _free_terms(terms: Floats, acoustic: int) -> Iterator[Flags]:
+def _free_terms(terms: Floats, everything: Flags) -> Iterator[Flags]:
     """Which weights may move. A term with zeros is tried both in use and switched off, since the
     objective jumps between the two."""
-    everything = np.arange(len(terms)) != acoustic
     with_zeros = np.flatnonzero(everything & np.isneginf(terms).any(axis=1))
     yield everything
     for off in [*with_zeros, *([with_zeros] if len(with_zeros) > 1 else [])]:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.nbest import Hypothesis, NBestLists
+from asrlm.formats.files import read_first_lines
 from asrlm.formats.nbest import (
     csv,
     espnet,
@@ -18,7 +19,7 @@ from asrlm.formats.nbest import (
     srilm,
     vosk,
 )
-from asrlm.formats.nbest.folders import first_lines_of
+from asrlm.formats.nbest.folders import first_lines_of, list_files
 from asrlm.formats.options import ReadOptions
 
 
@@ -59,6 +60,8 @@ def _recognise(path: Path, options: ReadOptions) -> str:
     names = formats_of(path, options)
     if len(names) == 1:
         return names[0]
+    for file in list_files(path)[0][:1]:
+        read_first_lines(file, encoding=options.encoding)  # to report a fault of the file itself
     head = first_lines_of(path, options.encoding)
     found = f"it starts with {quote(head.splitlines()[0])}" if head else "nothing to read"
     raise AsrlmError(

@@ -1,6 +1,7 @@
 """What the formats that come as folders share: a file for each utterance, or tables keyed by id."""
 
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, list_some, quote
@@ -17,6 +18,7 @@ from asrlm.formats.options import ReadOptions
 Table = dict[str, tuple[int, str]]  # id -> its line number, and the rest of that line
 
 LIST_SUFFIXES = (".hyp", ".json", ".jsonl", ".nbest", ".score", ".txt")
+TRIED_FILES = 20
 REDO = "The folder is incomplete or mixes two runs; copy or decode it again."
 
 
@@ -55,11 +57,11 @@ def first_lines_of(path: Path, encoding: str) -> str:
     """Of a file, or of a folder's first list that is not empty."""
     if not path.is_dir():
         return read_first_lines(path, encoding=encoding)
-    heads = (read_first_lines(file, encoding=encoding) for file in list_files(path)[0])
-    try:
-        return next(filter(None, heads), "")
-    except AsrlmError:  # a folder may hold anything beside the files that its format needs
-        return ""
+    for file in list_files(path)[0][:TRIED_FILES]:
+        with suppress(AsrlmError):  # a folder may hold anything beside its format's files
+            if head := read_first_lines(file, encoding=encoding):
+                return head
+    return ""
 
 
 def note_empty(file: Path) -> None:

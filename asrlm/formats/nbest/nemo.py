@@ -6,7 +6,7 @@ The score includes any fused LM, and is taken as a natural log.
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from asrlm.core.errors import AsrlmError
 from asrlm.core.nbest import ACOUSTIC, Hypothesis
 from asrlm.core.notes import note
 from asrlm.formats import manifests
-from asrlm.formats.files import format_suffix, read_first_lines, read_lines
+from asrlm.formats.files import UTF8, format_suffix, read_first_lines, read_lines
 from asrlm.formats.numbers import NUMBER, parse_score
 from asrlm.formats.options import ReadOptions
 
@@ -48,12 +48,12 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
         yield Hypothesis(utterances[row // beam], text, {ACOUSTIC: value}, number)
 
 
-def with_manifest(options: ReadOptions, references: object) -> ReadOptions:
-    """References that are a manifest also give the ids, unless another manifest is named."""
-    is_file = isinstance(references, str | Path) and os.path.isfile(references)  # noqa: PTH113
-    if options.manifest or not is_file or not _is_manifest(Path(str(references)), options.encoding):
-        return options
-    return replace(options, manifest=Path(str(references)))
+def manifest_among(references: object, encoding: str = UTF8) -> Path | None:
+    """References that are a manifest also give the ids."""
+    if isinstance(references, str | Path) and os.path.isfile(references):  # noqa: PTH113
+        with suppress(AsrlmError):  # which reading them as references will report
+            return Path(references) if _is_manifest(Path(references), encoding) else None
+    return None
 
 
 def _manifest_beside(path: Path, encoding: str) -> Path:

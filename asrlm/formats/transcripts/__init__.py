@@ -18,6 +18,7 @@ from asrlm.formats.transcripts import lines, records, timed, trn
 from asrlm.formats.transcripts.markup import COMMENT
 
 Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
+JSON_OBJECT = re.compile(r'^(\[\s*)?\{\s*"', re.MULTILINE)
 NIST = ("trn", "stm", "ctm")
 
 
@@ -105,7 +106,7 @@ def format_of(path: StrPath, format: str | None, encoding: str) -> str:
     if len(names) > 1:
         remedy = f"Name it with --format, or end a NIST file's name in it: {', '.join(names)}."
         raise AsrlmError("the format is ambiguous", path=path, remedy=remedy)
-    if not names and re.match(r'(\[\s*)?\{\s*"', head):
+    if not names and JSON_OBJECT.search(head):
         return "manifest"  # whose reader says what the JSON lacks
     return names[0] if names else "text"
 

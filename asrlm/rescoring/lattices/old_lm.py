@@ -1,19 +1,25 @@
 """Takes the first pass's LM out of Kaldi's graph score, which also holds the lexicon's and the
 HMM's probabilities. Those stay, in a column of their own."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.errors import list_some
+from asrlm.core.arrays import row_sums
+from asrlm.core.errors import AsrlmError, list_some, quote
 from asrlm.core.lattice import GRAPH, Lattice
-from asrlm.core.nbest import OLD_LM
-from asrlm.core.trie import suffix_links
-from asrlm.core.vocabulary import UNKNOWN_ID
+from asrlm.core.markers import add_markers
+from asrlm.core.nbest import OLD_LM, NBestLists
+from asrlm.core.ngram_tables import score_matches
+from asrlm.core.trie import match_ngrams, suffix_links
+from asrlm.core.vocabulary import START_ID, UNKNOWN_ID
 from asrlm.formats.arpa.reader import read_arpa
 from asrlm.formats.binary_model import MAGIC, read_binary_model
 from asrlm.formats.files import read_head
 from asrlm.rescoring.lattices.ngram_expansion import expand_by_ngram
+
+REMEDY = "Give as --old-lm the model that the decoding graph was made from."
 
 
 class OldLm:
@@ -30,7 +36,20 @@ class OldLm:
             unknown = [word for word in lattice.words[1:] if self.vocabulary.id(word) == UNKNOWN_ID]
             words = f", which lacks {list_some(unknown)}" if unknown else ""
             raise lattice.refusal(
-                f"has a path that is impossible under {self._path}{words}",
-                "Give as --old-lm the model that the decoding graph was made from.",
+                f"has a path that is impossible under {self._path}{words}", REMEDY
             )
         return expanded.with_columns({OLD_LM: old, GRAPH: whole - old})
+
+    def subtracted_from_lists(self, lists: NBestLists) -> NBestLists:
+        if OLD_LM not in lists.columns or GRAPH in lists.columns:
+            cause = "the lists have no graph cost to take the old LM out of"
+            raise AsrlmError(cause, path=lists.path, remedy="Leave out --old-lm.")
+        texts = lists.texts
+        stream = add_markers(self.vocabulary.encode(texts.words), texts.ids, texts.offsets)
+        scores, _ = score_matches(self.tables, match_ngrams(self.tables.trie, stream))
+        old = row_sums(scores[stream != START_ID], texts.token_offsets)
+        if np.isneginf(old).any():
+            cause = f"{quote(texts[int(old.argmin())])} is impossible under {self._path}"
+            raise AsrlmError(cause, path=lists.path, remedy=REMEDY)
+        parts = {OLD_LM: old, GRAPH: lists.columns[OLD_LM] - old}
+        return replace(lists, columns={**lists.columns, **parts})

@@ -1,7 +1,7 @@
 """Lattices joined to models: a `Rescorer`. Each call goes through the lattices once, and expands
 each once, however many weights it tries."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from asrlm.core.lattice import Lattice
 from asrlm.core.nbest import NBestLists
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.rescoring.combiner import combine, posterior_scale
+from asrlm.rescoring.combiner import combine, posterior_scale, with_graph_weight
 from asrlm.rescoring.lattices.collection import LatticeSet
 from asrlm.rescoring.lattices.consensus import confusion_network, likely_part
 from asrlm.rescoring.lattices.conversion import as_first_pass
@@ -27,7 +27,6 @@ from asrlm.rescoring.lattices.terms import (
     link_totals,
     own_totals,
     term_weights,
-    with_graph_weight,
 )
 from asrlm.rescoring.lattices.tuning import tune_on_lattices
 from asrlm.rescoring.lists import ScoredLists, count_errors
@@ -93,8 +92,8 @@ class ScoredLattices:
             raise AsrlmError(f"no utterance {quote(utterance)}", path=path, remedy=remedy)
         return next(lattice for lattice in self.lattices if lattice.utterance == utterance)
 
-    def tune(self, references: Transcripts) -> Weights:
-        return tune_on_lattices(self, references)
+    def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
+        return tune_on_lattices(self, references, held)
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         choices = self.map(

@@ -2,15 +2,13 @@
 the models, then the words and the OOVs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from asrlm.core.arrays import Floats
-from asrlm.core.lattice import GRAPH, Lattice
-from asrlm.core.nbest import OLD_LM
+from asrlm.core.lattice import Lattice
 from asrlm.core.weights import Weights
-from asrlm.rescoring.combiner import combine
+from asrlm.rescoring.combiner import combine, with_graph_weight
 
 WORDS, OOVS = "words", "oovs"
 
@@ -19,14 +17,6 @@ TermWeights = Mapping[str, float]
 
 def model_columns(models: int) -> list[str]:
     return [f"lm{number}" for number in range(1, models + 1)]
-
-
-def with_graph_weight(weights: Weights, columns: Sequence[str]) -> Weights:
-    """Unless it has a weight, what is left of Kaldi's graph score takes the first LM's."""
-    if GRAPH not in columns:
-        return weights
-    first, *_ = *weights.lm_weights, weights.column_weights.get(OLD_LM, 0.0)
-    return replace(weights, column_weights={GRAPH: first, **weights.column_weights})
 
 
 def term_weights(weights: Weights, columns: Sequence[str]) -> TermWeights:

@@ -5,7 +5,7 @@ The second keeps the best part of each lattice there. Then, in turn, the best pa
 present weights join a pool of candidates, and the weights are tuned on the pool (Och, 2003).
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Protocol, TypeVar
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from asrlm.core.arrays import Floats, offsets_of
 from asrlm.core.corpus import Corpus
-from asrlm.core.lattice import GRAPH, Lattice
+from asrlm.core.lattice import Lattice
 from asrlm.core.nbest import OLD_LM
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
@@ -47,7 +47,9 @@ class Searchable(Protocol):
     ) -> Iterator[Result]: ...
 
 
-def tune_on_lattices(lattices: Searchable, references: Transcripts) -> Weights:
+def tune_on_lattices(
+    lattices: Searchable, references: Transcripts, held: Mapping[str, float] | None = None
+) -> Weights:
     pool = _Pool(references, lattices.columns)
     weights = _starting_point(lattices, pool)
 
@@ -67,7 +69,7 @@ def tune_on_lattices(lattices: Searchable, references: Transcripts) -> Weights:
                     lattice.utterance,
                     _measure(best_paths(lattice, totals(lattice), PATHS_PER_ROUND)),
                 )
-            weights = pool.tune()
+            weights = pool.tune(held)
             if len(pool) < SETTLED * before:
                 break
     return weights
@@ -119,14 +121,10 @@ class _Pool:
     def add(self, utterance: str, candidates: list[tuple[str, Floats]]) -> None:
         self._lists.setdefault(utterance, {}).update(candidates)
 
-    def tune(self) -> Weights:
+    def tune(self, held: Mapping[str, float] | None) -> Weights:
         lists, columns = self._lists.values(), self._columns
         offsets = offsets_of(list(map(len, lists)))
         utterances = [utterance for utterance, texts in self._lists.items() for _ in texts]
         errors = count_errors(utterances, self.references, Corpus.of(chain(*lists)))
         terms = np.array([row for candidates in lists for row in candidates.values()]).T.copy()
-        if GRAPH in columns:  # which shares the first LM's weight
-            graph, has_model = columns.index(GRAPH), len(terms) > len(columns) + 2
-            terms[len(columns) if has_model else columns.index(OLD_LM)] += terms[graph]
-            terms, columns = np.delete(terms, graph, axis=0), [c for c in columns if c != GRAPH]
-        return tune_weights(terms, columns, offsets, errors)
+        return tune_weights(terms, columns, offsets, errors, held)

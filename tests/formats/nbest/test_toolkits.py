@@ -59,6 +59,43 @@ def test_kaldi_lists_give_kaldis_best_path(shared):
         assert rival.score == pytest.approx(result.best[utterance].score, abs=1e-9)
 
 
+def test_the_old_lm_comes_out_of_the_graph_costs(shared):
+    folder = shared / "formats/kaldi/librispeech"
+    old_lm, lists = folder / "old.arpa.gz", folder / "nbest"
+    parts = columns(read(lists, old_lm=old_lm))
+    assert parts["old_lm"] == pytest.approx(columns(read(lists))["old_lm"], abs=0.01)
+    assert parts["graph"] == pytest.approx([0] * 400, abs=0.01)  # these graphs hold only the LM
+
+
+def test_what_is_left_of_a_graph_cost_takes_the_first_lm_weight(write, cli, model_m):
+    path = saved(WITH_TWO_COLUMNS["kaldi"], write)
+    swapped = ["--old-lm", model_m, "--lm", model_m, "--lm-weight", 3]
+    best = cli("rescore", path, *swapped, "--json").json["best"]
+    assert best["a-1"] == {"text": "fox red", "score": pytest.approx(-9 - 3 * 1)}
+
+
+def test_tuning_keeps_reweighs_or_drops_the_old_lm(write, cli):
+    rows = [f"u{n},{row}\n" for n in range(5) for row in ("wrong,-1,-2", "right,-3,-1")]
+    lists = write("l.csv", "id,text,acoustic,old_lm\n" + "".join(rows))
+    ref = write("r.txt", "".join(f"u{n} right\n" for n in range(5)))
+
+    def tuned(*held):
+        result = cli("tune", lists, "--ref", ref, *held, "--json").json
+        return result["weights"]["column_weights"]["old_lm"], result["wer"]
+
+    assert tuned("--column-weight", "old_lm=0") == (0, 1)
+    assert tuned("--column-weight", "old_lm=12.345") == (12.345, 0)
+    weight, wer = tuned()
+    assert weight > 2
+    assert wer == 0
+
+
+def test_a_folder_in_another_encoding_names_the_cause(write, cli):
+    files = {name: text.encode("utf-16") for name, text in WITH_ONE_SCORE["vosk"].items()}
+    assert "not UTF-8" in cli("rescore", saved(files, write)).err
+    assert cli("rescore", "d", "--encoding", "utf-16").out == "a-1 fox red\nb_2 red owl\n"
+
+
 def test_kaldi_ranks_sort_as_numbers(write):
     for name, values in {"text": "ba", "ac_cost": "21", "lm_cost": "43"}.items():
         path = write(name, f"u-1-10 {values[0]}\nu-1-9 {values[1]}\n")
@@ -138,6 +175,7 @@ def test_tables_as_spreadsheets_save_them(text, write):
         ("l.csv", "id;text;score\nu1;a;-1,234\n", "line 2: the score '-1,234' is not a number"),
         ("l.csv", "id,text,score\nu1,a,-1,5\n", "line 2: 4 cells, but the header has 3"),
         ("l.csv", 'id,text,score\nu1,"a,-1\nu1,b",-2\n', "line 2: cannot read"),
+        ("l.csv", "id,text,score\nu1,a,-1\nTotal,,-1\n", "line 3: a row of totals"),
         ("l.csv", "id,text,wer\nu1,a,0\n", "no score among the columns"),
         ("l.csv", "id,text,score,Score\nu1,a,0,1\n", "two columns are named 'score'"),
         ("u.score", "-1 -2 1 a\n-1 b\n", "line 2: cannot read '-1 b'"),

@@ -90,6 +90,20 @@ def test_any_references_serve_tuning_and_comparing(name, write, cli, model_m):
     assert cli("compare", *sets, "--lm", model_m, "--json").json["rows"][0]["errors"] == 2
 
 
+def test_plain_references_pair_with_lists_in_order(write, cli):
+    lists, ref = write("l.csv", "id,text,score\nb,x y,-1\na,z,-1\n"), write("r", "x y\nw\n")
+    assert "--format plain" in cli("rescore", lists, "--ref", write("r2", "x\nx\n")).err
+    for format in ("plain", "csv,plain"):
+        assert cli("rescore", lists, "--ref", ref, "--format", format, "--json").json["errors"] == 1
+    short = cli("rescore", lists, "--ref", write("r", "x y\n"), "--format", "plain")
+    assert "1 lines for 2 utterances" in short.err
+
+
+def test_colour_codes_get_a_note(write, caplog):
+    asrlm.read_transcripts(write("r", "u1 a\nu2 \x1b[32mb\n"))
+    assert "line 2: terminal colour codes" in caplog.text
+
+
 def test_rescoring_takes_any_branch_of_an_alternation(write):
     lists = write("l.csv", "id,text,score\nu1,a x,-1\nu1,b c d,-2\n")
     result = asrlm.rescore(lists, ref=write("r.trn", "{ a / b c } d (u1)\n")).evaluation
@@ -111,6 +125,7 @@ def test_rescoring_takes_any_branch_of_an_alternation(write):
         ("r.ctm", "rec A 1.0 0.5 new york\n", "line 1: no timed word"),
         ("r.ctm", "rec A * * <ALT_BEGIN>\nrec A 1.0 0.5 a\n", "line 2: .* not closed"),
         ("r.json", '{"audio_filepath": "a.wav"}\n', "line 1: no text"),
+        ("r.json", '// by hand\n{"id": 1, "text": "a"}\n', "line 1: not valid JSON"),
         ("r.json", '{"sentence": "a"}\n', "line 1: no audio_filepath and no id"),
     ],
 )
