@@ -1,0 +1,29 @@
+#!/bin/sh
+# Penn Treebank test perplexity of four networks, and of a mixture. Run ngram.sh first.
+# Usage: neural.sh [DATA] [OUT]. After a kill it goes on where it was.
+set -eu
+ptb=${1:-${ASRLM_DATA:-data}}/ptb
+out=${2:-out/ptb}
+
+network() {
+    model=$out/$1.safetensors
+    shift
+    [ -e "$model" ] ||
+        asrlm train-neural "$ptb/ptb.train.txt.gz" --held-out "$ptb/ptb.valid.txt.gz" -o "$model" "$@"
+    asrlm perplexity "$ptb/ptb.test.txt.gz" --lm "$model"
+}
+
+network lstm --architecture lstm --carry-state --epochs 8
+network rnn --architecture rnn --carry-state --epochs 5
+network feedforward --architecture feedforward --size 192 --epochs 4 --dropout 0.1
+network char --architecture lstm --unit char --carry-state --epochs 4
+
+asrlm mix "$out/lstm.safetensors" "$out/rnn.safetensors" "$out/5-gram.asrlm" --cache 1000 \
+    --tune-on "$ptb/ptb.valid.txt.gz" -o "$out/mixture.toml"
+asrlm perplexity "$ptb/ptb.test.txt.gz" --lm "$out/mixture.toml"
+
+# For a GPU, such as DEVICE=cuda. It aims at a perplexity of 60 to 80, and has not been run.
+if [ -n "${DEVICE:-}" ]; then
+    network large-lstm --architecture lstm --carry-state --size 650 --layers 2 --dropout 0.5 \
+        --samples 0 --learning-rate 0.002 --epochs 40 --device "$DEVICE"
+fi
