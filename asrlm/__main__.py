@@ -1,3 +1,4 @@
 from asrlm.cli.main import main
 
-main()
+if __name__ == "__main__":
+    main()

@@ -8,6 +8,7 @@ from typing import Any
 from asrlm.api.rescoring import Models, as_models, optional_path
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import StrPath
+from asrlm.experiment.dask_cluster import Scheduler
 from asrlm.experiment.engine import run_experiment
 from asrlm.experiment.plan import Condition, Experiment, given_rows, ngram_rows
 from asrlm.experiment.recipe import read_recipe
@@ -48,6 +49,8 @@ def compare(
     missing: str = "error",
     seed: int = 0,
     out: StrPath | None = None,
+    scheduler: Scheduler | None = None,
+    temp: StrPath | None = None,
 ) -> Comparison:
     """Tune each model on dev and measure it on test: an n-gram of `train` for each smoothing and
     order, and each model of `lm`."""
@@ -86,15 +89,21 @@ def compare(
     experiment = Experiment(
         rows=rows, conditions={"test": condition}, data=data, encoding=encoding, seed=seed
     )
-    return run_experiment(experiment, None if out is None else Path(out)).conditions["test"]
+    folder = None if out is None else Path(out)
+    return run_experiment(experiment, folder, scheduler, temp).conditions["test"]
 
 
 def run_recipe(
-    recipe: StrPath, *, data: StrPath | None = None, out: StrPath | None = None
+    recipe: StrPath,
+    *,
+    data: StrPath | None = None,
+    out: StrPath | None = None,
+    scheduler: Scheduler | None = None,
+    temp: StrPath | None = None,
 ) -> Results:
     """Run a recipe file, or a shipped one by name. `data` is the root of its data paths."""
     experiment, default_out = read_recipe(find_recipe(recipe), data)
-    return run_experiment(experiment, default_out if out is None else Path(out))
+    return run_experiment(experiment, default_out if out is None else Path(out), scheduler, temp)
 
 
 # The cache knows a file by its being a Path, so every file is made one.

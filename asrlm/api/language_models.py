@@ -1,8 +1,10 @@
 """Training models, and measuring them on text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from asrlm.core.errors import StrPath
+from asrlm.core.workspace import bounded_workspace
+from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.formats.files import UTF8
 from asrlm.formats.sources import TextSource, open_text
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
@@ -22,8 +24,16 @@ def train_ngram(
     held_out: TextSource | None = None,
     keyed: bool = False,
     encoding: str = UTF8,
+    prune: Sequence[int] = (),
+    memory: str | int | None = None,
+    temp: StrPath | None = None,
+    scheduler: Scheduler | None = None,
 ) -> NgramModel:
-    """Train on files or sentences. Parameters follow a method's name: `additive:k=0.01`."""
+    """Train on files or sentences. Parameters follow a method's name: `additive:k=0.01`.
+
+    What does not fit in `memory` (such as "4G") goes to files in `temp`. `scheduler` is "local",
+    the address of a Dask scheduler, or a Dask `Client`.
+    """
     data = TrainingData(
         train=text,
         held_out=held_out,
@@ -33,7 +43,9 @@ def train_ngram(
         keyed=keyed,
         encoding=encoding,
     )
-    return Trainer(data, order).train(smoothing, order)
+    with connect(scheduler, temp) as cluster:
+        trainer = Trainer(data, order, workspace=bounded_workspace(memory, temp, cluster))
+        return trainer.train(smoothing, order, prune)
 
 
 def perplexity(

@@ -15,6 +15,8 @@ from asrlm.cli.options import (
     MinCount,
     Missing,
     Models,
+    Scheduler,
+    Temp,
     VocabularyFile,
     VocabularySize,
     comma_separated,
@@ -59,6 +61,8 @@ def compare(
     missing: Missing = "error",
     seed: Annotated[int, Option(metavar="N", help="The seed of the bootstrap.")] = 0,
     encoding: Encoding = "utf-8",
+    scheduler: Scheduler = None,
+    temp: Temp = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -99,5 +103,7 @@ def compare(
         missing=missing,
         seed=seed,
         out=out,
+        scheduler=scheduler,
+        temp=temp,
     )
     print(to_json(comparison) if as_json else comparison)

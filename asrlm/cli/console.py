@@ -55,12 +55,12 @@ class _Lines:
 
     @contextmanager
     def task(self, description: str, total: float | None) -> Iterator[Advance]:
-        done = 0.0
+        due, done = time.monotonic() + QUIET_SECONDS, 0.0
 
         def advance(amount: float) -> None:
             nonlocal done
             done += amount
-            if time.monotonic() >= self._due:
+            if time.monotonic() >= max(due, self._due):
                 self._due = time.monotonic() + SECONDS_BETWEEN_LINES
                 tell(f"{description}: {done:,.0f}" + (f" of {total:,.0f}" if total else ""))
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -33,6 +34,8 @@ from asrlm.cli import (
 )
 from asrlm.cli.console import reporting, tell
 from asrlm.core.errors import AsrlmError
+
+INTERRUPTED = 130  # the exit status that Typer makes of Ctrl-C
 
 COMMANDS: list[Callable[..., None]] = [
     demo.demo,
@@ -92,12 +95,17 @@ def main(arguments: list[str] | None = None) -> None:
     # Imports make many objects and little garbage; looking for it slows the start and the exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does
     try:
         with reporting():
             app(arguments, prog_name="asrlm")
     except (AsrlmError, OSError) as error:
         tell(f"error: {error}")
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            tell("interrupted; no partial file is left, and finished stages are kept")
+        raise
     except MemoryError:
         tell("error: out of memory. Use less data, a lower order or a larger machine.")
         sys.exit(2)

@@ -62,6 +62,15 @@ HeldOut = Annotated[
     ),
 ]
 
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS|local", help="A Dask scheduler to send the work to; local starts one."),
+]
+Temp = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The folder for temporary files. A cluster's workers must see it."),
+]
+
 
 def comma_separated(values: list[str]) -> list[str]:
     return [item.strip() for value in values for item in value.split(",")]

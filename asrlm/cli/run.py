@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.options import Jobs, Json
+from asrlm.cli.options import Jobs, Json, Scheduler, Temp
 
 
 def run(
@@ -19,6 +19,8 @@ def run(
         Path | None,
         Option("-o", "--out", metavar="DIR", help="The result folder (default: the recipe's)."),
     ] = None,
+    scheduler: Scheduler = None,
+    temp: Temp = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -29,5 +31,5 @@ def run(
     from asrlm.formats.structured import to_json
     from asrlm.report.folder import results_document
 
-    results = asrlm.run_recipe(recipe, data=data, out=out)
+    results = asrlm.run_recipe(recipe, data=data, out=out, scheduler=scheduler, temp=temp)
     print(to_json(results_document(results)) if as_json else results)

@@ -11,8 +11,11 @@ from asrlm.cli.options import (
     Json,
     Keyed,
     MinCount,
+    Scheduler,
+    Temp,
     VocabularyFile,
     VocabularySize,
+    whole_numbers,
 )
 from asrlm.core.errors import AsrlmError
 
@@ -33,6 +36,10 @@ def train(
     ],
     smoothing: Annotated[str, Option(metavar="NAME", help=SMOOTHING_HELP)] = "modified-kneser-ney",
     order: Annotated[int, Option(metavar="N", help="The length of the longest n-grams.")] = 3,
+    prune: Annotated[
+        str | None,
+        Option(metavar="0,0,1", help="For each order, drop n-grams seen this often or less."),
+    ] = None,
     hmm: Annotated[
         str | None,
         Option(metavar="STATES", help="Train an HMM: a number of states, or tagged for word/TAG."),
@@ -45,6 +52,12 @@ def train(
     held_out: HeldOut = None,
     keyed: Keyed = False,
     encoding: Encoding = "utf-8",
+    memory: Annotated[
+        str | None,
+        Option(metavar="SIZE", help="A limit such as 500M or 4G (default: half the machine's)."),
+    ] = None,
+    temp: Temp = None,
+    scheduler: Scheduler = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -89,17 +102,25 @@ def train(
         held_out=held_out,
         keyed=keyed,
         encoding=encoding,
+        prune=whole_numbers([prune], "--prune") if prune else (),
+        memory=memory,
+        temp=temp,
+        scheduler=scheduler,
     )
     model.save(out)
     if as_json:
-        print(to_json({"smoothing": smoothing, "order": order, "ngrams": model.ngram_counts}))
+        print(to_json({"smoothing": smoothing, "order": model.order, "ngrams": model.ngram_counts}))
     else:
         sizes = (f"{count:,} {n}-grams" for n, count in enumerate(model.ngram_counts, 1))
         print(f"{out}: {', '.join(sizes)}")
 
 
 def _refuse_unused(context: Context, hmm: str | None) -> None:
-    unused = [] if hmm is None else ["smoothing", "order", "held_out"]
+    unused = (
+        []
+        if hmm is None
+        else ["smoothing", "order", "held_out", "prune", "memory", "temp", "scheduler"]
+    )
     unused += [] if hmm and hmm != "tagged" else ["iterations", "seed"]
     for name in unused:
         if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":

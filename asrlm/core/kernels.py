@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import chain, islice
 from typing import Any, TypeVar, cast
 
@@ -18,6 +19,7 @@ Result = TypeVar("Result")
 
 JOBS_VARIABLE = "ASRLM_JOBS"
 DEFAULT_JOBS_LIMIT = 8  # each thread holds a block in memory, and more of them gain little
+_jobs_limit: ContextVar[int | None] = ContextVar("jobs_limit", default=None)
 
 
 def kernel(function: Function, **options: bool) -> Function:
@@ -36,9 +38,17 @@ def step_kernel(function: Function) -> Function:
 
 def jobs() -> int:
     chosen = os.environ.get(JOBS_VARIABLE, "")
-    if chosen.isdecimal() and int(chosen) > 0:
-        return int(chosen)
-    return min(int(numba.config.NUMBA_DEFAULT_NUM_THREADS), DEFAULT_JOBS_LIMIT)
+    cores = min(int(numba.config.NUMBA_DEFAULT_NUM_THREADS), DEFAULT_JOBS_LIMIT)
+    return _jobs_limit.get() or (chosen.isdecimal() and int(chosen)) or cores
+
+
+@contextmanager
+def limited_jobs(limit: int | None) -> Iterator[None]:
+    token = _jobs_limit.set(limit and min(limit, jobs()))
+    try:
+        yield
+    finally:
+        _jobs_limit.reset(token)
 
 
 def parallel_map(function: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:

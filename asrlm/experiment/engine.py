@@ -1,16 +1,21 @@
 """Runs an experiment: the engine behind `compare`, `run` and `demo`."""
 
+from collections.abc import Container
 from pathlib import Path
 
 import asrlm
+from asrlm.core.errors import StrPath
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
+from asrlm.core.workspace import bounded_workspace
 from asrlm.experiment.cache import Fingerprints, StageCache, code_digest
 from asrlm.experiment.comparison import compare_outcomes
+from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.experiment.data_sets import open_data_sets
 from asrlm.experiment.leaks import warn_of_leaks
-from asrlm.experiment.plan import Experiment, GivenModel
-from asrlm.experiment.stage import Outcome, run_stage
+from asrlm.experiment.plan import Experiment, GivenModel, Workshop
+from asrlm.experiment.remote import run_on_cluster
+from asrlm.experiment.stage import Outcome, Pending, run_rows
 from asrlm.formats.files import check_folder
 from asrlm.metrics.significance import RESAMPLES
 from asrlm.report.folder import write_results
@@ -19,45 +24,39 @@ from asrlm.report.results import Results
 CACHE_FOLDER = ".cache"
 
 
-def run_experiment(experiment: Experiment, out: Path | None) -> Results:
+def run_experiment(
+    experiment: Experiment,
+    out: Path | None,
+    scheduler: Scheduler | None = None,
+    temp: StrPath | None = None,
+) -> Results:
     """With a folder, finished stages are kept there, and the results are written to it."""
     if out is not None:
         check_folder(out)
-    workshop, fingerprints = experiment.workshop(out), Fingerprints()
-    cache = StageCache(out and out / CACHE_FOLDER)
-    keys = {
-        (row.name, name): fingerprints.key(
-            ([m.inputs(workshop) for m in (*row.models, *condition.models)], condition)
-        )
-        for row in experiment.rows
-        for name, condition in experiment.conditions.items()
-    }
-    sets = {name: open_data_sets(c, workshop) for name, c in experiment.conditions.items()}
-
-    if experiment.data is not None:
-        references = {
-            str(part.references.path or f"{name}, {role}"): part.references
-            for name, parts in sets.items()
-            for role, part in zip(("dev", "test"), parts, strict=True)
+    fingerprints, cache = Fingerprints(), StageCache(out and out / CACHE_FOLDER)
+    with connect(scheduler, temp) as cluster:
+        workshop = Workshop(experiment, bounded_workspace(temp=temp, cluster=cluster), out)
+        keys = _stage_keys(experiment, workshop, fingerprints)
+        sets = {name: open_data_sets(c, workshop) for name, c in experiment.conditions.items()}
+        if experiment.data is not None:
+            warn_of_leaks(experiment.data, sets, cache, fingerprints)
+        outcomes = {
+            stage: found for stage, key in keys.items() if (found := cache.load(key, Outcome))
         }
-        warn_of_leaks(experiment.data, references, cache, fingerprints)
-
-    cached = {stage: cache.load(key, Outcome) for stage, key in keys.items()}
-    outcomes = {stage: outcome for stage, outcome in cached.items() if outcome is not None}
-    if outcomes:
-        note(f"{len(outcomes)} of {len(keys)} stages come from the cache in {out}")
-    # Models from files go first, so that a bad file is found before anything is trained.
-    rows = sorted(experiment.rows, key=lambda row: not isinstance(row.models[0], GivenModel))
-    with progress("Tuning and rescoring", len(keys) - len(outcomes)) as advance:
-        for row in rows:
-            pending = [name for name in sets if (row.name, name) not in outcomes]
-            models = [workshop.model(plan) for plan in row.models] if pending else []
-            for name in pending:
-                outcomes[row.name, name] = run_stage(models, *sets[name])
-                cache.save(keys[row.name, name], outcomes[row.name, name])
+        if outcomes:
+            note(f"{len(outcomes)} of {len(keys)} stages come from the cache in {out}")
+        pending = _pending_rows(experiment, outcomes)
+        stages = (
+            run_on_cluster(experiment, pending, sets, workshop, cluster)
+            if cluster
+            else run_rows(pending, sets, workshop)
+        )
+        with progress("Tuning and rescoring", len(keys) - len(outcomes)) as advance:
+            for stage, outcome in stages:
+                outcomes[stage] = outcome
+                cache.save(keys[stage], outcome)
                 advance(1)
-            del models  # before the next row's are built
-    del workshop
+    del workshop  # and its counts
 
     results = Results(
         title=experiment.title,
@@ -85,3 +84,24 @@ def run_experiment(experiment: Experiment, out: Path | None) -> Results:
         write_results(out, results)
         note(f"the results are in {out}")
     return results
+
+
+def _stage_keys(
+    experiment: Experiment, workshop: Workshop, fingerprints: Fingerprints
+) -> dict[tuple[str, str], str | None]:
+    return {
+        (row.name, name): fingerprints.key(
+            ([m.inputs(workshop) for m in (*row.models, *condition.models)], condition)
+        )
+        for row in experiment.rows
+        for name, condition in experiment.conditions.items()
+    }
+
+
+def _pending_rows(experiment: Experiment, done: Container[tuple[str, str]]) -> Pending:
+    """Models from files go first, so that a bad file is found before anything is trained."""
+    rows = sorted(experiment.rows, key=lambda row: not isinstance(row.models[0], GivenModel))
+    left = (
+        [name for name in experiment.conditions if (row.name, name) not in done] for row in rows
+    )
+    return [(row, conditions) for row, conditions in zip(rows, left, strict=True) if conditions]

@@ -1,11 +1,10 @@
 """Warns when an experiment's references occur in its own training text."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from asrlm.core.notes import note
-from asrlm.core.transcripts import Transcripts
 from asrlm.experiment.cache import Fingerprints, StageCache
+from asrlm.experiment.stage import Sets
 from asrlm.formats.sources import text_blocks
 from asrlm.metrics.leakage import LEAK_REMEDY, Leak, find_leaks
 from asrlm.models.ngram.training import TrainingData
@@ -13,14 +12,19 @@ from asrlm.models.ngram.training import TrainingData
 
 def warn_of_leaks(
     data: TrainingData,
-    references: Mapping[str, Transcripts],
+    conditions: Sets,
     cache: StageCache,
     fingerprints: Fingerprints,
 ) -> None:
-    """`references` has each set under a name for messages. One pass over the text serves all."""
+    """One pass over the text serves all sets."""
     sources = data.train if isinstance(data.train, list) else [data.train]
     if any(isinstance(source, Path) and not source.is_file() for source in sources):
         return  # a pipe can be read only once
+    references = {
+        str(part.references.path or f"{name}, {role}"): part.references
+        for name, parts in conditions.items()
+        for role, part in zip(("dev", "test"), parts, strict=True)
+    }
     sets = list(references.values())
     key = fingerprints.key([data, *([s.utterances, list(s.texts)] for s in sets)])
     leaks = cache.load(key, list[Leak])

@@ -10,11 +10,12 @@ from typing import Protocol
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.interfaces import Scorer
+from asrlm.core.workspace import Workspace
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import TranscriptSource
 from asrlm.models.loading import ModelSource, model_parts, open_model
-from asrlm.models.ngram.counts import check_order
+from asrlm.models.ngram.counts import SharedCounts, check_order
 from asrlm.models.ngram.smoothing import SMOOTHERS, parse_smoothing
 from asrlm.models.ngram.training import Trainer, TrainingData
 from asrlm.rescoring.sources import HypothesisSource
@@ -26,12 +27,14 @@ class Workshop:
 
     def __init__(
         self,
-        data: TrainingData | None,
-        plans: Sequence["ModelPlan"],
-        encoding: str,
+        experiment: "Experiment",
+        workspace: Workspace,
         out: Path | None,
+        counted: Mapping[int | None, SharedCounts] | None = None,
     ) -> None:
-        self._data, self.encoding, self.out = data, encoding, out
+        """`counted` has the counts that another process made, by amount of text."""
+        self._data, self.encoding, plans = experiment.data, experiment.encoding, experiment.plans()
+        self.out, self._workspace, self._counted = out, workspace, counted or {}
         self._order = max((getattr(plan, "order", 1) for plan in plans), default=1)
         self._uses_left = Counter(map(id, plans))
         self._kept: dict[int, Scorer] = {}
@@ -54,7 +57,9 @@ class Workshop:
 
     def trainer(self, words: int | None) -> Trainer:
         if self._trainer is None or self._trainer.words != words:
-            self._trainer = Trainer(self.data, self._order, words)
+            self._trainer = Trainer(
+                self.data, self._order, words, self._workspace, self._counted.get(words)
+            )
         return self._trainer
 
 
@@ -156,12 +161,13 @@ class Experiment:
             cause = f"{times} models are named {quote(name)}"
             raise AsrlmError(cause, remedy="List each once, or give them different names.")
 
-    def workshop(self, out: Path | None) -> Workshop:
+    def plans(self) -> list[ModelPlan]:
+        """Each model's plan, once for every use."""
         plans = [plan for row in self.rows for plan in row.models]
         plans += [plan for condition in self.conditions.values() for plan in condition.models]
         distinct = {id(plan): plan for plan in plans}.values()
         parts = [part for plan in distinct for part in getattr(plan, "parts", ())]
-        return Workshop(self.data, plans + parts, self.encoding, out)
+        return plans + parts
 
 
 def ngram_rows(

@@ -1,7 +1,7 @@
 """One stage of an experiment: tune a row's weights on dev, then apply them to test."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from asrlm.core.interfaces import Scorer
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import Vocabulary, fold
 from asrlm.core.weights import Weights
-from asrlm.experiment.plan import Condition
+from asrlm.experiment.plan import Condition, ModelPlan, RowPlan, Workshop
 from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.sources import TranscriptSource, open_references, split_formats
 from asrlm.metrics.perplexity import (
@@ -83,11 +83,33 @@ class Outcome:
     mixture_weights: tuple[float, ...] | None
 
 
-def run_stage(models: Sequence[Scorer], dev: DataSet, test: DataSet) -> Outcome:
-    models = [with_mixture_weights(model, dev) for model in models]
-    on_dev = dev.space.with_models(models)
+Sets = Mapping[str, tuple[DataSet, DataSet]]  # each condition's dev and test sets
+Pending = Sequence[tuple[RowPlan, Sequence[str]]]  # rows, with the conditions still to be done
+Finished = tuple[tuple[str, str], Outcome]  # by row and condition
+
+
+def run_rows(
+    pending: Pending,
+    sets: Sets,
+    workshop: Workshop,
+    stand_in: Callable[[ModelPlan, Scorer], Scorer] = lambda plan, model: model,
+) -> Iterator[Finished]:
+    """`stand_in` gives what scores the hypotheses for a model."""
+    for row, conditions in pending:
+        built = [workshop.model(plan) for plan in row.models]
+        for name in conditions:
+            models = [with_mixture_weights(model, sets[name][0]) for model in built]
+            scorers = list(map(stand_in, row.models, models))
+            yield (row.name, name), run_stage(models, scorers, *sets[name])
+        built = models = scorers = []  # freed before the next row's are built
+
+
+def run_stage(
+    models: Sequence[Scorer], scorers: Sequence[Scorer], dev: DataSet, test: DataSet
+) -> Outcome:
+    on_dev = dev.space.with_models(scorers)
     weights = on_dev.tune(dev.references)
-    on_test = test.space.with_models(models)
+    on_test = test.space.with_models(scorers)
     transcripts = on_test.choose(weights).transcripts
 
     # Every choice is made. From here on the test references are read, only to measure.

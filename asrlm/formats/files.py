@@ -100,7 +100,7 @@ def read_first_lines(path: StrPath, *, encoding: str = UTF8) -> str:
 def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Generator[TextBlock, None, None]:
     """Read text in blocks. Any line ending becomes a newline, and byte-order marks go."""
     line = 1
-    with open_bytes(path) as stream, progress(f"Reading {Path(path).name}") as advance:
+    with open_bytes(path) as stream, progress(f"Reading lines of {Path(path).name}") as advance:
         try:
             reader = TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
             while text := reader.read(BLOCK_CHARACTERS):

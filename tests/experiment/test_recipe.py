@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import asrlm
-from asrlm.experiment import cache, engine
+from asrlm.experiment import cache, stage
 from asrlm.models.ngram import training
 
 
@@ -17,7 +17,7 @@ def calls(monkeypatch):
         step = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given: calls.append(name) or step(*given))
 
-    watch(engine, "run_stage")
+    watch(stage, "run_stage")
     watch(training, "count_ngrams")
     return calls
 

@@ -13,7 +13,7 @@ from asrlm.core.kernels import kernel
 from asrlm.core.ngram_tables import NgramTables, advance_state
 from asrlm.core.trie import Trie, suffix_links
 from asrlm.core.vocabulary import START_ID
-from asrlm.core.workspace import IN_MEMORY
+from asrlm.core.workspace import IN_MEMORY, Workspace
 
 RESOLUTION = 1e-7  # of float32: less left-over mass than this cannot be told from none
 
@@ -46,20 +46,23 @@ def listed_blocks(tables: NgramTables, links: Integers) -> Iterator[Listed]:
             )
 
 
-def normalised_tables(trie: Trie, log_probabilities: Floats) -> NgramTables:
+def normalised_tables(
+    trie: Trie, log_probabilities: Floats, workspace: Workspace = IN_MEMORY
+) -> NgramTables:
     """Listed probabilities are scaled only where no back-off weight could make up the sum."""
-    backoffs = np.zeros(len(trie.children) - 1, np.float32)
-    tables = NgramTables(trie, log_probabilities.astype(np.float32), backoffs)
+    sizes = len(trie.words), len(trie.children) - 1
+    tables = NgramTables(trie, *(workspace.zeros(size, np.float32) for size in sizes))
+    tables.log_probabilities[:] = log_probabilities
     unigrams = tables.log_probabilities[trie.level(1)]
     unigrams[START_ID] = -np.inf
     unigrams -= np.log(np.exp(unigrams, dtype=np.float64).sum() or 1.0)
 
-    for block in listed_blocks(tables, suffix_links(trie)):
+    for block in listed_blocks(tables, suffix_links(trie, workspace)):
         listed = row_sums(block.own, block.offsets)
         left_below = np.maximum(1 - row_sums(block.lower, block.offsets), RESOLUTION)
         has_takers = left_below > 10 * RESOLUTION
         left = np.where(has_takers, np.maximum(1 - listed, RESOLUTION), left_below)
-        backoffs[block.histories] = np.log(left / left_below)
+        tables.backoffs[block.histories] = np.log(left / left_below)
         scales = np.divide(1 - left, listed, out=np.ones_like(left), where=listed > RESOLUTION)
         tables.log_probabilities[block.entries] = log_of(block.own * scales[owners(block.offsets)])
     return tables

@@ -3,11 +3,11 @@
 Unigrams always stay, and so does the context of an n-gram that stays.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Floats, log_of, offsets_of, owners, row_sums
+from asrlm.core.arrays import Flags, Floats, Integers, log_of, owners, row_sums, slices
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import Scorer
@@ -16,6 +16,7 @@ from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.trie import ABSENT, Trie, match_ngrams
 from asrlm.core.vocabulary import END_ID, START_ID
+from asrlm.core.workspace import IN_MEMORY, Workspace
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.normalising import RESOLUTION, listed_blocks, normalised_tables
 
@@ -87,6 +88,33 @@ def prune_to_size(model: NgramModel, worth: Floats, size: int) -> NgramModel:
     return _keep(model, kept)
 
 
+def check_cutoffs(cutoffs: Sequence[int], order: int) -> None:
+    if cutoffs and (cutoffs[0] != 0 or len(cutoffs) > order or sorted(cutoffs) != list(cutoffs)):
+        raise AsrlmError(
+            f"{','.join(map(str, cutoffs))} are no count cut-offs for order {order}",
+            remedy="Give at most one for each order, starting at 0 and never falling, like 0,0,1. "
+            "Rare words go with --min-count.",
+        )
+
+
+def cut_off(
+    model: NgramModel, counts: Integers, cutoffs: Sequence[int], workspace: Workspace
+) -> NgramModel:
+    """Drop the n-grams seen at most `cutoffs[n - 1]` times; the last one serves higher orders too.
+
+    A context occurs at least as often as its extensions, so it stays if one of them does.
+    """
+    if not any(cutoffs):
+        return model
+    trie = model.tables.trie
+    kept = workspace.zeros(len(trie.words), np.bool_)
+    kept[trie.level(1)] = True
+    for order in range(2, trie.order + 1):
+        level = trie.level(order)
+        np.greater(counts[level], cutoffs[:order][-1], out=kept[level])
+    return _keep(model, kept, workspace)
+
+
 def _shared_with_contexts(trie: Trie, worth: Floats) -> Floats:
     """A context is worth as much as its best extension."""
     worth = worth.copy()
@@ -98,10 +126,21 @@ def _shared_with_contexts(trie: Trie, worth: Floats) -> Floats:
     return worth
 
 
-def _keep(model: NgramModel, kept: Flags) -> NgramModel:
-    old, new_entry = model.tables.trie, offsets_of(kept)
-    level_starts = np.unique(new_entry[old.level_starts])  # an order that is left empty goes
-    children = new_entry[old.children[np.append(kept[: len(old.children) - 1], True)]]
-    trie = Trie(level_starts, old.words[kept], children[: level_starts[-2] + 1].astype(np.int32))
-    tables = normalised_tables(trie, model.tables.log_probabilities[kept])
+def _keep(model: NgramModel, kept: Flags, workspace: Workspace = IN_MEMORY) -> NgramModel:
+    old = model.tables.trie
+    new_entry = workspace.zeros(len(kept) + 1, np.int32)
+    for part in slices(0, len(kept), workspace.block):
+        new_entry[1:][part] = new_entry[part.start] + np.cumsum(kept[part])
+    level_starts = np.unique(new_entry[old.level_starts]).astype(np.int64)  # an empty order goes
+
+    words, children = workspace.growing(np.int32), workspace.growing(np.int32)
+    log_probabilities = workspace.growing(np.float32)
+    for part in slices(0, len(kept), workspace.block):
+        words.append(old.words[part][kept[part]])
+        log_probabilities.append(model.tables.log_probabilities[part][kept[part]])
+        first_children = old.children[:-1][part]
+        children.append(new_entry[first_children[kept[part][: len(first_children)]]])
+    children.append(new_entry[-1:])
+    trie = Trie(level_starts, words.finish(), children.finish()[: level_starts[-2] + 1])
+    tables = normalised_tables(trie, log_probabilities.finish(), workspace)
     return NgramModel(model.data._replace(tables=tables))

@@ -15,6 +15,8 @@ from asrlm.core.notes import note
 from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, canonical
 from asrlm.core.workspace import Workspace
 
+BYTES_PER_WORD = 300  # words are Python strings, and always in memory
+
 
 @dataclass(frozen=True)
 class VocabularyChoice:
@@ -62,6 +64,9 @@ def encode_text(
                 f"or {limits.VOCABULARY:,} different words",
                 remedy="Train on parts of it, and mix the models.",
             )
+        if workspace.room and len(word_ids) * BYTES_PER_WORD > workspace.room:
+            cause = f"the text's {len(word_ids):,} different words do not fit in the memory limit"
+            raise AsrlmError(cause, remedy="Raise --memory.")
     stream, seen = growing.finish(), Vocabulary(word_ids)
     if choice == VocabularyChoice():
         return TrainingText(seen, stream)

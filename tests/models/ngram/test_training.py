@@ -7,6 +7,7 @@ import asrlm
 from asrlm.core.workspace import Workspace
 from asrlm.models.ngram.smoothing import SMOOTHERS
 from asrlm.models.ngram.training import Trainer, TrainingData
+from tests.models.ngram.formulas import Formulas
 from tests.samples import log10_scores, random_sentences, state_after
 
 
@@ -110,7 +111,7 @@ def test_blocks_threads_and_shared_counts_change_nothing(name, monkeypatch, tmp_
     monkeypatch.setenv("ASRLM_JOBS", "1")
     plain = asrlm.train_ngram(sentences, smoothing=name, order=3).tables
     monkeypatch.setenv("ASRLM_JOBS", "3")
-    trainer = Trainer(TrainingData(train=sentences), 5, workspace=Workspace(tmp_path, block=17))
+    trainer = Trainer(TrainingData(train=sentences), 5, workspace=Workspace(0, tmp_path, block=17))
     np.testing.assert_equal(trainer.train(name, 3).tables, plain)
 
 
@@ -121,3 +122,29 @@ def test_modified_kneser_ney_equals_lmplz(shared, name, expected):
     assert asrlm.perplexity(references, model, keyed=True).perplexity == pytest.approx(
         expected, abs=0.05
     )
+
+
+@pytest.mark.parametrize("name", ["katz", "additive", "modified-kneser-ney"])
+@pytest.mark.parametrize("cutoffs", [(0, 0, 1), (0, 1, 2, 3), (0, 0, 0, 99)])
+def test_cutoffs_keep_the_frequent_ngrams_and_the_sum(name, cutoffs, tmp_path):
+    sentences = random_sentences(1, 300, 12)
+    trainer = Trainer(TrainingData(train=sentences), 4, workspace=Workspace(0, tmp_path, block=17))
+    whole, pruned = trainer.train(name, 4), trainer.train(name, 4, cutoffs)
+    counts = Formulas(sentences, 4, []).counts
+    kept = [g for g, count in counts.items() if len(g) > 1 and count > cutoffs[: len(g)][-1]]
+    assert sum(pruned.ngram_counts[1:]) == len(kept)
+    for ngram in kept:
+        if ngram[0] == "<s>" and ngram[-1] != "</s>":
+            assert after(pruned, ngram[1:-1], ngram[-1]) == pytest.approx(
+                after(whole, ngram[1:-1], ngram[-1]), rel=1e-4
+            )
+    for sentence in sentences[:30]:
+        assert np.exp(
+            pruned.distribution(state_after(pruned, sentence.split()))
+        ).sum() == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("cutoffs", [(1, 1), (0, 2, 1), (0, 0, 0, 1)])
+def test_bad_cutoffs_are_refused(cutoffs):
+    with pytest.raises(asrlm.AsrlmError, match="no count cut-offs for order 3"):
+        asrlm.train_ngram("a b", prune=cutoffs)

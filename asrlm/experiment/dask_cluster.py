@@ -1,0 +1,149 @@
+"""A `Cluster` on dask.distributed. Scheduling, retries and transport are all Dask's."""
+
+import logging
+import os
+import signal
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from asrlm.core.errors import AsrlmError, StrPath, import_extra, quote
+from asrlm.core.kernels import JOBS_VARIABLE, jobs
+from asrlm.core.notes import logger, note
+from asrlm.core.workspace import temporary_files
+from asrlm.experiment.cache import code_digest
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Scheduler = Any  # "local", an address, or a dask.distributed.Client
+
+CONNECT_SECONDS = 10
+SILENT = logging.CRITICAL + 1
+LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class DaskCluster:
+    client: Any
+    folder: Path
+
+    @property
+    def workers(self) -> int:
+        return len(self.client.nthreads())
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """A future, which may itself be an argument of later calls."""
+        return self.client.submit(_call, Path.cwd(), self.folder, function, *arguments, pure=False)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        running: deque[Any] = deque()
+        ahead = 4 * max(self.workers, 1)  # results wait on disk, so do not run far ahead
+        for item in items:
+            running.append(self.submit(function, item))
+            if len(running) > ahead:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def as_completed(self, futures: Iterable[Any]) -> Iterator[Any]:
+        import distributed
+
+        return (
+            future.result() for future in distributed.as_completed(futures, loop=self.client.loop)
+        )
+
+
+@contextmanager
+def connect(scheduler: Scheduler | None, temp: StrPath | None) -> Iterator[DaskCluster | None]:
+    """With no scheduler there is no cluster, and Dask is not imported."""
+    if scheduler is None:
+        yield None
+        return
+    distributed = import_extra("distributed", extra="cluster")
+    with ExitStack() as stack:
+        with temporary_files(temp):
+            scratch = tempfile.TemporaryDirectory(
+                prefix="asrlm-", dir=temp, ignore_cleanup_errors=True
+            )
+        folder = Path(stack.enter_context(scratch)).resolve()
+        client = _open_client(scheduler, folder, stack) if isinstance(scheduler, str) else scheduler
+        try:
+            _check_workers(client, folder)
+            yield DaskCluster(client, folder)
+        except distributed.KilledWorker:
+            remedy = "See the workers' logs; they may need more memory. Finished stages are kept."
+            raise AsrlmError("several workers died on the same task", remedy=remedy) from None
+        except (CancelledError, distributed.comm.CommClosedError):
+            remedy = "Start it again and run the same command; finished stages are kept."
+            raise AsrlmError("the connection to the scheduler was lost", remedy=remedy) from None
+
+
+def _open_client(address: str, folder: Path, stack: ExitStack) -> Any:
+    import distributed
+
+    dask_log = logging.getLogger("distributed")
+    stack.callback(dask_log.setLevel, dask_log.level)
+    dask_log.setLevel(SILENT)  # what goes wrong is told in one line of ours
+    if address == "local":
+        with _deaf_to_ctrl_c():
+            cluster = distributed.LocalCluster(
+                host=LOOPBACK,
+                n_workers=jobs(),
+                threads_per_worker=1,
+                memory_limit=0,  # Dask would count mapped models as a worker's own memory
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
+                local_directory=str(folder),
+                silence_logs=SILENT,
+                env={JOBS_VARIABLE: "1"},
+            )
+            address = stack.enter_context(cluster).scheduler_address
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        remedy = "Check that `dask scheduler` runs there, or use --scheduler local."
+        raise AsrlmError(f"no scheduler answers at {quote(address)}", remedy=remedy) from None
+    stack.enter_context(client).forward_logging(logger.name)
+    return client
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started in here inherit this, so they are shut down in order, with no traceback."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(
+                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
+            )
+        yield
+
+
+def _check_workers(client: Any, folder: Path) -> None:
+    if not client.nthreads():
+        note("waiting for the cluster's first worker")
+        client.wait_for_workers(1)
+    answers = client.run(_inspect, folder, on_error="return")
+    for worker, answer in answers.items():
+        if not isinstance(answer, tuple) or answer[0] != code_digest():
+            remedy = "Install the same version of asrlm there as here."
+            raise AsrlmError(f"the worker {worker} does not run this asrlm", remedy=remedy)
+        if not answer[1]:
+            remedy = "Name a folder that all machines share with --temp."
+            raise AsrlmError(f"the worker {worker} does not see {folder.parent}", remedy=remedy)
+
+
+def _inspect(folder: Path) -> tuple[str, bool]:
+    return code_digest(), folder.is_dir()
+
+
+def _call(cwd: Path, folder: Path, function: Callable[..., Result], *arguments: Any) -> Result:
+    if cwd.is_dir():  # so that relative paths mean the same on a worker
+        os.chdir(cwd)
+    with temporary_files(folder.parent):
+        return function(*arguments)

@@ -1,0 +1,157 @@
+"""An experiment's stages on a cluster: a row to a worker or, with few rows, batches of text."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from asrlm.core.arrays import Floats, slices
+from asrlm.core.cluster import SharedArray, new_file
+from asrlm.core.contexts import Contexts
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import StrPath
+from asrlm.core.interfaces import Scorer, for_decoding, score_sentences
+from asrlm.core.progress import progress
+from asrlm.core.workspace import bounded_workspace
+from asrlm.experiment.dask_cluster import DaskCluster
+from asrlm.experiment.data_sets import open_data_sets
+from asrlm.experiment.plan import (
+    Condition,
+    Experiment,
+    GivenModel,
+    ModelPlan,
+    NgramPlan,
+    RowPlan,
+    Workshop,
+)
+from asrlm.experiment.stage import Finished, Pending, Sets, run_rows
+from asrlm.models.loading import load_model
+from asrlm.models.ngram.counts import SharedCounts
+from asrlm.models.ngram.model import NgramModel
+from asrlm.rescoring.lists import ListSpace
+
+HYPOTHESES_PER_BATCH = 2_000
+
+
+def run_on_cluster(
+    experiment: Experiment, pending: Pending, sets: Sets, workshop: Workshop, cluster: DaskCluster
+) -> Iterator[Finished]:
+    all_lists = all(isinstance(s.space, ListSpace) for pair in sets.values() for s in pair)
+    if all_lists and len(pending) < cluster.workers:
+        yield from run_rows(
+            pending, sets, workshop, partial(_in_batches, cluster, experiment.encoding)
+        )
+        return
+    counts: dict[int | None, SharedCounts] = {}
+    trainers = []  # the files of the counts last as long as their trainers
+
+    def workshop_for(part: Experiment) -> Callable[[], Workshop]:
+        """What makes a worker's workshop for part of the experiment, with the counts it needs."""
+        for plan in part.plans():
+            if isinstance(plan, NgramPlan) and plan.words not in counts:
+                trainers.append(workshop.trainer(plan.words))
+                counts[plan.words] = SharedCounts.of(trainers[-1].counts, cluster.folder)
+        return partial(Workshop, part, bounded_workspace(), workshop.out, dict(counts))
+
+    futures, opened = [], None
+    for row, conditions in pending:
+        opened = opened or cluster.submit(
+            partial(
+                _open_sets, experiment.conditions, workshop_for(replace(experiment, rows=[row]))
+            )
+        )
+        task = partial(
+            _run_row, row, conditions, workshop_for(replace(experiment, rows=[row], conditions={}))
+        )
+        futures.append(cluster.submit(task, opened))
+    for finished in cluster.as_completed(futures):
+        yield from finished
+
+
+def _open_sets(conditions: Mapping[str, Condition], new_workshop: Callable[[], Workshop]) -> Sets:
+    workshop = new_workshop()
+    return {name: open_data_sets(condition, workshop) for name, condition in conditions.items()}
+
+
+def _run_row(
+    row: RowPlan, conditions: Sequence[str], new_workshop: Callable[[], Workshop], sets: Sets
+) -> list[Finished]:
+    return list(run_rows([(row, conditions)], sets, new_workshop()))
+
+
+def _in_batches(cluster: DaskCluster, encoding: str, plan: ModelPlan, model: Scorer) -> Scorer:
+    """Workers load the model from a file. One that has none scores here."""
+    model = for_decoding(model)
+    if isinstance(model, NgramModel):
+        path = new_file(cluster.folder, ".asrlm")
+        model.save(path)
+        return _BatchScorer(cluster, model, path, encoding)
+    if isinstance(plan, GivenModel) and isinstance(plan.source, str | Path):
+        return _BatchScorer(cluster, model, plan.source, encoding)
+    return model
+
+
+@dataclass(frozen=True)
+class _SharedCorpus:
+    words: SharedArray
+    ids: SharedArray
+    offsets: SharedArray
+
+    @staticmethod
+    def of(corpus: Corpus, folder: Path) -> "_SharedCorpus":
+        ids, offsets = (SharedArray.of(array, folder) for array in (corpus.ids, corpus.offsets))
+        return _SharedCorpus(SharedArray.of_words(corpus.words, folder), ids, offsets)
+
+    def open(self) -> Corpus:
+        return Corpus(self.words.open_words(), self.ids.open(), self.offsets.open())
+
+
+@dataclass(frozen=True)
+class _Scoring:
+    """A call of `score`, small enough to send: its text stays in files."""
+
+    model: StrPath
+    encoding: str
+    run: Path  # so that a worker keeps no model from an earlier run
+    sentences: _SharedCorpus
+    history: _SharedCorpus
+    starts: SharedArray
+    stops: SharedArray
+
+    def __call__(self, batch: slice) -> Floats:
+        contexts = Contexts(self.history.open(), self.starts.open(), self.stops.open())
+        model = _loaded(str(self.model), self.encoding, self.run)
+        return score_sentences(model, self.sentences.open()[batch], contexts[batch])
+
+
+@lru_cache(maxsize=1)
+def _loaded(path: str, encoding: str, run: Path) -> Scorer:
+    return for_decoding(load_model(path, encoding=encoding))
+
+
+class _BatchScorer:
+    def __init__(self, cluster: DaskCluster, model: Scorer, path: StrPath, encoding: str) -> None:
+        self._cluster, self._path, self._encoding = cluster, path, encoding
+        self.vocabulary = getattr(model, "vocabulary", None)
+
+    def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
+        folder, before = self._cluster.folder, Contexts.of(contexts, len(sentences))
+        scoring = _Scoring(
+            self._path,
+            self._encoding,
+            folder,
+            _SharedCorpus.of(Corpus.of(sentences), folder),
+            _SharedCorpus.of(before.history, folder),
+            SharedArray.of(before.starts, folder),
+            SharedArray.of(before.stops, folder),
+        )
+        parts = []
+        with progress("Scoring on the cluster", len(sentences)) as advance:
+            for scores in self._cluster.map(
+                scoring, slices(0, len(sentences), HYPOTHESES_PER_BATCH)
+            ):
+                parts.append(scores)
+                advance(len(scores))
+        return np.concatenate(parts)
