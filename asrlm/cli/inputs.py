@@ -7,6 +7,7 @@ import asrlm
 
 if TYPE_CHECKING:
     from asrlm.core.transcripts import Transcripts
+    from asrlm.formats.options import ReadOptions
     from asrlm.rescoring.search_space import SearchSpace
 
 
@@ -33,3 +34,11 @@ def read_inputs(
         return space, None
     first_pass = space.first_pass()
     return space, open_references(ref, first_pass, missing, format=of_references, encoding=encoding)
+
+
+def read_options(*, format: str | None, **options: Any) -> "ReadOptions":
+    """For hypotheses that have no references."""
+    from asrlm.formats.options import ReadOptions
+    from asrlm.formats.sources import split_formats
+
+    return ReadOptions(format=split_formats(format)[0], **options)

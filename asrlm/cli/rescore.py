@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import asrlm
-from asrlm.cli.inputs import read_inputs
+from asrlm.cli.inputs import read_inputs, read_options
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Encoding,
@@ -65,9 +65,10 @@ def rescore(
     Example: asrlm rescore test.jsonl --lm model.arpa --weights weights.json --ref test.txt
     """
     from asrlm.api.rescoring import open_models
+    from asrlm.api.streaming import write_best
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.structured import plain, to_json
-    from asrlm.formats.transcripts import transcript_lines, write_transcripts
+    from asrlm.formats.transcripts import write_transcripts
     from asrlm.report.rescoring import ranking_text
 
     check_output(
@@ -80,20 +81,23 @@ def rescore(
     chosen = given or asrlm.Weights()
     chosen.check_models(len(lm or ()))
 
-    hypotheses, references = read_inputs(
-        hyps,
-        ref,
-        format=format,
-        manifest=manifest,
-        missing=missing,
-        encoding=encoding,
-        words=words,
-        old_lm=old_lm,
-        first_pass=first_pass,
-        skip_bad=skip_bad,
-        beam=beam,
-        nbest=nbest,
-    )
+    reading: dict[str, Any] = {
+        "format": format,
+        "manifest": manifest,
+        "encoding": encoding,
+        "words": words,
+        "old_lm": old_lm,
+        "first_pass": first_pass,
+        "skip_bad": skip_bad,
+        "beam": beam,
+        "nbest": nbest,
+    }
+    if ref is None and show is None and not as_json:
+        models = open_models(lm or (), encoding)
+        write_best(hyps, read_options(**reading), models, chosen, mbr=mbr, out=out)
+        return
+
+    hypotheses, references = read_inputs(hyps, ref, missing=missing, **reading)
     result = asrlm.rescore(
         hypotheses,
         ref=references,
@@ -122,5 +126,3 @@ def rescore(
         print(ranking_text(ranking))
     if result.evaluation:
         print(result.evaluation)
-    if not (out or ref or ranking):
-        print(*transcript_lines(result.transcripts), sep="\n")

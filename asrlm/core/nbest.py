@@ -39,12 +39,15 @@ class NBestLists:
     path: StrPath | None = None
 
     @staticmethod
-    def of(hypotheses: Iterable[Hypothesis], path: StrPath | None = None) -> "NBestLists":
-        """Group hypotheses by utterance, keeping their order within each."""
+    def of(
+        hypotheses: Iterable[Hypothesis], path: StrPath | None = None, names: Iterable[str] = ()
+    ) -> "NBestLists":
+        """Group hypotheses by utterance, keeping their order within each. The score columns must
+        have these names, or else those of the first hypothesis."""
         numbers: dict[str, int] = {}
         owners: list[int] = []
         texts: list[str] = []
-        columns: dict[str, list[float]] = {}
+        columns: dict[str, list[float]] = {name: [] for name in names}
         for hypothesis in hypotheses:
             columns = columns or {name: [] for name in hypothesis.scores}
             _check(hypothesis, columns, path)

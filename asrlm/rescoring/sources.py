@@ -1,12 +1,13 @@
 """Opens any source of hypotheses as a search space."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, choose
 from asrlm.core.nbest import NBestLists
 from asrlm.formats import lattices, nbest
+from asrlm.formats.nbest.batches import in_batches
 from asrlm.formats.options import ReadOptions
 from asrlm.rescoring.lists import ListSpace
 from asrlm.rescoring.search_space import SearchSpace
@@ -21,9 +22,31 @@ def open_search_space(source: HypothesisSource, options: ReadOptions) -> SearchS
         return source
     if isinstance(source, NBestLists):
         return ListSpace(source)
+    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    if space := _open_lattices(paths, options):
+        return space
+    return next(_list_spaces([nbest.read_nbest(paths[0], options)], options))
+
+
+def open_in_batches(paths: Sequence[StrPath], options: ReadOptions) -> Iterable[SearchSpace]:
+    """Lists come a bounded number at a time, and may raise `ScatteredError`."""
+    if space := _open_lattices(paths, options):
+        return [space]
+    return _list_spaces(in_batches(nbest.stream_nbest(paths[0], options), paths[0]), options)
+
+
+def _list_spaces(batches: Iterable[NBestLists], options: ReadOptions) -> Iterator[ListSpace]:
+    if options.old_lm:
+        from asrlm.rescoring.lattices.old_lm import OldLm
+
+        batches = map(OldLm(options.old_lm, options.encoding).subtracted_from_lists, batches)
+    return map(ListSpace, batches)
+
+
+def _open_lattices(paths: Sequence[StrPath], options: ReadOptions) -> SearchSpace | None:
+    """None if this is one source of n-best lists, with no option that only lattices take."""
     if options.format:
         choose(options.format, [*nbest.FORMATS, *lattices.READERS], "format of hypotheses")
-    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
     found = [lattices.find_lattice_files(Path(path), options) for path in paths]
     if len(paths) == 1 and found[0] and Path(paths[0]).is_dir() and not options.format:
         _refuse_both_kinds(Path(paths[0]), options)
@@ -40,16 +63,11 @@ def open_search_space(source: HypothesisSource, options: ReadOptions) -> SearchS
             path=paths[found.index([])] if paths else None,
             remedy="Give lists as one file or folder.",
         )
-    lists = nbest.read_nbest(paths[0], options)
     for name in LATTICE_OPTIONS:
-        if getattr(options, name) is not None:
+        if getattr(options, name) is not None and holds_hypotheses(Path(paths[0]), options):
             cause = f"--{name.replace('_', '-')} is for lattices, and these are n-best lists"
             raise AsrlmError(cause, path=paths[0], remedy="Leave it out.")
-    if options.old_lm:
-        from asrlm.rescoring.lattices.old_lm import OldLm
-
-        lists = OldLm(options.old_lm, options.encoding).subtracted_from_lists(lists)
-    return ListSpace(lists)
+    return None
 
 
 def holds_hypotheses(path: Path, options: ReadOptions) -> bool:

@@ -135,7 +135,7 @@ def test_ctrl_c_with_a_local_cluster_leaves_one_line_and_the_finished_stages(stu
         time.sleep(0.02)
     os.killpg(process.pid, signal.SIGINT)
     lines = process.communicate()[1].splitlines()
-    lines = [line for line in lines if not re.fullmatch(r"note: .*|[\w .]+: [\d, of]+", line)]
+    lines = [line for line in lines if not re.fullmatch(r"note: .*|[-\w .]+: [\d, of]+", line)]
     assert (process.returncode, [line.split(";")[0] for line in lines]) == (130, ["interrupted"])
     assert [path.name for path in Path("out/recipe").iterdir()] == [".cache"]
 

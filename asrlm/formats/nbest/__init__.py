@@ -46,8 +46,12 @@ FORMATS: dict[str, NBestFormat] = {
 
 
 def read_nbest(path: StrPath, options: ReadOptions) -> NBestLists:
+    return NBestLists.of(stream_nbest(path, options), path)
+
+
+def stream_nbest(path: StrPath, options: ReadOptions) -> Iterable[Hypothesis]:
     name = choose(options.format or _recognise(Path(path), options), FORMATS, "n-best format")
-    return NBestLists.of(FORMATS[name].read(Path(path), options), path)
+    return FORMATS[name].read(Path(path), options)
 
 
 def formats_of(path: Path, options: ReadOptions) -> list[str]:

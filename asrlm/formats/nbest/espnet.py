@@ -5,6 +5,7 @@ The score is a natural log, bare or as `tensor(-2.5)`.
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, quote
@@ -24,22 +25,24 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     jobs_of_utterances: dict[str, Path] = {}
     for job, folders in _jobs(path).items():
         above: Table | None = None
+        lists: dict[str, list[Hypothesis]] = {}
         for rank in range(1, max(folders) + 1):
             folder = folders.get(rank, job / f"{rank}best_recog")
-            texts, scores = (read_table(folder / name, options) for name in ("text", "score"))
-            check_covered(texts, folder / "text", scores, folder / "score")
-            check_covered(scores, folder / "score", texts, folder / "text")
+            text_file, score_file = folder / "text", folder / "score"
+            texts, scores = read_table(text_file, options), read_table(score_file, options)
+            check_covered(texts, text_file, scores, score_file)
+            check_covered(scores, score_file, texts, text_file)
             if above is not None:
-                check_covered(texts, folder / "text", above, folders[rank - 1] / "text")
+                check_covered(texts, text_file, above, folders[rank - 1] / "text")
             for utterance, (line, text) in texts.items():
                 if (other := jobs_of_utterances.setdefault(utterance, job)) != job:
                     cause = f"{quote(utterance)} is also in {other}"
-                    raise AsrlmError(cause, path=folder / "text", line=line, remedy=REDO)
+                    raise AsrlmError(cause, path=text_file, line=line, remedy=REDO)
                 line, score = scores[utterance]
-                yield Hypothesis(
-                    utterance, text, {ACOUSTIC: parse_score(score, folder / "score", line)}
-                )
+                column = {ACOUSTIC: parse_score(score, score_file, line)}
+                lists.setdefault(utterance, []).append(Hypothesis(utterance, text, column))
             above = texts
+        yield from chain.from_iterable(lists.values())
 
 
 def _jobs(path: Path) -> dict[Path, dict[int, Path]]:

@@ -1,7 +1,7 @@
 """Transcript formats: how each is recognised, read and written."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -121,14 +121,13 @@ def _with_ids_of(references: Transcripts, output: Transcripts) -> Transcripts:
     return output
 
 
-def transcript_lines(transcripts: Transcripts) -> list[str]:
+def transcript_lines(transcripts: Transcripts, name: StrPath | None) -> Iterator[str]:
+    """As trn if the file's name ends so, and else as `id words...` lines."""
+    if name is not None and format_suffix(name) == ".trn":
+        return map(trn.trn_line, transcripts.utterances, transcripts.texts)
     pairs = zip(transcripts.utterances, transcripts.texts, strict=True)
-    return [f"{utterance} {text}".rstrip() for utterance, text in pairs]
+    return (f"{utterance} {text}".rstrip() for utterance, text in pairs)
 
 
 def write_transcripts(path: StrPath, transcripts: Transcripts) -> None:
-    """As trn if the name ends so, and else as `id words...` lines."""
-    if format_suffix(path) == ".trn":
-        write_lines(path, map(trn.trn_line, transcripts.utterances, transcripts.texts))
-    else:
-        write_lines(path, transcript_lines(transcripts))
+    write_lines(path, transcript_lines(transcripts, path))

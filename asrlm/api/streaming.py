@@ -1,0 +1,51 @@
+"""Rescoring that holds one batch of n-best lists at a time."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+from asrlm.core.interfaces import BackoffModel, Scorer, for_decoding
+from asrlm.core.weights import Weights
+from asrlm.core.workspace import temporary_files
+from asrlm.formats.files import create
+from asrlm.formats.nbest.batches import ScatteredError
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.transcripts import transcript_lines
+from asrlm.rescoring.search_space import SearchSpace
+from asrlm.rescoring.sources import open_in_batches, open_search_space
+
+SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
+
+
+def write_best(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    models: Sequence[Scorer],
+    weights: Weights,
+    *,
+    mbr: bool,
+    out: Path | None,
+) -> None:
+    """Write the transcripts that `rescore` chooses, to a file or to standard output, or nothing."""
+    models = [for_decoding(model) for model in models]
+
+    def write(batches: Iterable[SearchSpace]) -> None:
+        with tempfile.SpooledTemporaryFile(SPOOL_BYTES) as spool:
+            for space in batches:
+                chosen = space.with_models(models).choose(weights, mbr=mbr).transcripts
+                with temporary_files(None):
+                    spool.writelines(f"{line}\n".encode() for line in transcript_lines(chosen, out))
+            spool.seek(0)
+            with create(out) if out else nullcontext(sys.stdout.buffer) as stream:
+                shutil.copyfileobj(spool, stream)
+
+    # Other models may read what was said before, which can lie in any batch. And a pipe could not
+    # be read again, if its hypotheses turned out to be scattered.
+    can_reread = paths[0].is_file() or paths[0].is_dir()
+    if can_reread and all(isinstance(model, BackoffModel) for model in models):
+        with suppress(ScatteredError):
+            return write(open_in_batches(paths, options))
+    return write([open_search_space(paths, options)])
