@@ -25,7 +25,15 @@ import pytest
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/tutorial.md", "docs/textbook.md", "docs/grammars.md", "docs/neural.md"]
+PAGES = [
+    "README.md",
+    "docs/tutorial.md",
+    "docs/textbook.md",
+    "docs/grammars.md",
+    "docs/neural.md",
+    "docs/scoring.md",
+    "docs/explain.md",
+]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 # A command goes on over lines that end in a backslash, and its output up to the next prompt.
 PROMPT = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)

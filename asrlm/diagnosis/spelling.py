@@ -86,12 +86,15 @@ class Side(NamedTuple):
 
 def check_vocabulary(evidence: Evidence) -> Iterator[Finding | Fact]:
     hypotheses = Side.of("the hypotheses", evidence.first_pass.texts)
+    said = Side.of("the references", (evidence.references or evidence.first_pass).texts)
     for named in evidence.models:
         if isinstance(vocabulary := getattr(named.model, "vocabulary", None), Vocabulary):
-            yield from _unknown_words(hypotheses, vocabulary, named.name)
+            yield from _unknown_words(hypotheses, said, vocabulary, named.name)
 
 
-def _unknown_words(side: Side, vocabulary: Vocabulary, model: str) -> Iterator[Finding | Fact]:
+def _unknown_words(
+    side: Side, said: Side, vocabulary: Vocabulary, model: str
+) -> Iterator[Finding | Fact]:
     def is_unknown(word: str) -> bool:
         return vocabulary.id(word) == UNKNOWN_ID
 
@@ -110,7 +113,8 @@ def _unknown_words(side: Side, vocabulary: Vocabulary, model: str) -> Iterator[F
             "Train the model on text in one case (`asrlm prepare`); such a model reads any case.",
             min(0.55 + 4 * by_case, 0.95),
         )
-    if rate > HIGH_OOV_RATE:
+    # Unknown words that nobody said are the recogniser's errors, which the model rightly punishes.
+    if min(rate, said.having(is_unknown)[0]) > HIGH_OOV_RATE:
         yield Finding(
             "oov",
             f"Many words are out of vocabulary: {text}. The model cannot tell them apart.",

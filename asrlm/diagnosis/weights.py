@@ -19,17 +19,21 @@ def check_weights(evidence: Evidence) -> Iterator[Finding | Fact]:
     if (weights := evidence.weights) is None:
         return
     findings = list(_out_of_scale(evidence, weights))
-    yield from findings
     if evidence.references is None:
+        yield from findings
         return
     first_pass = evidence.errors_of(evidence.first_pass)
     given = evidence.errors_of(evidence.rescorer.choose(weights).transcripts)
     yield Fact("wer", given.wer, f"these weights give WER {percent(given.wer)}")
-    if findings or given.errors <= first_pass.errors:
+    if not findings and given.errors <= first_pass.errors:
         return
     better = evidence.rescorer.tune(evidence.references)
     tuned = evidence.errors_of(evidence.rescorer.choose(better).transcripts)
-    if tuned.errors < given.errors:
+    if given.errors <= tuned.errors:  # however odd they look, they work
+        return
+    if findings:
+        yield from findings
+    else:
         yield Finding(
             "weights",
             f"The weights do harm: they take the WER from {percent(first_pass.wer)} to "

@@ -99,6 +99,12 @@ def test_a_small_vocabulary(lists, text):
     assert unknown.count(measured["commonest"][0]) == max(map(unknown.count, set(unknown)))
 
 
+def test_unknown_words_that_nobody_said_are_no_fault(lists, model, references):
+    misheard = respelt(lists, lambda text: text.replace(" THE ", " THUH ").replace(" A ", " UH "))
+    assert checks(misheard, lm=model) == ["oov"]
+    assert checks(misheard, lm=model, ref=references) == []
+
+
 def test_a_model_with_both_letter_cases(lists, text):
     cased = asrlm.train_ngram([line.capitalize() for line in text[:8000]], order=2)
     assert checks(lists, lm=cased)[:2] == ["case", "oov"]
