@@ -20,9 +20,11 @@ def wer(
         str, Option(metavar="minimum|sclite", help="The fewest errors, or NIST sclite's costs.")
     ] = "minimum",
     optional_words: Annotated[
-        bool, Option("--optional-words", help="A word like (uh) may be left out.")
+        bool, Option("-D", "--optional-words", help="A word like (uh) may be left out.")
     ] = False,
-    fragments: Annotated[bool, Option("--fragments", help="fi- and -ish match fish.")] = False,
+    fragments: Annotated[
+        bool, Option("-F", "--fragments", help="fi- and -ish match fish.")
+    ] = False,
     normalise: Annotated[
         list[str] | None,
         Option(

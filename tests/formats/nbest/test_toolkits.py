@@ -2,6 +2,7 @@ import json
 import math
 import re
 
+import numpy as np
 import pytest
 
 import asrlm
@@ -115,6 +116,14 @@ def test_hyporadise_has_ranks_for_scores_and_holds_its_references(write, cli):
     result = cli("rescore", path, "--ref", path, "--json").json
     assert (result["wer"], result["oracle_wer"]) == (0.5, 0)
     assert "asrlm rescore" in cli("wer", path, path).err
+
+
+def test_files_as_pocketsphinx_batch_wrote_them(write):
+    text, utterance = "the three modes of management", "7021-79730-0000"
+    lists = read(write(f"{utterance}.hyp", f"{text} -28754\n{text} -29172\n"))
+    assert np.diff(lists.columns["acoustic"]) == pytest.approx([-418 * 1024 * math.log(1.0001)])
+    best = asrlm.read_transcripts(write("out/best.hyp", f"{text} ({utterance} -7664)\n"))
+    assert dict(best) == dict(lists.first_pass()) == {utterance: text}
 
 
 def test_mlm_hypotheses_sort_by_number(write):
