@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.harness import WORK, print_header, print_row
 
-FILES = ["ngram", "wer", "grammar", "neural"]
+FILES = ["ngram", "wer", "grammar", "neural", "scale"]
 
 WORK.mkdir(exist_ok=True)
 print_header()

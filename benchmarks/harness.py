@@ -23,6 +23,7 @@ class Timing(NamedTuple):
     wall: float
     cpu: float
     megabytes: float  # peak resident memory
+    own_megabytes: float  # the same without mapped files, sampled
     output: str
 
     @property
@@ -48,7 +49,7 @@ def run(command: Command) -> Timing:
     result = subprocess.run(list(map(str, [*stopwatch, *command])), capture_output=True, text=True)
     if result.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
-    return Timing(*map(float, result.stderr.split()[-3:]), result.stdout)
+    return Timing(*map(float, result.stderr.split()[-4:]), result.stdout)
 
 
 def race(*commands: Command, before: Callable[[], object] = lambda: None) -> list[Timing]:
@@ -63,7 +64,7 @@ def race(*commands: Command, before: Callable[[], object] = lambda: None) -> lis
     rounds = [[fresh(command) for command in commands] for _ in range(RUNS)]
     return [
         Timing(
-            *(median(timing[field] for timing in timings) for field in range(3)), timings[0].output
+            *(median(timing[field] for timing in timings) for field in range(4)), timings[0].output
         )
         for timings in zip(*rounds, strict=True)
     ]

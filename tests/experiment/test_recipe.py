@@ -56,11 +56,12 @@ def test_only_what_changed_is_computed_again(study, calls, file, old, new, stage
 
 def test_new_code_or_a_damaged_cache_computes_again(study, calls, monkeypatch):
     asrlm.run_recipe(study)
-    next(Path("out/recipe/.cache").iterdir()).write_text("{")
+    for file in Path("out/recipe/.cache").iterdir():
+        file.write_text("{")
     asrlm.run_recipe(study)
     monkeypatch.setattr(cache, "code_digest", lambda: "later")
     asrlm.run_recipe(study)
-    assert calls.count("run_stage") == 2 + 1 + 2
+    assert calls.count("run_stage") == 3 * 2
 
 
 def test_results_say_how_they_were_made(study):
