@@ -12,7 +12,7 @@ from asrlm.experiment.dask_cluster import Scheduler
 from asrlm.experiment.engine import run_experiment
 from asrlm.experiment.plan import Condition, Experiment, given_rows, ngram_rows
 from asrlm.experiment.recipe import read_recipe
-from asrlm.experiment.shipped import find_recipe
+from asrlm.experiment.shipped import find_recipe, shipped_data
 from asrlm.formats.files import UTF8
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.pretrained import is_hub_name
@@ -102,7 +102,8 @@ def run_recipe(
     temp: StrPath | None = None,
 ) -> Results:
     """Run a recipe file, or a shipped one by name. `data` is the root of its data paths."""
-    experiment, default_out = read_recipe(find_recipe(recipe), data)
+    path = find_recipe(recipe)
+    experiment, default_out = read_recipe(path, data or shipped_data(path))
     return run_experiment(experiment, default_out if out is None else Path(out), scheduler, temp)
 
 

@@ -15,6 +15,9 @@ def stats(
     test: Annotated[
         Path | None, Option(metavar="TEXT", help="Count this text's unseen n-grams.")
     ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE.svg", help="Plot the counts of counts and their fit.")
+    ] = None,
     keyed: Keyed = False,
     test_keyed: Annotated[
         bool, Option("--test-keyed", help="Each line of the test text starts with an id.")
@@ -37,6 +40,7 @@ def stats(
 
     Example: asrlm stats train.txt --test test.txt --plot counts.svg
     """
+    from asrlm.formats.files import check_output
     from asrlm.formats.options import ReadOptions
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
@@ -48,7 +52,7 @@ def stats(
     options = ReadOptions(
         format=format, encoding=encoding, words=words, first_pass=first_pass, skip_bad=skip_bad
     )
-    is_text = keyed or test or format == "text" or (str(source) == "-" and not format)
+    is_text = keyed or test or plot or format == "text" or (str(source) == "-" and not format)
     if not is_text and (ref or format or holds_hypotheses(source, options)):
         from asrlm.api.hypothesis_statistics import hypothesis_statistics
         from asrlm.formats.transcripts import read_transcripts
@@ -57,7 +61,14 @@ def stats(
         found = hypothesis_statistics(open_search_space(source, options), references, missing)
         print(to_json(found.as_json()) if as_json else found)
         return
+    if plot:
+        from asrlm.report.plots import counts
+
+        counts.check_plot_name(plot)
+        check_output(plot, inputs=[source, test])
     tested = open_text(test, keyed=test_keyed, encoding=encoding) if test else None
     data = TrainingData(train=source, keyed=keyed, encoding=encoding)
     result = text_statistics(data, order, tested)
+    if plot:
+        counts.write_counts_plot(plot, result)
     print(to_json(result) if as_json else text_statistics_text(result))

@@ -85,13 +85,13 @@ def mixture_row(
     parts = tuple(_sole_model(name, earlier) for name in names)
     settings = None if cache is None else CacheSettings.of_size(cache)
     name = ", ".join(names + [f"cache of {cache}"] * bool(cache))
-    return RowPlan(f"mix of {name}", (MixturePlan(parts, tuple(names), settings, tune_on, keyed),))
+    return RowPlan(f"mix({name})", (MixturePlan(parts, tuple(names), settings, tune_on, keyed),))
 
 
 def pruned_rows(name: str, earlier: list[RowPlan], sizes: list[int], by: str) -> list[RowPlan]:
     parts = (_sole_model(name, earlier),)
     return [
-        RowPlan(f"{name}, {short_count(size)} by {by}", (PrunedPlan(parts, name, by, size),))
+        RowPlan(f"{name} ({short_count(size)} by {by})", (PrunedPlan(parts, name, by, size),))
         for size in sizes
     ]
 

@@ -37,6 +37,11 @@ def find_recipe(recipe: StrPath) -> Path:
     return Path(recipe)
 
 
+def shipped_data(recipe: Path) -> Path | None:
+    """The data root of a recipe whose data comes with the package."""
+    return DEMO_DATA if recipe.resolve().parent == (RECIPES / "demo").resolve() else None
+
+
 def copy_recipe(name: str, target: Path | None = None) -> Path:
     """Copy a shipped recipe to a file or into a folder, for editing."""
     shipped = shipped_recipes()

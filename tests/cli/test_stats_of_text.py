@@ -36,3 +36,12 @@ def test_orders_that_no_sentence_reaches_are_left_out(cli, write):
     text = write("t.txt", "fox\n")
     assert len(cli("stats", text, "--order", 5, "--json").json["orders"]) == 3
     assert "1 different words" in cli("stats", text, "--order", 5, "--test", text).out
+
+
+def test_the_plot_names_each_orders_fitted_slope(cli, write, tmp_path):
+    # With </s>, N_1 = 36, N_2 = 9 and N_3 = 4: exactly 36 / r^2.
+    counts = [1] * 35 + [2] * 9 + [3] * 4
+    text = write("t.txt", " ".join(f"w{i} " * count for i, count in enumerate(counts)))
+    assert cli("stats", text, "--order", 1, "--plot", "counts.svg").status == 0
+    assert "1-grams, slope -2.00" in (tmp_path / "counts.svg").read_text()
+    assert "End the name in .svg" in cli("stats", text, "--plot", "counts.png").err

@@ -95,7 +95,9 @@ def test_the_real_lists_pass_the_pinned_digests(shared, server, cli):
     assert server.requests == [f"/{LISTS_ARCHIVE}"]
 
 
-@pytest.mark.parametrize("recipe", ["librispeech/smoothing", "librispeech/data-size"])
+@pytest.mark.parametrize(
+    "recipe", [f"librispeech/{name}" for name in ("smoothing", "data-size", "mixtures", "pruning")]
+)
 def test_fetch_brings_every_file_of_a_recipe(recipe, tiny, cli):
     assert "asrlm fetch librispeech" in cli("run", recipe).err
     assert len(cli("fetch", "librispeech", "--json").json["paths"]) == 8

@@ -76,7 +76,7 @@ def test_a_model_that_several_rows_use_is_trained_once(run, monkeypatch):
         'combine = ["bigram", "2-state HMM"]',
     )
     assert calls == [{"iterations": 3, "seed": 0}]
-    assert rows[3].name == "mix of 2-state HMM, bigram, cache of 20"
+    assert rows[3].name == "mix(2-state HMM, bigram, cache of 20)"
     assert len(rows[3].mixture_weights) == 4
 
 
@@ -94,7 +94,7 @@ def test_pruned_rows_have_their_sizes(run):
     [
         (['mix = "bigram"\ntune_on = "./test.txt"'], "tune_on names the test references"),
         (['mix = ["bigramm"]'], "Did you mean 'bigram'"),
-        (['mix = "bigram"', 'mix = "mix of bigram"'], "itself made of several models"),
+        (['mix = "bigram"', 'mix = "mix(bigram)"'], "itself made of several models"),
         (['prune = "bigram"\nsize = 9\nby = "luck"'], "unknown way to prune"),
         (['prune = "bigram"'], "cannot be made of 'prune'"),
         (["hmm = 0"], "would have 0 states"),
@@ -103,3 +103,10 @@ def test_pruned_rows_have_their_sizes(run):
 def test_bad_tables_are_refused(run, tables, message):
     with pytest.raises(asrlm.AsrlmError, match=message):
         run(*tables)
+
+
+def test_pruned_rows_are_plotted_by_size(run, tmp_path):
+    run('prune = "bigram"\nsize = [10, 15]')
+    plots = sorted((tmp_path / "out").rglob("model-size-*.svg"))
+    assert [plot.stem for plot in plots] == ["model-size-perplexity", "model-size-wer"]
+    assert all("bigram, by entropy" in plot.read_text() for plot in plots)

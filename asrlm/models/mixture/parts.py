@@ -6,13 +6,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, owners
+from asrlm.core.arrays import Floats, Integers, log_of, owners
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import ContextReader, LanguageModel, Scorer
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END_ID, MARKERS, Vocabulary
+from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary
 from asrlm.metrics.perplexity import score_tokens
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.model import GrammarModel
@@ -57,11 +57,18 @@ def word_shares(own: Vocabulary, shared: Vocabulary) -> tuple[Integers, Floats]:
 
 
 class ModelPart:
-    """A grammar abstains for the rest of a sentence once it has rejected a word."""
+    """A grammar abstains for the rest of a sentence once it has rejected a word.
+
+    A character model needs no shares: it spells the words that it lacks.
+    """
 
     def __init__(self, model: LanguageModel[Any], vocabulary: Vocabulary) -> None:
         self._model, self._vocabulary = model, vocabulary
         self._ids, self._shares = word_shares(model.vocabulary, vocabulary)
+        self._spelt: list[int] = []
+        if getattr(model, "spells_words", False):
+            self._spelt = np.flatnonzero(self._ids == UNKNOWN_ID)[1:].tolist()
+            self._shares[self._ids == UNKNOWN_ID] = 0
         self._rejects = isinstance(model, GrammarModel)
 
     def start(self, context: str | None) -> Hashable:
@@ -83,7 +90,12 @@ class ModelPart:
     def distribution(self, state: Any) -> Floats:
         if self._has_rejected(state):
             return np.full(len(self._ids), ABSTAINS)
-        return self._model.distribution(state)[self._ids] + self._shares
+        scores: Floats = self._model.distribution(state)[self._ids] + self._shares
+        if self._spelt:
+            scores[self._spelt] = [self.advance(state, word)[0] for word in self._spelt]
+            left = np.exp(scores[UNKNOWN_ID]) - np.exp(scores[self._spelt]).sum()
+            scores[UNKNOWN_ID] = log_of(max(left, 0))
+        return scores
 
     def token_scores(self, sentences: Corpus, contexts: Contexts) -> Floats:
         words = self._vocabulary.encode(sentences.words)[sentences.ids]

@@ -8,18 +8,21 @@ import matplotlib.style
 from asrlm.report.plots.canvas import STYLE, Canvas, Plot
 from asrlm.report.plots.errors import error_plots
 from asrlm.report.plots.lm_weight import weight_plots
+from asrlm.report.plots.model_size import model_size_plots
 from asrlm.report.plots.perplexity import perplexity_plots
 from asrlm.report.plots.text_size import text_size_plots
 from asrlm.report.results import Comparison
 
 TOPICS: dict[str, Callable[[Comparison, Canvas], Iterator[Plot]]] = {
     "Amount of training text": text_size_plots,
+    "Size of the model": model_size_plots,
     "Perplexity and WER": perplexity_plots,
     "The language model's weight": weight_plots,
     "Kinds of error": error_plots,
 }
 PLOT_NAMES = (
     *("text-size-wer", "text-size-perplexity", "perplexity", "perplexity-detail"),
+    *("model-size-wer", "model-size-perplexity"),
     *("lm-weight-dev", "lm-weight-test", "errors", "error-changes"),
 )
 

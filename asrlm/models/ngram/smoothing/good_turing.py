@@ -43,7 +43,7 @@ class GoodTuring:
             if len(table.counts):
                 never_seen = statistics.seen_histories(order) * size - int(table.frequencies.sum())
                 tables[order], adjusted[order] = table, adjusted_counts(table, self.confidence)
-                unseen[order] = max(table.of(1), 1) / max(never_seen, 1)  # 0* = N_1 / N_0
+                unseen[order] = unseen_count(table, never_seen)
         if sparse := [n for n, table in tables.items() if len(table.counts) < 2 or not table.of(1)]:
             note(
                 f"Good-Turing: too little text at {name_orders(sparse)}; as a fallback N_1 is at "
@@ -64,13 +64,25 @@ def turing_counts(table: CountsOfCounts) -> Floats:
     return (table.counts + 1) * _next_frequencies(table) / table.frequencies
 
 
+def unseen_count(table: CountsOfCounts, never_seen: int) -> float:
+    """0* = N_1 / N_0."""
+    return max(table.of(1), 1) / max(never_seen, 1)
+
+
+def spread_frequencies(table: CountsOfCounts) -> Floats:
+    """Each N_r averaged with the zeros around it, half way to the next r on either side."""
+    r = np.append(0, table.counts)
+    below, above = r[:-1], np.append(r[2:], 2 * r[-1] - r[-2])
+    spread: Floats = 2 * table.frequencies / (above - below)
+    return spread
+
+
 def fit_line(table: CountsOfCounts) -> tuple[float, float]:
     """The slope and intercept of log N_r on log r, each N_r first spread over the gap around r."""
     r = table.counts
     if len(r) < 2:
         return ZIPF_SLOPE, float(np.log(table.frequencies[0]) - ZIPF_SLOPE * np.log(r[0]))
-    below, above = np.append(0, r[:-1]), np.append(r[1:], 2 * r[-1] - r[-2])
-    slope, intercept = np.polyfit(np.log(r), np.log(2 * table.frequencies / (above - below)), 1)
+    slope, intercept = np.polyfit(np.log(r), np.log(spread_frequencies(table)), 1)
     return float(slope), float(intercept)
 
 
