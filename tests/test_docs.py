@@ -29,6 +29,7 @@ PAGES = [
     "README.md",
     "docs/tutorial.md",
     "docs/textbook.md",
+    "docs/models.md",
     "docs/grammars.md",
     "docs/neural.md",
     "docs/scoring.md",

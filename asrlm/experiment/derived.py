@@ -1,11 +1,20 @@
 """Plans for HMMs, and for models that are made of the models of earlier rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.interfaces import Scorer
-from asrlm.experiment.plan import ModelPlan, RowPlan, Workshop, short_count
+from asrlm.experiment.plan import (
+    ModelPlan,
+    RowPlan,
+    Workshop,
+    amount_of_text,
+    check_words,
+    short_count,
+)
 from asrlm.formats.sources import open_text, text_blocks
 from asrlm.models.hmm.training import ITERATIONS, check_settings, train_hmm
 from asrlm.models.mixture.cache import CacheSettings
@@ -19,15 +28,17 @@ class HmmPlan:
     states: int
     iterations: int
     seed: int
+    words: int | None
 
     def __post_init__(self) -> None:
         check_settings(self.states, self.iterations)
+        check_words(self.words)
 
     def inputs(self, workshop: Workshop) -> object:
         return self, workshop.data
 
     def build(self, workshop: Workshop) -> Scorer:
-        text = workshop.data.read()
+        text = workshop.data.read().first(self.words)
         return train_hmm(text, self.states, iterations=self.iterations, seed=self.seed)
 
 
@@ -74,9 +85,14 @@ class PrunedPlan:
         return pruning.prune_to_size(model, pruning.worth_by_count(model, text), self.size)
 
 
-def hmm_rows(states: list[int], iterations: int | None, seed: int) -> list[RowPlan]:
+def hmm_rows(
+    states: list[int], sizes: Iterable[int | None], iterations: int | None, seed: int
+) -> list[RowPlan]:
     rounds = ITERATIONS if iterations is None else iterations
-    return [RowPlan(f"{count}-state HMM", (HmmPlan(count, rounds, seed),)) for count in states]
+    return [
+        RowPlan(f"{count}-state HMM{amount_of_text(words)}", (HmmPlan(count, rounds, seed, words),))
+        for words, count in product(sizes, states)
+    ]
 
 
 def mixture_row(

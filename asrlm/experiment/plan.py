@@ -82,8 +82,7 @@ class NgramPlan:
     def __post_init__(self) -> None:
         parse_smoothing(self.smoothing)
         check_order(self.order)
-        if self.words is not None and self.words < 1:
-            raise AsrlmError(f"words is {self.words}", remedy="It must be at least 1.")
+        check_words(self.words)
 
     def inputs(self, workshop: Workshop) -> object:
         return self, workshop.data
@@ -177,7 +176,7 @@ def ngram_rows(
     methods = [m for name in smoothings for m in (SMOOTHERS if name == "all" else [name])]
     return [
         RowPlan(
-            f"{method} {order}-gram" + (f", {short_count(words)} words" if words else ""),
+            f"{method} {order}-gram{amount_of_text(words)}",
             (NgramPlan(method, order, words),),
         )
         for words, method, order in product(sizes, dict.fromkeys(methods), dict.fromkeys(orders))
@@ -194,6 +193,16 @@ def given_rows(sources: Sequence[ModelSource]) -> list[RowPlan]:
         is_file = isinstance(sources[index], str | os.PathLike)
         names[index] = str(sources[index]) if is_file else f"{names[index]} {index + 1}"
     return [RowPlan(name, (GivenModel(s),)) for name, s in zip(names, sources, strict=True)]
+
+
+def check_words(words: int | None) -> None:
+    if words is not None and words < 1:
+        raise AsrlmError(f"words is {words}", remedy="It must be at least 1.")
+
+
+def amount_of_text(words: int | None) -> str:
+    """The end of a row's name."""
+    return f", {short_count(words)} words" if words else ""
 
 
 def short_count(count: int) -> str:

@@ -166,8 +166,8 @@ def _plan_rows(
     table: ModelTable, earlier: list[RowPlan], recipe: Recipe, files: _Files
 ) -> list[RowPlan]:
     given = {key for key, value in vars(table).items() if value not in (None, [])} - {"name"}
+    sizes = [None] if table.words is None else listed(table.words)
     if table.smoothing and table.order is not None and given <= {"smoothing", "order", "words"}:
-        sizes = [None] if table.words is None else listed(table.words)
         rows = ngram_rows(listed(table.smoothing), listed(table.order), sizes)
     elif table.lm and given == {"lm"}:
         rows = given_rows(
@@ -177,8 +177,8 @@ def _plan_rows(
         by_name = {row.name: row.models for row in earlier}
         parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
         rows = [RowPlan(" + ".join(table.combine), sum(parts, ()))]
-    elif "hmm" in given and given <= {"hmm", "iterations"}:
-        rows = hmm_rows(listed(table.hmm or 0), table.iterations, recipe.seed)
+    elif "hmm" in given and given <= {"hmm", "iterations", "words"}:
+        rows = hmm_rows(listed(table.hmm or 0), sizes, table.iterations, recipe.seed)
     elif table.neural and given <= {"neural", "device"}:
         rows = [neural_row(table.neural, table.device)]
     elif table.mix and given <= {"mix", "cache", "tune_on"}:
@@ -190,8 +190,8 @@ def _plan_rows(
         raise AsrlmError(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
             remedy="Give smoothing and order (and words, if you like), or lm, or combine, or hmm "
-            "(and iterations), or neural (and device), or mix (and cache, tune_on), or prune and "
-            "size (and by).",
+            "(and iterations, words), or neural (and device), or mix (and cache, tune_on), or "
+            "prune and size (and by).",
         )
     if table.name is None:
         return rows

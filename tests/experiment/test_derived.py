@@ -3,6 +3,8 @@ import pytest
 import asrlm
 from asrlm.core.corpus import Corpus
 from asrlm.experiment import derived
+from asrlm.experiment.recipe import read_recipe
+from asrlm.experiment.shipped import shipped_data, shipped_recipes
 from asrlm.models.mixture.model import Mixture
 from tests.models.distributions import random_text
 from tests.samples import MODEL_M, MODEL_WITH_ZERO, jsonl
@@ -110,3 +112,18 @@ def test_pruned_rows_are_plotted_by_size(run, tmp_path):
     plots = sorted((tmp_path / "out").rglob("model-size-*.svg"))
     assert [plot.stem for plot in plots] == ["model-size-perplexity", "model-size-wer"]
     assert all("bigram, by entropy" in plot.read_text() for plot in plots)
+
+
+def test_a_shipped_demo_recipe_brings_its_own_data(write):
+    recipe = shipped_recipes()["demo/models"]
+    experiment, _ = read_recipe(recipe, shipped_data(recipe))
+    assert experiment.rows[-1].name == "mix(grammar, HMM, trigram)"
+    assert shipped_data(write("demo/models.toml", recipe.read_text())) is None
+
+
+def test_an_hmm_can_be_trained_on_the_start_of_the_text(run, write):
+    write("train.txt", "hen hen\n" + "\n".join(TRAIN))
+    little, whole = run("hmm = 1\nwords = 2", "hmm = 1")[2:]
+    assert little.name == "1-state HMM, 2 words"
+    assert little.shares_vocabulary
+    assert little.perplexity > whole.perplexity

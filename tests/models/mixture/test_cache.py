@@ -7,6 +7,7 @@ import asrlm
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.interfaces import start_states
+from asrlm.formats.sources import open_text
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.model import Mixture
 from tests.models.distributions import assert_normalised, random_text, state_after, walk
@@ -73,3 +74,11 @@ def test_rescoring_caches_the_first_pass_of_the_recording_and_no_reference(heard
         write("h.jsonl", lists), lm=model, weights=asrlm.Weights(lm_weights=(1,)), ref=references
     )
     assert [result.best[utterance].text for utterance in ("talk-2", "walk-3")] == [heard, said]
+
+
+def test_the_penn_treebank_figures_are_the_published_ones_or_better(shared):
+    train, valid, test = (shared / f"ptb/ptb.{part}.txt.gz" for part in ("train", "valid", "test"))
+    ngram = asrlm.train_ngram(train, order=5)
+    assert asrlm.perplexity(test, ngram).perplexity == pytest.approx(141.2, abs=0.5)
+    cached = Mixture([ngram], CacheSettings.of_size(1000)).tuned(open_text(valid))
+    assert asrlm.perplexity(test, cached).perplexity <= 125.7
