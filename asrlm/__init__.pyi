@@ -1,3 +1,5 @@
+from .api.decoding import Decoding as Decoding
+from .api.decoding import decode as decode
 from .api.diagnosis import explain as explain
 from .api.error_rates import align as align
 from .api.error_rates import cer as cer

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from asrlm.acoustic.sources import open_hypotheses
 from asrlm.core.errors import StrPath
 from asrlm.core.interfaces import Scorer
 from asrlm.core.notes import note
@@ -23,7 +24,7 @@ from asrlm.rescoring.search_space import (
     SearchSpace,
     first_pass_name,
 )
-from asrlm.rescoring.sources import HypothesisSource, open_search_space
+from asrlm.rescoring.sources import HypothesisSource
 
 Models = ModelSource | Sequence[ModelSource]
 
@@ -70,6 +71,7 @@ def read_hypotheses(
     format: str | None = None,
     encoding: str = UTF8,
     manifest: StrPath | None = None,
+    labels: StrPath | None = None,
     old_lm: StrPath | None = None,
     words: StrPath | None = None,
     first_pass: StrPath | None = None,
@@ -79,13 +81,15 @@ def read_hypotheses(
 ) -> SearchSpace:
     """Read a recogniser's output once, or with options, for `tune`, `rescore` and `compare`.
 
-    `manifest` gives the ids of NeMo's lists, and `old_lm` is taken out of Kaldi's graph costs.
-    The options from `words` on are for lattices, of which `path` may list several files.
+    `manifest` gives the ids of NeMo's lists, `labels` name the columns of emissions, and `old_lm`
+    is taken out of Kaldi's graph costs. The options from `words` on are for lattices, of which
+    `path` may list several files.
     """
     options = ReadOptions(
         format=format,
         encoding=encoding,
         manifest=optional_path(manifest),
+        labels=optional_path(labels),
         words=optional_path(words),
         old_lm=optional_path(old_lm),
         first_pass=optional_path(first_pass),
@@ -93,7 +97,7 @@ def read_hypotheses(
         beam=beam,
         nbest=nbest,
     )
-    return open_search_space(path, options)
+    return open_hypotheses(path, options)
 
 
 def optional_path(path: StrPath | None) -> Path | None:
@@ -109,7 +113,7 @@ def tune(
     missing: str = "error",
 ) -> Weights:
     """The weights that minimise the expected errors on a dev set; `column_weights` are held."""
-    space = open_search_space(hypotheses, ReadOptions(manifest=manifest_among(ref)))
+    space = open_hypotheses(hypotheses, ReadOptions(manifest=manifest_among(ref)))
     return tune_and_rescore(space, ref, lm, missing, column_weights).weights
 
 
@@ -126,7 +130,7 @@ def rescore(
     if not isinstance(weights, Weights):
         weights = Weights() if weights is None else read_weights(weights)
     weights.check_models(len(as_models(lm)))
-    space = open_search_space(hypotheses, ReadOptions(manifest=manifest_among(ref)))
+    space = open_hypotheses(hypotheses, ReadOptions(manifest=manifest_among(ref)))
     references = None if ref is None else open_references(ref, space.first_pass(), missing)
     result = _choose(space, space.with_models(open_models(lm)), weights, references, mbr)
     if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):

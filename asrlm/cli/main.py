@@ -14,6 +14,7 @@ import asrlm
 from asrlm.cli import (
     compare,
     convert,
+    decode,
     demo,
     explain,
     fetch,
@@ -53,6 +54,7 @@ COMMANDS: list[Callable[..., None]] = [
     stats.stats,
     tune.tune,
     rescore.rescore,
+    decode.decode,
     wer.wer,
     explain.explain,
     convert.convert,

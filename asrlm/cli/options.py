@@ -47,6 +47,9 @@ Manifest = Annotated[
 Models = Annotated[
     list[str] | None, Option("--lm", metavar="MODEL", help="A language model. Repeat for several.")
 ]
+Labels = Annotated[
+    Path | None, Option(metavar="FILE", help="What the columns of emissions spell: vocab.json.")
+]
 
 VocabularyFile = Annotated[
     Path | None,

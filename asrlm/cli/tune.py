@@ -10,6 +10,7 @@ from asrlm.cli.options import (
     HypothesisFormat,
     Jobs,
     Json,
+    Labels,
     Manifest,
     Missing,
     Models,
@@ -30,6 +31,7 @@ def tune(
     ] = None,
     format: HypothesisFormat = None,
     manifest: Manifest = None,
+    labels: Labels = None,
     words: Words = None,
     old_lm: OldLm = None,
     first_pass: FirstPass = None,
@@ -51,7 +53,7 @@ def tune(
     from asrlm.formats.weights import write_weights
     from asrlm.report.rescoring import weights_text
 
-    check_output(out, inputs=[*hyps, manifest, words, old_lm, first_pass, ref, *(lm or ())])
+    check_output(out, inputs=[*hyps, manifest, labels, words, old_lm, first_pass, ref, *(lm or ())])
     held = named_numbers(column_weight or [], "--column-weight")
     hypotheses, references = read_inputs(
         hyps,
@@ -60,6 +62,7 @@ def tune(
         manifest=manifest,
         missing=missing,
         encoding=encoding,
+        labels=labels,
         words=words,
         old_lm=old_lm,
         first_pass=first_pass,

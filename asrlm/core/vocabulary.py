@@ -83,6 +83,10 @@ class Vocabulary(Sequence[str]):
     def encode(self, words: Sequence[str]) -> Integers:
         return np.fromiter(map(self.id, words), np.int32, len(words))
 
+    def comparable(self, text: str) -> str:
+        """The form in which spellings that `id` takes for one word are equal, letter by letter."""
+        return unicodedata.normalize("NFD", text.casefold() if self._has_one_case else text)
+
     def _id_of_other_spelling(self, word: str) -> int:
         if not self._has_one_case:
             return self._composed_ids.get(unicodedata.normalize("NFC", word), UNKNOWN_ID)

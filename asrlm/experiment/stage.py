@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from asrlm.acoustic.sources import open_hypotheses
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import Scorer
 from asrlm.core.transcripts import Transcripts
@@ -25,7 +26,7 @@ from asrlm.models.mixture.model import Mixture
 from asrlm.models.ngram.model import NgramModel
 from asrlm.report.results import WeightCurve
 from asrlm.rescoring.search_space import Rescorer, SearchSpace
-from asrlm.rescoring.sources import HypothesisSource, open_search_space
+from asrlm.rescoring.sources import HypothesisSource
 
 CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
 
@@ -44,7 +45,7 @@ class DataSet:
         options, encoding = condition.options, condition.options.encoding
         format, of_references = split_formats(options.format)
         manifest = options.manifest or manifest_among(reference, encoding)
-        space = open_search_space(hypotheses, replace(options, format=format, manifest=manifest))
+        space = open_hypotheses(hypotheses, replace(options, format=format, manifest=manifest))
         references = open_references(
             reference,
             space.first_pass(),

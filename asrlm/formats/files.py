@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 import zlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from io import TextIOWrapper
 from lzma import LZMAError
@@ -218,3 +218,9 @@ def write_lines(path: StrPath, lines: Iterable[str]) -> int:
             stream.write(f"{line}\n".encode())
             written += 1
     return written
+
+
+def files_in(folder: Path, suffixes: Collection[str], *, nested: bool) -> list[Path]:
+    """In order of name, without hidden files, such as the `._NAME` that macOS leaves."""
+    found = (folder.rglob if nested else folder.glob)("[!.]*")
+    return sorted(file for file in found if file.suffix.lower() in suffixes and not file.is_dir())

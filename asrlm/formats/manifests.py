@@ -17,6 +17,7 @@ class Entry:
     audio_filepath: str | None = None
     id: str | int | None = None
     offset: float | None = None
+    duration: float | None = None
     text: str | None = None
     pred_text: str | None = None  # what NeMo recognised
 

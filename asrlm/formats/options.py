@@ -12,6 +12,8 @@ class ReadOptions:
     format: str | None = None  # None: recognise it from the file
     encoding: str = UTF8
     manifest: Path | None = None  # gives the ids of NeMo's lists
+    labels: Path | None = None  # what the columns of emissions spell
+    blank: str | int | None = None  # the blank's label or column; None: known by its name
 
     # For lattices. Files are `Path`s, by which the cache of a recipe knows them.
     words: Path | None = None  # the table of word ids

@@ -35,7 +35,7 @@ def read_prose(path: StrPath, *, case: str = "lower", encoding: str = UTF8) -> I
     """A blank line ends a sentence; a single line break does not."""
     set_case = CASES[choose(case, CASES, "case")]
     for sentence in _split(_tokens(read_lines(path, encoding=encoding))):
-        if words := _strip_punctuation(sentence):
+        if words := strip_punctuation(sentence):
             yield set_case(words)
 
 
@@ -78,7 +78,7 @@ def _ends_sentence(token: str, following: str) -> bool:
     return first.isupper() if SHORT_FORMS.fullmatch(word) else True
 
 
-def _strip_punctuation(sentence: str) -> str:
+def strip_punctuation(sentence: str) -> str:
     spaced = "".join(map(_kept_form, THOUSANDS_COMMA.sub("", sentence)))
     return " ".join(STRAY_MARK.sub(" ", spaced).split())
 

@@ -63,11 +63,17 @@ def _open_lattices(paths: Sequence[StrPath], options: ReadOptions) -> SearchSpac
             path=paths[found.index([])] if paths else None,
             remedy="Give lists as one file or folder.",
         )
-    for name in LATTICE_OPTIONS:
-        if getattr(options, name) is not None and holds_hypotheses(Path(paths[0]), options):
-            cause = f"--{name.replace('_', '-')} is for lattices, and these are n-best lists"
-            raise AsrlmError(cause, path=paths[0], remedy="Leave it out.")
+    given = any(getattr(options, name) is not None for name in LATTICE_OPTIONS)
+    if given and holds_hypotheses(Path(paths[0]), options):
+        refuse_lattice_options(options, paths[0], "n-best lists")
     return None
+
+
+def refuse_lattice_options(options: ReadOptions, path: StrPath, kind: str) -> None:
+    for name in LATTICE_OPTIONS:
+        if getattr(options, name) is not None:
+            cause = f"--{name.replace('_', '-')} is for lattices, and these are {kind}"
+            raise AsrlmError(cause, path=path, remedy="Leave it out.")
 
 
 def holds_hypotheses(path: Path, options: ReadOptions) -> bool:

@@ -43,11 +43,15 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
         yield Hypothesis(str(line.utterance), line.text, scores, number)
 
 
-def write(path: StrPath, lists: NBestLists) -> None:
-    def lines() -> Iterator[str]:
-        for row, (owner, text) in enumerate(zip(owners(lists.offsets), lists.texts, strict=True)):
-            scores = {name: column[row] for name, column in lists.columns.items()}
-            line = _Line(lists.utterances[owner], text, scores)
-            yield json.dumps(plain(line), ensure_ascii=False)
+def records(lists: NBestLists) -> Iterator[object]:
+    for row, (owner, text) in enumerate(zip(owners(lists.offsets), lists.texts, strict=True)):
+        scores = {name: column[row] for name, column in lists.columns.items()}
+        yield plain(_Line(lists.utterances[owner], text, scores))
 
-    write_lines(path, lines())
+
+def lines(lists: NBestLists) -> Iterator[str]:
+    return (json.dumps(record, ensure_ascii=False) for record in records(lists))
+
+
+def write(path: StrPath, lists: NBestLists) -> None:
+    write_lines(path, lines(lists))

@@ -1,0 +1,1 @@
+"""From audio to emissions, and from emissions to hypotheses."""

@@ -1,0 +1,130 @@
+"""Sets the search up for one set of labels and one language model."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asrlm.acoustic.beam import beam_search, trace
+from asrlm.acoustic.fusion import Fusion
+from asrlm.acoustic.model_server import ModelServer, shared_look_ahead
+from asrlm.acoustic.paths import Speller, as_corpus
+from asrlm.acoustic.spelling import Alphabet, best_below, spelling_tree
+from asrlm.core.arrays import Floats, Integers, offsets_of
+from asrlm.core.emissions import Emissions, Labels
+from asrlm.core.interfaces import BackoffModel, LanguageModel
+from asrlm.core.kernels import parallel_map
+from asrlm.core.nbest import ACOUSTIC, NBestLists
+from asrlm.core.ngram_tables import NgramTables, state_of
+from asrlm.core.progress import progress
+from asrlm.core.trie import ABSENT, Trie
+from asrlm.core.vocabulary import MARKERS, START_ID, Vocabulary
+from asrlm.core.weights import Weights
+
+DEFAULT_BEAM = 100
+WIDENINGS = (1.0, 1.5, 2.0, 3.0)  # of the margin, until enough texts are found
+
+
+def margin_of(beam: int, weight: float) -> float:
+    """How far below the best a hypothesis may fall: 8 by default, and more with a wider beam or
+    with an LM weight that makes totals lie further apart."""
+    return max(8.0, 0.8 * math.sqrt(beam)) * max(1.0, abs(weight))
+
+
+class Found(NamedTuple):
+    """One utterance's texts, best first: the best path of each, and ln P of all its paths."""
+
+    paths: Integers
+    acoustic: Floats
+
+
+def greedy(frames: Floats) -> Found:
+    """The likeliest label of each frame. The score is that of this one path."""
+    return Found(frames.argmax(axis=1)[None], frames.max(axis=1).sum(dtype=np.float64)[None])
+
+
+class Decoder:
+    """A back-off n-gram is read in place; any other model is asked through its interface."""
+
+    def __init__(self, labels: Labels, model: LanguageModel[Any] | None, beam: int) -> None:
+        self.model, self.beam, self.speller = model, beam, Speller(labels)
+        vocabulary = Vocabulary(()) if model is None else model.vocabulary
+        self._alphabet = Alphabet.of(labels, vocabulary.comparable)
+        self._is_served = model is not None and not isinstance(model, BackoffModel)
+        tree, (tables, links), start = spelling_tree(vocabulary), _no_tables(), ABSENT
+        if isinstance(model, BackoffModel):
+            tables, links = model.tables, model.links
+            start = state_of(tables, links, START_ID)
+        if model is not None and self._is_served:
+            best = shared_look_ahead(model, tree)
+        else:
+            best = best_below(tree, tables.log_probabilities[: len(vocabulary)].astype(np.float64))
+        self._fusion = Fusion(tree, best, _read_only(tables), _read_only(links), start, np.zeros(2))
+
+    def search(self, frames: Floats, weights: Weights, count: int, least: int = 1) -> Found:
+        """The best `count` texts, trying for at least `least`. If the model allows none, the
+        greedy one stands."""
+        fusion = self._fusion._replace(word_bonus=float(weights.word_bonus))
+        if self.model is not None:
+            weight, penalty = float(weights.lm_weights[0]), float(weights.oov_penalty)
+            fusion = fusion._replace(weight=weight, oov_penalty=penalty)
+        for widening in WIDENINGS:
+            beam, steps = self._run(frames, fusion, widening * margin_of(self.beam, fusion.weight))
+            if not 0 < len(beam) < least:
+                break
+        if not len(beam) and self._is_served:  # a grammar's sentences may all sound unlikely
+            beam, steps = self._run(frames, fusion, math.inf)
+        if not len(beam):
+            return greedy(frames)
+        best = np.argsort(-(beam["acoustic"] + beam["language"]), kind="stable")[:count]
+        return Found(trace(steps, beam["step"][best], len(frames)), beam["acoustic"][best])
+
+    def lists(
+        self, emissions: Emissions, weights: Weights, count: int, least: int = 1
+    ) -> NBestLists:
+        def search(frames: Floats) -> tuple[bytes, Floats]:
+            found = self.search(frames, weights, count, least)
+            return self.speller.lines(found.paths), found.acoustic
+
+        results: Iterator[tuple[bytes, Floats]]
+        results = (map if self._is_served else parallel_map)(search, emissions.values())
+        lines, scores = [], []
+        with progress("Searching", len(emissions)) as advance:
+            for texts, acoustic in results:
+                lines.append(texts)
+                scores.append(acoustic)
+                advance(1)
+        return NBestLists(
+            list(emissions),
+            offsets_of(list(map(len, scores))),
+            as_corpus(b"".join(lines)),
+            {ACOUSTIC: np.concatenate(scores)},
+            emissions.path,
+        )
+
+    def _run(self, frames: Floats, fusion: Fusion, margin: float) -> tuple[Any, Any]:
+        if self.model is None or not self._is_served:
+            return beam_search(frames, self._alphabet, fusion, None, self.beam, margin)
+        server = ModelServer(self.model, fusion.tree)
+        fusion = fusion._replace(start=0, answer=server.answer)
+        result = beam_search(frames, self._alphabet, fusion, server.ask, self.beam, margin)
+        server.check()
+        return result
+
+
+def _no_tables() -> tuple[NgramTables, Integers]:
+    """A unigram model that gives every word probability 1."""
+    words = len(MARKERS)
+    trie = Trie(np.array([0, words]), np.arange(words, dtype=np.int32), np.zeros(1, np.int32))
+    tables = NgramTables(trie, np.zeros(words, np.float32), np.zeros(0, np.float32))
+    return tables, np.full(words, ABSENT, np.int32)
+
+
+def _read_only(value: Any) -> Any:
+    """Numba compiles anew for arrays that can be written to, and a model's may be either kind."""
+    if isinstance(value, tuple):
+        return type(value)(*map(_read_only, value))
+    view = np.asarray(value).view()
+    view.flags.writeable = False
+    return view

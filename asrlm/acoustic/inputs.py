@@ -1,0 +1,123 @@
+"""Whatever `decode` is given, sound or emissions, as a search space."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+from asrlm.acoustic.recognition import Failures, Recogniser, set_aside
+from asrlm.acoustic.space import EmissionSpace
+from asrlm.core.corpus import Corpus
+from asrlm.core.emissions import Emissions
+from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.notes import note
+from asrlm.core.transcripts import Transcripts
+from asrlm.formats.emissions import EmissionSource, holds_emissions, open_emissions
+from asrlm.formats.files import files_in
+from asrlm.formats.labels import LabelSource
+from asrlm.formats.recordings import SOUND_SUFFIXES, find_recordings
+from asrlm.formats.sources import TranscriptSource, open_references
+from asrlm.formats.transcripts import read_transcripts
+from asrlm.rescoring.lists import ListSpace
+
+DecodeSource = EmissionSource  # whose paths may also name sound
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    recogniser: Recogniser
+    scratch: Path
+    beam: int
+    list_size: int  # of Whisper's lists
+    punctuated: bool
+    labels: LabelSource | None
+    blank: str | int | None
+    frame_shift: float | None
+    encoding: str
+
+
+class Input:
+    """Making one checks all that is quick to check. `space` does the long work."""
+
+    def __init__(
+        self, source: DecodeSource, ref: TranscriptSource | None, missing: str, settings: Settings
+    ) -> None:
+        self._settings, self._emissions, self._recordings = settings, None, {}
+        self.failures: Failures = {}
+        parts: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
+        if any(_are_emissions(part, settings) for part in parts):
+            self._emissions = open_emissions(
+                parts[0] if len(parts) == 1 else parts,
+                settings.labels,
+                blank=settings.blank,
+                frame_shift=settings.frame_shift,
+                encoding=settings.encoding,
+            )
+        elif all(isinstance(part, str | os.PathLike) for part in parts):
+            self._recordings = find_recordings(parts, settings.encoding)
+        else:
+            remedy = "Give paths, a NumPy array, or a mapping from utterance id to array."
+            raise AsrlmError("these are neither sound files nor emissions", remedy=remedy)
+        utterances = list(self._emissions or self._recordings)
+        if ref is None:
+            self.references = _references_within(parts, utterances) if self._recordings else None
+        else:
+            origin = parts[0] if isinstance(parts[0], str | os.PathLike) else None
+            unspoken = Transcripts(utterances, Corpus.of([""] * len(utterances)), origin)
+            self.references = open_references(ref, unspoken, missing, encoding=settings.encoding)
+
+    @property
+    def is_sound(self) -> bool:
+        return self._emissions is None
+
+    def space(self, keep: Path | None = None) -> EmissionSpace | ListSpace:
+        settings, recogniser = self._settings, self._settings.recogniser
+        if self._emissions is not None:
+            return EmissionSpace(_readable(self._emissions, self.failures), settings.beam)
+        if recogniser.is_whisper:
+            size, punctuated = settings.list_size, settings.punctuated
+            return ListSpace(recogniser.lists(self._recordings, self.failures, size, punctuated))
+        scratch = Path(mkdtemp(dir=settings.scratch))
+        emissions = recogniser.emissions(self._recordings, self.failures, scratch, keep)
+        return EmissionSpace(emissions, settings.beam)
+
+
+def _are_emissions(source: Any, settings: Settings) -> bool:
+    """A folder that has both sound and arrays is taken for sound, unless labels are given."""
+    is_folder = isinstance(source, str | os.PathLike) and os.path.isdir(source)  # noqa: PTH112
+    if (
+        is_folder
+        and settings.labels is None
+        and files_in(Path(source), SOUND_SUFFIXES, nested=True)
+    ):
+        return False
+    return holds_emissions(source)
+
+
+def _readable(emissions: Emissions, failures: Failures) -> Emissions:
+    readers = {}
+    for utterance in emissions:
+        try:
+            emissions[utterance]
+        except AsrlmError as error:
+            set_aside(utterance, error, failures)
+        else:
+            readers[utterance] = partial(emissions.__getitem__, utterance)
+    return Emissions(readers, emissions.labels, emissions.path)
+
+
+def _references_within(paths: Sequence[StrPath], utterances: list[str]) -> Transcripts | None:
+    """Those of a LibriSpeech tree, if they cover every recording."""
+    files = [file for path in paths for file in sorted(Path(path).rglob("[!.]*.trans.txt"))]
+    texts = {u: text for file in files for u, text in read_transcripts(file, format="text").items()}
+    if not files:
+        return None
+    if lacking := [utterance for utterance in utterances if utterance not in texts]:
+        note(f"there is no WER, since the *.trans.txt files have no line for {lacking[0]}")
+        return None
+    if len(texts) > len(utterances):
+        note(f"{len(texts) - len(utterances):,} reference(s) have no recording, and are left out")
+    return Transcripts.of({utterance: texts[utterance] for utterance in utterances})

@@ -1,0 +1,127 @@
+"""Runs a network over many recordings. One that cannot be read is set aside, and the rest go on."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TypeVar
+
+from asrlm.acoustic.ctc_network import CtcNetwork
+from asrlm.acoustic.whisper import Whisper
+from asrlm.core.emissions import Emissions
+from asrlm.core.errors import AsrlmError, StrPath, import_extra, quote
+from asrlm.core.nbest import ACOUSTIC, Hypothesis, NBestLists
+from asrlm.core.notes import note
+from asrlm.core.progress import Advance, progress
+from asrlm.formats.audio import Recording, Sound, open_sound
+from asrlm.formats.emissions import labels_beside, open_emissions, write_archive, write_utterance
+from asrlm.formats.labels import read_labels, write_labels
+from asrlm.formats.pretrained import is_pretrained, load_part
+
+DEFAULT_NETWORK = "hf:facebook/wav2vec2-base-960h"
+
+Result = TypeVar("Result")
+Failures = dict[str, AsrlmError]  # by utterance
+
+
+class Recogniser:
+    """Loads its network when it is first needed."""
+
+    def __init__(self, source: StrPath | None) -> None:
+        self._source = source or DEFAULT_NETWORK
+        if not is_pretrained(self._source):
+            remedy = "Give hf:NAME for a model on the Hugging Face hub, or a folder with one."
+            raise AsrlmError("not an acoustic model", path=source, remedy=remedy)
+
+    @cached_property
+    def is_whisper(self) -> bool:
+        return bool(load_part("AutoConfig", self._source, extra="audio").model_type == "whisper")
+
+    def emissions(
+        self,
+        recordings: Mapping[str, Recording],
+        failures: Failures,
+        scratch: Path,
+        keep: Path | None,
+    ) -> Emissions:
+        """Each utterance goes to disk as soon as it is done, so memory holds only one."""
+        is_archive = keep is not None and keep.suffix.lower() == ".npz"
+        folder = scratch if keep is None or is_archive else keep
+        self._check_folder(folder)
+        seconds, network = _total_seconds(recordings), self._ctc
+        write_labels(labels_beside(folder), network.labels, network.name)
+        files = {
+            utterance: write_utterance(folder, utterance, frames)
+            for utterance, frames in _each(recordings, network.emissions, seconds, failures)
+        }
+        if keep is not None and is_archive:
+            write_archive(keep, files)
+            write_labels(labels_beside(keep), network.labels, network.name)
+        return open_emissions(list(files.values()), labels_beside(folder))
+
+    def lists(
+        self, recordings: Mapping[str, Recording], failures: Failures, count: int, punctuated: bool
+    ) -> NBestLists:
+        seconds = _total_seconds(recordings)
+        recognise = partial(self._whisper.hypotheses, count=count, punctuated=punctuated)
+        return NBestLists.of(
+            Hypothesis(utterance, text, {ACOUSTIC: score})
+            for utterance, texts in _each(recordings, recognise, seconds, failures)
+            for text, score in texts.items()
+        )
+
+    @cached_property
+    def _ctc(self) -> CtcNetwork:
+        return CtcNetwork(self._source)
+
+    @cached_property
+    def _whisper(self) -> Whisper:
+        return Whisper(self._source)
+
+    def _check_folder(self, folder: Path) -> None:
+        """A folder is read as one set under one set of labels, so it is one network's."""
+        labels = labels_beside(folder)
+        if labels.exists() or any(folder.glob("*.np[yz]")):
+            maker = read_labels(labels).network if labels.exists() else None
+            if maker != str(self._source):
+                cause = f"it holds the emissions of {quote(maker) if maker else 'another network'}"
+                raise AsrlmError(cause, path=folder, remedy="Save to another folder.")
+
+
+def set_aside(utterance: str, error: AsrlmError, failures: Failures) -> None:
+    failures[utterance] = error
+    note(f"skipping {error}")
+
+
+def _total_seconds(recordings: Mapping[str, Recording]) -> float:
+    """If no recording opens, the first one's error is raised before any network is loaded."""
+    import_extra("soundfile", extra="audio")
+    seconds = 0.0
+    for recording in recordings.values():
+        with suppress(AsrlmError), open_sound(recording) as sound:
+            seconds += sound.seconds
+    if not seconds and len(recordings) == 1:
+        with open_sound(*recordings.values()):
+            pass
+    return seconds
+
+
+def _each(
+    recordings: Mapping[str, Recording],
+    recognise: Callable[[Sound, Advance], Result],
+    seconds: float,
+    failures: Failures,
+) -> Iterator[tuple[str, Result]]:
+    with progress("Seconds of sound", round(seconds)) as advance:
+        for utterance, recording in recordings.items():
+            try:
+                with open_sound(recording) as sound:
+                    result = recognise(sound, advance)
+            except AsrlmError as error:
+                if error.path is None:  # no fault of this file's
+                    raise
+                set_aside(utterance, error, failures)
+            else:
+                yield utterance, result
+    if len(failures) == len(recordings):
+        raise next(iter(failures.values()))

@@ -1,0 +1,163 @@
+"""Emissions as a search space: the first pass is greedy, and each set of weights is a new search.
+
+The first model runs inside the search, if it goes word by word. All models then score the texts
+that were found, so totals come from the combiner, as those of any n-best list do.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from asrlm.acoustic.decoder import DEFAULT_BEAM, Decoder, greedy
+from asrlm.acoustic.paths import Speller, as_corpus
+from asrlm.core.arrays import offsets_of, owners, ranges
+from asrlm.core.confusion_network import TimedWord
+from asrlm.core.emissions import Emissions
+from asrlm.core.errors import AsrlmError
+from asrlm.core.interfaces import LanguageModel, Scorer, for_decoding
+from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis, NBestLists
+from asrlm.core.notes import note
+from asrlm.core.progress import progress
+from asrlm.core.transcripts import Transcripts
+from asrlm.core.weights import Weights
+from asrlm.rescoring.lists import ListSpace, ScoredLists
+from asrlm.rescoring.search_space import Choices, ScoredHypothesis
+
+LIST_SIZE = 100  # for tuning, for models outside the search, and for the oracle
+SHORT_LIST = 10  # for minimum Bayes risk, and for a look at one utterance
+FIRST_WEIGHT = 0.5
+TUNING_ROUNDS = 3
+WIDEST_BEAM = 1_000_000
+
+
+def check_size(name: str, size: int) -> None:
+    if not (isinstance(size, int) and 1 <= size <= WIDEST_BEAM):
+        raise AsrlmError(f"{name} is {size}", remedy=f"Give a count from 1 to {WIDEST_BEAM:,}.")
+
+
+@dataclass(frozen=True, eq=False)
+class EmissionSpace:
+    emissions: Emissions
+    beam: int = DEFAULT_BEAM
+    first_pass_name: ClassVar[str] = "greedy"
+
+    def first_pass(self) -> Transcripts:
+        return self._greedy
+
+    def oracle(self, references: Transcripts) -> Transcripts:
+        """Emissions can spell anything, so this is the best that rescoring could do: the oracle of
+        the lists that the search finds with no model."""
+        return ListSpace(self.shortlists(LIST_SIZE, [], Weights())).oracle(references)
+
+    def shortlists(self, size: int, models: Sequence[Scorer], weights: Weights) -> NBestLists:
+        """The lists that `decode --nbest` would write."""
+        check_size("the list size", size)
+        space = replace(self, beam=max(self.beam, size))
+        return best_first(space.with_models(models).search(weights, size), weights, size)
+
+    def with_models(self, models: Sequence[Scorer]) -> "FusedSearch":
+        return FusedSearch(self, [for_decoding(model) for model in models])
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder(self.emissions.labels, None, self.beam)
+
+    @cached_property
+    def _greedy(self) -> Transcripts:
+        speller = Speller(self.emissions.labels)
+        lines = b"".join(speller.lines(greedy(frames).paths) for frames in self.emissions.values())
+        return Transcripts(list(self.emissions), as_corpus(lines), self.emissions.path)
+
+
+class FusedSearch:
+    def __init__(self, space: EmissionSpace, models: Sequence[Scorer]) -> None:
+        self._space, self._models, self._fused = space, models, None
+        labels = space.emissions.labels
+        if models and isinstance(models[0], LanguageModel):
+            self._fused = Decoder(labels, models[0], space.beam)
+        self._rescores = len(models) > (self._fused is not None)
+        if self._rescores:
+            note(
+                "only a first model that goes word by word runs inside the search; "
+                f"any other rescores the {LIST_SIZE} best texts"
+            )
+        if models and not any(b" " in spelling for spelling in labels.spellings):
+            note("no label parts words, as `|` or a space does, so an utterance is one word")
+
+    def decoder(self, weights: Weights) -> Decoder:
+        """A model that has no say is left out, so that it cannot even sway the pruning."""
+        weights.check_models(len(self._models))
+        has_say = self._fused is not None and (weights.lm_weights[0] or weights.oov_penalty)
+        return self._fused if self._fused is not None and has_say else self._space.decoder
+
+    def search(self, weights: Weights, least: int = 1) -> ScoredLists:
+        """Lists of at least this many texts, where the emissions leave that many in doubt."""
+        count, emissions = max(least, LIST_SIZE if self._rescores else 1), self._space.emissions
+        return self._score(self.decoder(weights).lists(emissions, weights, count, least))
+
+    def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
+        """Search, tune on all the texts found so far, and search again with the new weights."""
+        off = Weights(lm_weights=(0.0,) * len(self._models))
+        weights = replace(off, lm_weights=(FIRST_WEIGHT,) * len(self._models))
+        found = [self._space.decoder.lists(self._space.emissions, off, LIST_SIZE)]
+        for _ in range(1 if self._fused is None else TUNING_ROUNDS):
+            found.append(self.decoder(weights).lists(self._space.emissions, weights, LIST_SIZE))
+            weights = self._score(_pooled(found)).tune(references, held)
+        # Lists cannot show all the harm that a model with zeros does inside the search.
+        with_model, without = self.errors_under(references, [weights, off])
+        return weights if with_model <= without else off
+
+    def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
+        return self.search(weights, SHORT_LIST if mbr else 1).choose(weights, mbr=mbr)
+
+    def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
+        return [self.search(w).errors_under(references, [w])[0] for w in trials]
+
+    def ranking(
+        self, utterance: str, weights: Weights, *, mbr: bool = False
+    ) -> list[ScoredHypothesis]:
+        return self.search(weights, SHORT_LIST).ranking(utterance, weights, mbr=mbr)
+
+    def timed_words(
+        self, chosen: Transcripts, weights: Weights, least: int
+    ) -> dict[str, list[TimedWord]]:
+        """Paths take much room, so they are not kept: the search finds each text's again."""
+        decoder, emissions, words = self.decoder(weights), self._space.emissions, {}
+        with progress("Timing words", len(emissions)) as advance:
+            for utterance, frames in emissions.items():
+                paths = decoder.search(frames, weights, decoder.beam, least).paths
+                texts = (as_corpus(decoder.speller.lines(path[None]))[0] for path in paths)
+                path = next(p for p, t in zip(paths, texts, strict=True) if t == chosen[utterance])
+                words[utterance] = list(decoder.speller.words(path, frames))
+                advance(1)
+        return words
+
+    def _score(self, lists: NBestLists) -> ScoredLists:
+        return ListSpace(lists).with_models(self._models)
+
+
+def _pooled(searches: Sequence[NBestLists]) -> NBestLists:
+    """Each text once. Pruning only loses paths, so its highest score is the truest."""
+    best: dict[tuple[str, str], float] = {}
+    for lists in searches:
+        utterances = [lists.utterances[owner] for owner in owners(lists.offsets).tolist()]
+        keys = zip(utterances, lists.texts, strict=True)
+        for key, score in zip(keys, lists.columns[ACOUSTIC].tolist(), strict=True):
+            best[key] = max(score, best.get(key, -np.inf))
+    return NBestLists.of(Hypothesis(*key, {ACOUSTIC: score}) for key, score in best.items())
+
+
+def best_first(scored: ScoredLists, weights: Weights, count: int) -> NBestLists:
+    """The models' scores become the columns `old_lm`, `old_lm2` and so on."""
+    lists = scored.lists
+    sizes = np.minimum(np.diff(lists.offsets), count)
+    order = np.lexsort((-scored.totals(weights), owners(lists.offsets)))
+    rows = order[ranges(lists.offsets[:-1], sizes)]
+    models = [f"{OLD_LM}{k + 1 if k else ''}" for k in range(len(weights.lm_weights))]
+    columns = dict(zip([ACOUSTIC, *models], scored.terms[:, rows], strict=False))
+    return NBestLists(
+        lists.utterances, offsets_of(sizes), lists.texts.take(rows), columns, lists.path
+    )

@@ -1,0 +1,161 @@
+"""From sound or emissions to words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from asrlm.acoustic.decoder import DEFAULT_BEAM
+from asrlm.acoustic.inputs import DecodeSource, Input, Settings
+from asrlm.acoustic.recognition import Recogniser
+from asrlm.acoustic.space import EmissionSpace, FusedSearch, best_first, check_size
+from asrlm.api.rescoring import Choice, Models, as_models, open_models
+from asrlm.core.confusion_network import TimedWord
+from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.interfaces import Scorer
+from asrlm.core.nbest import ACOUSTIC, NBestLists
+from asrlm.core.notes import note
+from asrlm.core.transcripts import Transcripts
+from asrlm.core.weights import Weights
+from asrlm.formats.files import UTF8, check_folder, check_output
+from asrlm.formats.labels import LabelSource
+from asrlm.formats.sources import TranscriptSource
+from asrlm.formats.weights import read_weights
+from asrlm.metrics.wer import WordErrors, align_transcripts
+
+WHISPER_LIST = 10  # the fewest hypotheses that a language model is given to choose from
+WHISPER_LIST_LIMIT = 100
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Decoding:
+    best: Mapping[str, Choice]
+    transcripts: Transcripts
+    lists: NBestLists  # best first, with the acoustic score and each model's apart
+    words: Mapping[str, Sequence[TimedWord]] | None  # if times were asked for
+    weights: Weights
+    evaluation: WordErrors | None  # if there were references; a failure's words count as deleted
+    failures: Mapping[str, str]  # the utterances that could not be read, and why
+
+    def __repr__(self) -> str:
+        return f"Decoding({self.evaluation or f'{len(self.best):,} utterances'})"
+
+
+def decode(
+    source: DecodeSource,
+    *,
+    acoustic_model: StrPath | None = None,
+    labels: LabelSource | None = None,
+    blank: str | int | None = None,
+    frame_shift: float | None = None,
+    lm: Models = (),
+    weights: Weights | StrPath | None = None,
+    dev: DecodeSource | None = None,
+    dev_ref: TranscriptSource | None = None,
+    ref: TranscriptSource | None = None,
+    beam: int = DEFAULT_BEAM,
+    nbest: int = 1,
+    times: bool = False,
+    keep_punctuation: bool = False,
+    save_emissions: StrPath | None = None,
+    missing: str = "error",
+    encoding: str = UTF8,
+) -> Decoding:
+    """Decode sound files, or emissions in files or arrays. With no model, `beam=1` is greedy.
+
+    The weights are given, or tuned on `dev`.
+    """
+    given = _given_weights(weights, len(as_models(lm)), dev is not None, dev_ref is not None)
+    check_size("beam", beam)
+    check_size("nbest", nbest)
+    keep = None if save_emissions is None else Path(save_emissions)
+    with TemporaryDirectory(prefix="asrlm-") as scratch:
+        settings = Settings(
+            recogniser=Recogniser(acoustic_model),
+            scratch=Path(scratch),
+            beam=max(beam, nbest),
+            list_size=max(nbest, WHISPER_LIST if as_models(lm) else 1),
+            punctuated=keep_punctuation,
+            labels=labels,
+            blank=blank,
+            frame_shift=frame_shift,
+            encoding=encoding,
+        )
+        test = Input(source, ref, missing, settings)
+        tuning = None if dev is None else Input(dev, dev_ref, missing, settings)
+        _check_request(test, settings, keep, times)
+        models = open_models(lm, encoding)
+        chosen = given if tuning is None else _tune(tuning, models)
+
+        space, words = test.space(keep), None
+        if isinstance(space, EmissionSpace):
+            search: FusedSearch = space.with_models(models)
+            scored = search.search(chosen, nbest)
+        else:
+            scored = space.with_models(models)
+        transcripts, scores = scored.choose(chosen)
+        if times:
+            words = search.timed_words(transcripts, chosen, nbest)
+
+    evaluation = None
+    if test.references is not None:
+        evaluation = align_transcripts(
+            test.references, transcripts, missing="deleted"
+        ).word_errors()
+    return Decoding(
+        best=dict(zip(transcripts, map(Choice, transcripts.texts, scores.tolist()), strict=True)),
+        transcripts=transcripts,
+        lists=best_first(scored, chosen, nbest),
+        words=words,
+        weights=chosen,
+        evaluation=evaluation,
+        failures={utterance: str(error) for utterance, error in test.failures.items()},
+    )
+
+
+def _given_weights(
+    weights: Weights | StrPath | None, models: int, has_dev: bool, has_dev_ref: bool
+) -> Weights:
+    if has_dev_ref and not has_dev:
+        raise AsrlmError("there are dev references, but no dev set", remedy="Give it with --dev.")
+    if has_dev and weights is not None:
+        raise AsrlmError("weights are both given and to be tuned", remedy="Drop them or --dev.")
+    if not isinstance(weights, Weights):
+        weights = Weights() if weights is None else read_weights(weights)
+    if not has_dev:
+        try:
+            weights.check_models(models)
+        except AsrlmError as error:
+            error.remedy = "Give one --lm-weight for each --lm, or tune them: --dev and --dev-ref."
+            raise
+        weights.vector([ACOUSTIC])  # which refuses the weight of a column that is not there
+        if weights.column_weights.get(ACOUSTIC, 1) != 1:
+            raise AsrlmError("the acoustic weight is not 1", remedy="Divide all weights by it.")
+    return weights
+
+
+def _check_request(test: Input, settings: Settings, keep: Path | None, times: bool) -> None:
+    if keep is not None:
+        if not test.is_sound:
+            raise AsrlmError("the input is emissions already", remedy="Drop --save-emissions.")
+        if keep.suffix.lower() == ".npy":
+            raise AsrlmError("one array has no ids", path=keep, remedy="Name a folder or an .npz.")
+        check_output(keep, inputs=()) if keep.suffix.lower() == ".npz" else check_folder(keep)
+    if test.is_sound and settings.recogniser.is_whisper:
+        if keep is not None or times:
+            cause = "Whisper has no frames, so it gives no emissions and no word times"
+            raise AsrlmError(cause, remedy="Use a CTC model for those, or --nbest for lists.")
+        if settings.list_size > WHISPER_LIST_LIMIT:
+            cause = f"Whisper's lists hold at most {WHISPER_LIST_LIMIT} hypotheses"
+            raise AsrlmError(cause, remedy="Lower --nbest.")
+
+
+def _tune(dev: Input, models: Sequence[Scorer]) -> Weights:
+    if dev.references is None:
+        raise AsrlmError("the dev set has no references", remedy="Give them with --dev-ref.")
+    rescorer = dev.space().with_models(models)
+    weights = rescorer.tune(dev.references)
+    transcripts = rescorer.choose(weights).transcripts
+    errors = align_transcripts(dev.references, transcripts, missing="deleted").word_errors()
+    note(f"on the dev set: {errors}")
+    return weights

@@ -1,0 +1,224 @@
+"""Emissions in NumPy's files: an `.npz` of one array for each utterance, an `.npy` named after its
+utterance, or a folder of those. An array is (frames, labels), of logits or log probabilities."""
+
+import os
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote as escape
+from urllib.parse import unquote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asrlm.core.arrays import Floats
+from asrlm.core.emissions import Emissions, Labels
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.notes import note
+from asrlm.formats.files import UTF8, check_exists, create, files_in
+from asrlm.formats.labels import LabelSource, check_columns, fit_labels, read_labels
+
+SUFFIXES = (".npy", ".npz")
+NO_IDS = ("arr_0", "logits", "log_probs", "logprobs", "emission", "emissions")  # keys in an .npz
+SAMPLED_UTTERANCES = 5
+SAMPLED_FRAMES = 200  # enough to tell whether the blank is where it should be
+RARE_BLANK = 0.05
+
+EmissionSource = StrPath | Sequence[StrPath] | Mapping[str, Any] | NDArray[Any]
+_Readers = dict[str, tuple[Callable[[], Any], Path | None]]
+
+
+def holds_emissions(source: object) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        return isinstance(source, Mapping | np.ndarray)
+    path = Path(source)
+    if not os.path.isdir(path):  # noqa: PTH112
+        return path.suffix.lower() in SUFFIXES
+    return any(file.suffix.lower() in SUFFIXES for file in path.iterdir())
+
+
+def labels_beside(path: Path) -> Path:
+    """Where the labels of saved emissions are kept."""
+    return (
+        path.with_suffix(".labels.json")
+        if path.suffix.lower() in SUFFIXES
+        else path / "labels.json"
+    )
+
+
+def open_emissions(
+    source: EmissionSource,
+    labels: LabelSource | None = None,
+    *,
+    blank: str | int | None = None,
+    frame_shift: float | None = None,
+    encoding: str = UTF8,
+) -> Emissions:
+    if isinstance(source, Mapping | np.ndarray):
+        path, readers = None, _readers_in_memory(source)
+    else:
+        paths = [Path(source)] if isinstance(source, str | os.PathLike) else list(map(Path, source))
+        path, readers = paths[0], _readers(paths)
+    file = read_labels(_find_labels(path) if labels is None else labels, encoding)
+    samples = list(islice(_readable(readers, path), SAMPLED_UTTERANCES))
+    fitted = fit_labels(file, samples[0].shape[1], blank, path)
+    if blank is None and file.blank is None:
+        _check_blank(samples, fitted, path, is_guess=len(fitted.names) > len(file.names))
+    if frame_shift is not None:
+        if not 0 < frame_shift < 1:
+            cause = f"a frame cannot last {frame_shift:g} seconds"
+            raise AsrlmError(cause, remedy="Write 20 ms as 0.02.")
+        fitted = replace(fitted, frame_shift=frame_shift)
+
+    def read(utterance: str) -> Floats:
+        frames = _log_probabilities(utterance, *readers[utterance])
+        check_columns(frames.shape[1], len(fitted.names), readers[utterance][1])
+        return frames
+
+    return Emissions({utterance: partial(read, utterance) for utterance in readers}, fitted, path)
+
+
+def write_utterance(folder: Path, utterance: str, frames: Floats) -> Path:
+    path = folder / f"{escape(utterance, safe='')}.npy".replace(".", "%2E", utterance[0] == ".")
+    with create(path) as stream:
+        np.lib.format.write_array(stream, frames, allow_pickle=False)
+    return path
+
+
+def write_archive(path: Path, files: Mapping[str, Path]) -> None:
+    """Pack each utterance's `.npy` into one `.npz`."""
+    with create(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for utterance, file in files.items():
+            archive.write(file, f"{utterance}.npy")
+
+
+def _find_labels(path: Path | None) -> Path:
+    if path is not None:
+        saved = [labels_beside(path), labels_beside(path.parent)]
+        for file in saved[: 2 if path.suffix.lower() == ".npy" else 1]:
+            if file.is_file():
+                return file
+    remedy = "Give its vocab.json: to `decode` or `tune` with --labels, in a recipe as `labels`."
+    raise AsrlmError("emissions do not say what their columns spell", path=path, remedy=remedy)
+
+
+def _readers_in_memory(source: Any) -> _Readers:
+    arrays = source if isinstance(source, Mapping) else {"1": source}
+    return {_checked_id(str(key), None): (partial(arrays.get, key), None) for key in arrays}
+
+
+def _readers(paths: list[Path]) -> _Readers:
+    files: list[Path] = []
+    for path in paths:
+        check_exists(path)
+        if not holds_emissions(path):
+            cause = "this is not .npy or .npz, as the other inputs are"
+            raise AsrlmError(cause, path=path, remedy="Decode sound and emissions apart.")
+        files += files_in(path, SUFFIXES, nested=False) if path.is_dir() else [path]
+    readers: _Readers = {}
+    for file in files:
+        stem = "_".join(unquote(file.stem).split())
+        found: dict[str, Callable[[], Any]] = {stem: partial(np.load, file, allow_pickle=False)}
+        if file.suffix.lower() == ".npz":
+            with _reading(file), zipfile.ZipFile(file) as members:
+                names = members.namelist()
+            if len(names) == 1 and names[0].removesuffix(".npy") in NO_IDS:
+                found = {stem: partial(_only_array, file)}
+            else:
+                with _reading(file):
+                    archive = np.load(file, allow_pickle=False)
+                found = {key: partial(archive.__getitem__, key) for key in archive}
+        for utterance, read in found.items():
+            if utterance in readers:
+                cause = f"the utterance {quote(utterance)} is also in {readers[utterance][1]}"
+                raise AsrlmError(cause, path=file, remedy="Give each utterance an id of its own.")
+            readers[_checked_id(utterance, file)] = (read, file)
+    return readers
+
+
+def _only_array(file: Path) -> Any:
+    """`np.savez` of a single utterance: the file's name is its id."""
+    with np.load(file, allow_pickle=False) as archive:
+        return archive[archive.files[0]]
+
+
+def _checked_id(utterance: str, path: Path | None) -> str:
+    if utterance.split() != [utterance]:
+        cause = f"the utterance id {quote(utterance)} is empty or has a space in it"
+        raise AsrlmError(cause, path=path, remedy="Make each id one word.")
+    return utterance
+
+
+def _readable(readers: _Readers, path: Path | None) -> Iterator[Floats]:
+    """The arrays that can be read. If none can, the first one's error is raised."""
+    if not readers:
+        raise AsrlmError("no utterances", path=path, remedy="Save an array for each utterance.")
+    found = False
+    for utterance, reader in readers.items():
+        with suppress(AsrlmError):
+            yield _log_probabilities(utterance, *reader)
+            found = True
+    if not found:
+        utterance, reader = next(iter(readers.items()))
+        yield _log_probabilities(utterance, *reader)
+
+
+@contextmanager
+def _reading(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # NumPy, zipfile and zlib each have several of their own
+        reason = "it is not plain numbers" if "pickle" in str(error) else str(error)
+        raise AsrlmError(
+            f"empty, damaged or not a NumPy array ({reason})",
+            path=path,
+            remedy="Save arrays of floats with numpy.save or numpy.savez.",
+        ) from error
+
+
+def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | None) -> Floats:
+    """Log-softmax, which leaves log probabilities as they are."""
+
+    def refuse(cause: str, remedy: str) -> AsrlmError:
+        return AsrlmError(f"utterance {quote(utterance)} {cause}", path=path, remedy=remedy)
+
+    with _reading(path):
+        scores = np.asarray(read())
+    if scores.ndim == 3 and len(scores) == 1:  # a batch of one
+        scores = scores[0]
+    if scores.ndim != 2 or not scores.shape[1] or scores.dtype.kind not in "fiu":
+        cause = f"is an array of {scores.dtype} with shape {scores.shape}"
+        raise refuse(cause, "Save each utterance alone, as floats shaped (frames, labels).")
+    with np.errstate(divide="ignore", over="ignore"):
+        scores = scores.astype(np.float32, order="C")
+        if scores.size and scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=0.01):
+            note("the emissions are probabilities, so their logs are taken")
+            scores = np.log(scores)
+        peaks = scores.max(axis=1, keepdims=True)
+        if not np.isfinite(peaks).all():
+            cause = f"has NaN or no finite best score in frame {np.isfinite(peaks).argmin()}"
+            raise refuse(cause, "Run the network again, in float32.")
+        scores -= peaks
+    scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    return scores
+
+
+def _check_blank(samples: list[Floats], labels: Labels, path: Path | None, is_guess: bool) -> None:
+    """A CTC network says "blank" in many frames. If it does not here, the column is wrong."""
+    winners = np.concatenate([frames.argmax(axis=1) for frames in samples])
+    if len(winners) < SAMPLED_FRAMES or np.mean(winners == labels.blank) >= RARE_BLANK:
+        return
+    commonest = np.bincount(winners).argmax()
+    doubt = AsrlmError(
+        f"column {labels.blank} is taken for the blank, but it seldom wins a frame",
+        path=path,
+        remedy=f"Column {commonest} wins the most: if that is the blank, give --blank {commonest}.",
+    )
+    if is_guess:
+        raise doubt
+    note(str(doubt))

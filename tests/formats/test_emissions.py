@@ -1,0 +1,133 @@
+import json
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from asrlm import AsrlmError
+from asrlm.formats.emissions import open_emissions, write_archive, write_utterance
+from tests.acoustic.tiny import random_frames
+
+NAMES = ["<pad>", "|", "A", "'"]
+SCORES = random_frames(0, 6, 4)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SCORES,
+        SCORES + np.arange(6)[:, None] * 50,
+        np.exp(SCORES),
+        SCORES[None],
+        SCORES.astype(np.float16),
+        SCORES.astype(">f8"),
+        np.asfortranarray(SCORES),
+    ],
+    ids=["logs", "logits", "probabilities", "batch", "half", "big-endian", "Fortran"],
+)
+def test_any_form_of_the_scores_gives_log_probabilities(tmp_path, saved):
+    np.save(tmp_path / "my talk.npy", saved)
+    assert open_emissions(tmp_path, NAMES)["my_talk"] == pytest.approx(SCORES, abs=0.01)
+
+
+def test_ids_come_from_keys_or_else_from_file_names(tmp_path, write):
+    np.savez_compressed(tmp_path / "set.npz", u1=SCORES, u2=SCORES)
+    np.savez(tmp_path / "u3.npz", SCORES)
+    np.savez(tmp_path / "one.npz", u4=SCORES)
+    write("._set.npz", b"left by macOS")
+    assert sorted(open_emissions(tmp_path, NAMES)) == ["u1", "u2", "u3", "u4"]
+
+
+def test_any_id_is_saved_inside_the_folder_and_read_back(tmp_path):
+    ids = ["../up", "a/b", ".hidden", "50%25", "caf\u00e9.1"]
+    files = {utterance: write_utterance(tmp_path / "set", utterance, SCORES) for utterance in ids}
+    write_archive(tmp_path / "set.npz", files)
+    assert {file.parent for file in files.values()} == {tmp_path / "set"}
+    for path in (tmp_path / "set", tmp_path / "set.npz"):
+        assert sorted(open_emissions(path, NAMES)) == sorted(ids)
+
+
+@pytest.mark.parametrize(
+    ("scores", "message"),
+    [
+        (SCORES.T, "6 columns, but there are 4 labels"),
+        (SCORES[0], r"shape \(4,\)"),
+        (np.stack([SCORES] * 2), r"shape \(2, 6, 4\)"),
+        (np.where(np.arange(6)[:, None] == 2, np.nan, SCORES), "frame 2"),
+        (np.full((1, 4), -np.inf), "frame 0"),
+        (np.array([["a"] * 4]), "array of"),
+    ],
+)
+def test_a_bad_array_is_refused(scores, message):
+    with pytest.raises(AsrlmError, match=message):
+        open_emissions({"u1": scores}, NAMES)
+
+
+@given(st.sampled_from([".npy", ".npz"]), st.floats(0, 1), st.none() | st.integers(0, 255))
+def test_a_cut_or_garbled_file_loads_or_raises_our_error(tmp_path, suffix, place, byte):
+    path = tmp_path / f"e{suffix}"
+    (np.save if suffix == ".npy" else np.savez_compressed)(path, SCORES)
+    data = path.read_bytes()
+    at = int(place * (len(data) - 1))
+    path.write_bytes(data[:at] + (b"" if byte is None else bytes([byte]) + data[at + 1 :]))
+    with suppress(AsrlmError):
+        assert all(frames.shape[1] == 4 for frames in open_emissions(path, NAMES).values())
+        assert byte is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("vocab.json", json.dumps({"'": 3, "A": 2, "|": 1, "<pad>": 0})),
+        ("vocab.json", "\ufeff" + json.dumps(NAMES, indent=1).replace("\n", "\r\n")),
+        ("vocab", json.dumps(["", " ", "A", "'"])),
+        ("tokens.txt", "-\n|\nA\n'\n\n"),
+        ("tokens.txt", "<blank>\r\n \r\nA \r\n'"),
+        ("tokens.txt", "A 2\n<blk> 0\n  1\n'\t3\n#0 4\n"),
+        ("pieces.vocab", "<blk>\t0\n\u2581\t0\nA\t-2.5\n'\t-3\n"),
+    ],
+)
+def test_label_files(write, name, text):
+    labels = open_emissions(SCORES, write(name, text)).labels
+    assert (labels.blank, labels.spellings) == (0, [b"", b" ", b"A", b"'"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"<pad>": 0, "|": 1, "A": 2, "B": 4}', "no label has column 3"),
+        ('{"eng": {"<pad>": 0}}', "not the labels"),
+        ("[]", "not the labels"),
+        ('["<pad>", ', "not valid JSON"),
+        ('["|", "A", "B", "C"]', "--blank"),
+        ('{"format_version": 2, "names": []}', "Upgrade"),
+    ],
+)
+def test_bad_labels_are_refused(write, text, message):
+    with pytest.raises(AsrlmError, match=message):
+        open_emissions(SCORES, write("vocab.json", text))
+
+
+@pytest.mark.parametrize(
+    ("names", "blank", "spellings"),
+    [
+        (["|", "A", "B"], None, [b" ", b"A", b"B", b""]),
+        (["|", "A", "-"], None, [b" ", b"A", b"-", b""]),
+        (["|", "A", "B"], "0", [b"", b" ", b"A", b"B"]),
+        (["|", "*", "A", "B"], "*", [b" ", b"", b"A", b"B"]),
+        (["|", "A", "*", "B"], 2, [b" ", b"A", b"", b"B"]),
+        (["_", "A", "[PAD]", "[UNK]"], None, [b"_", b"A", b"", "\u2047".encode()]),
+    ],
+)
+def test_the_blank_may_be_anywhere(names, blank, spellings):
+    assert open_emissions(SCORES, names, blank=blank).labels.spellings == spellings
+
+
+def test_a_blank_that_never_wins_is_questioned(caplog):
+    blank_first = np.eye(4)[[0, 0, 2, 1] * 100] * 9
+    with pytest.raises(AsrlmError, match="--blank 0"):
+        open_emissions(blank_first, ["|", "A", "B"])
+    open_emissions(blank_first, ["<s>", "|", "A", "<pad>"])
+    assert "--blank 0" in caplog.text

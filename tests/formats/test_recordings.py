@@ -1,0 +1,92 @@
+import json
+
+import numpy as np
+import pytest
+
+from asrlm import AsrlmError
+from asrlm.formats.audio import Recording, open_sound
+from asrlm.formats.recordings import find_recordings
+
+NOISE = np.random.default_rng(0).uniform(-0.4, 0.4, (16000, 2))
+
+
+def read_all(recording):
+    with open_sound(recording) as sound:
+        return np.concatenate([sound.read(5000), sound.read(10**9)])
+
+
+@pytest.fixture
+def save(tmp_path):
+    soundfile = pytest.importorskip("soundfile")
+
+    def save(name, samples=NOISE, **options):
+        soundfile.write(tmp_path / name, samples, 8000, **options)
+        return tmp_path / name
+
+    return save
+
+
+def test_a_folder_gives_every_sound_file_under_it(tmp_path, write):
+    for name in ("a/my talk.WAV", "a/b/x.flac", "y.mp3", "y.wav", "notes.txt", "a/._x.flac"):
+        write(name, b"")
+    twins = [f"{tmp_path}/y.mp3", f"{tmp_path}/y.wav"]
+    assert list(find_recordings([tmp_path])) == ["x", "my_talk", *twins]
+
+
+def test_wav_scp_names_files_from_anywhere_or_beside_itself(tmp_path, write):
+    beside = write("data/my talk.wav", b"")
+    scp = write("data/wav.scp", f'\ufeffu1\t{tmp_path}/a.wav \r\n\r\nu2 "my talk.wav"\r\n')
+    expected = {"u1": Recording(tmp_path / "a.wav"), "u2": Recording(beside)}
+    assert find_recordings([scp]) == find_recordings([scp.parent]) == expected
+
+
+def test_a_command_in_wav_scp_is_refused_and_never_run(tmp_path, write):
+    scp = write("wav.scp", f"u1 a.wav\nu2 touch {tmp_path}/ran |\n")
+    with pytest.raises(AsrlmError, match=r"wav.scp, line 2: .* is a command"):
+        find_recordings([scp])
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("wav.scp", "u1 a.wav\nu1 b.wav", "line 2: the id 'u1' is already"),
+        ("wav.scp", "a.wav", "line 1: no path"),
+        ("wav.scp", "\n", "no recordings"),
+        ("m.jsonl", '{"id": "u1"}', "line 1: no audio_filepath"),
+        ("m.jsonl", '{"audio_filepath": "a.wav", "offset": -1}', "line 1: no part"),
+    ],
+)
+def test_a_bad_list_is_refused(write, name, text, message):
+    with pytest.raises(AsrlmError, match=message):
+        find_recordings([write(name, text)])
+
+
+def test_a_manifest_names_files_or_parts_of_them_and_channels_are_mixed(save, write):
+    save("a.wav")
+    entries = [{"id": "whole", "duration": 1.9}, {"id": "part", "offset": 0.5, "duration": 1}]
+    lines = [json.dumps({"audio_filepath": "a.wav", **entry}) for entry in entries]
+    recordings, mixed = find_recordings([write("m.json", "\n".join(lines))]), NOISE.mean(axis=1)
+    assert read_all(recordings["whole"]) == pytest.approx(mixed, abs=1e-4)
+    assert read_all(recordings["part"]) == pytest.approx(mixed[4000:12000], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.aiff", "a.ogg"])
+@pytest.mark.parametrize("kept", [0, 0.001, 0.6])
+def test_an_empty_or_cut_off_file_is_named(save, name, kept):
+    path = save(name)
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
+    with pytest.raises(AsrlmError, match=name):
+        read_all(Recording(path))
+
+
+def test_a_streamed_wav_does_not_state_its_size_and_is_whole(save):
+    data = (path := save("a.wav")).read_bytes()
+    path.write_bytes(data[:4] + b"\xff" * 4 + data[8:40] + b"\xff" * 4 + data[44:])
+    assert len(read_all(Recording(path))) == len(NOISE)
+
+
+@pytest.mark.parametrize(("samples", "message"), [([], "no sound"), ([0, np.nan], "NaN")])
+def test_a_file_with_no_usable_samples_is_named(save, samples, message):
+    with pytest.raises(AsrlmError, match=f"a.wav: .*{message}"):
+        read_all(Recording(save("a.wav", samples, subtype="FLOAT")))
