@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from asrlm.acoustic.fusion import Ask, Fusion, end_score, look_ahead, word_score
+from asrlm.acoustic.fusion import Ask, Fusion, add_end, add_letter, add_word, look_ahead
 from asrlm.acoustic.hypotheses import (
     HYPOTHESIS,
     Hypotheses,
@@ -23,7 +23,7 @@ from asrlm.acoustic.hypotheses import (
     total,
     with_room,
 )
-from asrlm.acoustic.spelling import ROOT, SPACE, Alphabet, follow
+from asrlm.acoustic.spelling import ROOT, SPACE, Alphabet
 from asrlm.core.arrays import Floats, Integers
 from asrlm.core.kernels import kernel, step_kernel
 
@@ -41,7 +41,8 @@ def beam_search(
     is dropped until the beam first overflows, so a beam that never does is exact.
     """
     beam, candidates = np.zeros(1, HYPOTHESIS), np.zeros(1, HYPOTHESIS)
-    beam[0]["label"], beam[0]["state"] = NO_LABEL, fusion.start
+    beam[0]["label"], beam[0]["state"] = NO_LABEL, fusion.words.start
+    beam[0]["letters"] = fusion.letters.start
     steps = np.zeros(len(frames), STEP)
     alive, taken, reach = 1, 0, np.inf
     for frame in frames:
@@ -55,7 +56,7 @@ def beam_search(
             hypothesis["step"], taken = taken, taken + 1
     for hypothesis in beam[:alive]:
         _end_word(hypothesis, fusion, ask)
-        hypothesis["language"] += end_score(fusion, ask, hypothesis["state"])
+        add_end(hypothesis, fusion, ask)
         hypothesis["label"], hypothesis["ahead"] = NO_LABEL, 0.0
     return beam[: prune(beam[: merge(beam[:alive])], size, np.inf)], steps
 
@@ -102,17 +103,15 @@ def _spell(hypothesis: Any, label: int, alphabet: Alphabet, fusion: Fusion, ask:
             _end_word(hypothesis, fusion, ask)
         else:
             hypothesis["text"] = mix(hypothesis["text"], alphabet.letters[row])
-            hypothesis["node"] = follow(fusion.tree, hypothesis["node"], alphabet.keys[row])
-    hypothesis["ahead"] = look_ahead(fusion, ask, hypothesis["state"], hypothesis["node"])
+            add_letter(hypothesis, alphabet.keys[row], fusion)
+    hypothesis["ahead"] = look_ahead(hypothesis, fusion, ask)
 
 
 @step_kernel
 def _end_word(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
     if hypothesis["node"] != ROOT:
-        score, state = word_score(fusion, ask, hypothesis["state"], hypothesis["node"])
-        hypothesis["language"] += score
+        add_word(hypothesis, fusion, ask)
         hypothesis["text"] = mix(hypothesis["text"], SPACE)
-        hypothesis["state"], hypothesis["node"] = state, ROOT
 
 
 @kernel

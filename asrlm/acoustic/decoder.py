@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asrlm.acoustic.beam import beam_search, trace
-from asrlm.acoustic.fusion import Fusion
+from asrlm.acoustic.fusion import Fusion, Ngram
 from asrlm.acoustic.model_server import ModelServer, shared_look_ahead
 from asrlm.acoustic.paths import Speller, as_corpus
 from asrlm.acoustic.spelling import Alphabet, best_below, spelling_tree
+from asrlm.acoustic.unknown_words import BYTE_NAMES, SPELLING, letter_model
 from asrlm.core.arrays import Floats, Integers, offsets_of
 from asrlm.core.emissions import Emissions, Labels
 from asrlm.core.interfaces import BackoffModel, LanguageModel
@@ -52,23 +53,32 @@ class Decoder:
         vocabulary = Vocabulary(()) if model is None else model.vocabulary
         self._alphabet = Alphabet.of(labels, vocabulary.comparable)
         self._is_served = model is not None and not isinstance(model, BackoffModel)
-        tree, (tables, links), start = spelling_tree(vocabulary), _no_tables(), ABSENT
-        if isinstance(model, BackoffModel):
-            tables, links = model.tables, model.links
-            start = state_of(tables, links, START_ID)
+        tree = spelling_tree(vocabulary)
+        words = _ngram_of(model) if isinstance(model, BackoffModel) else _no_ngram()
         if model is not None and self._is_served:
-            best = shared_look_ahead(model, tree)
+            best, words = shared_look_ahead(model, tree), words._replace(start=0)
         else:
-            best = best_below(tree, tables.log_probabilities[: len(vocabulary)].astype(np.float64))
-        self._fusion = Fusion(tree, best, _read_only(tables), _read_only(links), start, np.zeros(2))
+            unigrams = words.tables.log_probabilities[: len(vocabulary)]
+            best = best_below(tree, unigrams.astype(np.float64))
+        self._fusion = Fusion(tree, best, words, np.zeros(2), _no_ngram(), np.zeros(0, np.int32))
 
-    def search(self, frames: Floats, weights: Weights, count: int, least: int = 1) -> Found:
+    def weighted(self, weights: Weights) -> Fusion:
+        fusion = self._fusion._replace(word_bonus=float(weights.word_bonus))
+        if self.model is None:
+            return fusion
+        if spelling_weight := weights.column_weights.get(SPELLING):
+            letters = letter_model(self.model.vocabulary)
+            fusion = fusion._replace(
+                letters=_ngram_of(letters),
+                letter_ids=letters.vocabulary.encode(BYTE_NAMES),
+                spelling_weight=float(spelling_weight),
+            )
+        weight, penalty = float(weights.lm_weights[0]), float(weights.oov_penalty)
+        return fusion._replace(weight=weight, oov_penalty=penalty)
+
+    def search(self, frames: Floats, fusion: Fusion, count: int, least: int = 1) -> Found:
         """The best `count` texts, trying for at least `least`. If the model allows none, the
         greedy one stands."""
-        fusion = self._fusion._replace(word_bonus=float(weights.word_bonus))
-        if self.model is not None:
-            weight, penalty = float(weights.lm_weights[0]), float(weights.oov_penalty)
-            fusion = fusion._replace(weight=weight, oov_penalty=penalty)
         for widening in WIDENINGS:
             beam, steps = self._run(frames, fusion, widening * margin_of(self.beam, fusion.weight))
             if not 0 < len(beam) < least:
@@ -83,8 +93,10 @@ class Decoder:
     def lists(
         self, emissions: Emissions, weights: Weights, count: int, least: int = 1
     ) -> NBestLists:
+        fusion = self.weighted(weights)
+
         def search(frames: Floats) -> tuple[bytes, Floats]:
-            found = self.search(frames, weights, count, least)
+            found = self.search(frames, fusion, count, least)
             return self.speller.lines(found.paths), found.acoustic
 
         results: Iterator[tuple[bytes, Floats]]
@@ -107,18 +119,23 @@ class Decoder:
         if self.model is None or not self._is_served:
             return beam_search(frames, self._alphabet, fusion, None, self.beam, margin)
         server = ModelServer(self.model, fusion.tree)
-        fusion = fusion._replace(start=0, answer=server.answer)
+        fusion = fusion._replace(answer=server.answer)
         result = beam_search(frames, self._alphabet, fusion, server.ask, self.beam, margin)
         server.check()
         return result
 
 
-def _no_tables() -> tuple[NgramTables, Integers]:
+def _ngram_of(model: BackoffModel) -> Ngram:
+    tables, links = _read_only(model.tables), _read_only(model.links)
+    return Ngram(tables, links, state_of(tables, links, START_ID))
+
+
+def _no_ngram() -> Ngram:
     """A unigram model that gives every word probability 1."""
     words = len(MARKERS)
     trie = Trie(np.array([0, words]), np.arange(words, dtype=np.int32), np.zeros(1, np.int32))
     tables = NgramTables(trie, np.zeros(words, np.float32), np.zeros(0, np.float32))
-    return tables, np.full(words, ABSENT, np.int32)
+    return Ngram(_read_only(tables), _read_only(np.full(words, ABSENT, np.int32)), ABSENT)
 
 
 def _read_only(value: Any) -> Any:

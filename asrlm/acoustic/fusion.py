@@ -5,11 +5,11 @@ one, it carries a look-ahead: the score of the likeliest word that it could stil
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from asrlm.acoustic.spelling import OUTSIDE, ROOT, WORD
+from asrlm.acoustic.spelling import OUTSIDE, ROOT, WORD, follow
 from asrlm.core.arrays import Floats, Integers
 from asrlm.core.kernels import step_kernel
 from asrlm.core.ngram_tables import NgramTables, advance_state
@@ -20,56 +20,92 @@ Ask = Callable[[int, int, int], None] | None
 ADVANCE, LOOK_AHEAD = range(2)
 
 
+class Ngram(NamedTuple):
+    tables: NgramTables
+    links: Integers
+    start: int
+
+
 class Fusion(NamedTuple):
     """What kernels take."""
 
     tree: Integers
     best: Floats  # the look-ahead of each node, in any state; empty if it must be asked for
-    tables: NgramTables
-    links: Integers
-    start: int
+    words: Ngram
     answer: Floats  # the two numbers that `ask` leaves
+    letters: Ngram  # for the spelling of unknown words
+    letter_ids: Integers  # by byte
     weight: float = 0.0
     word_bonus: float = 0.0
     oov_penalty: float = 0.0
+    spelling_weight: float = 0.0
 
 
 @step_kernel
-def word_score(fusion: Fusion, ask: Ask, state: int, node: int) -> tuple[float, int]:
-    """What the word that ends at this node adds to the total, and the state after it."""
-    word = fusion.tree[node, WORD]
-    score, state = _advance(fusion, ask, state, word)
-    return score + fusion.word_bonus + (fusion.oov_penalty if word == UNKNOWN_ID else 0.0), state
+def add_letter(hypothesis: Any, key: int, fusion: Fusion) -> None:
+    hypothesis["node"] = follow(fusion.tree, hypothesis["node"], key)
+    if fusion.spelling_weight:
+        _spell(hypothesis, np.int64(fusion.letter_ids[key]), fusion.letters)
 
 
 @step_kernel
-def end_score(fusion: Fusion, ask: Ask, state: int) -> float:
-    return _advance(fusion, ask, state, END_ID)[0]
+def add_word(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
+    """Score the word that has been spelled, and get ready for the next."""
+    word = np.int64(fusion.tree[hypothesis["node"], WORD])
+    _advance(hypothesis, word, fusion, ask)
+    hypothesis["language"] += fusion.word_bonus
+    if word == UNKNOWN_ID:
+        if fusion.spelling_weight:
+            _spell(hypothesis, np.int64(END_ID), fusion.letters)
+        hypothesis["language"] += _unknown_terms(hypothesis, fusion)
+    hypothesis["node"], hypothesis["spelling"] = ROOT, 0.0
+    hypothesis["letters"] = fusion.letters.start
 
 
 @step_kernel
-def look_ahead(fusion: Fusion, ask: Ask, state: int, node: int) -> float:
+def add_end(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
+    _advance(hypothesis, np.int64(END_ID), fusion, ask)
+
+
+@step_kernel
+def look_ahead(hypothesis: Any, fusion: Fusion, ask: Ask) -> float:
+    node = hypothesis["node"]
     if node == ROOT:
         return 0.0
     if ask is not None and not len(fusion.best):
-        ask(LOOK_AHEAD, state, node)
+        ask(LOOK_AHEAD, hypothesis["state"], node)
         known, unknown = fusion.answer[0], fusion.answer[1]
     else:
         known, unknown = fusion.best[node], fusion.best[OUTSIDE]
-    score = _weigh(unknown, fusion.weight) + fusion.oov_penalty
+    score = _weigh(unknown, fusion.weight) + _unknown_terms(hypothesis, fusion)
     if node != OUTSIDE:
         score = max(score, _weigh(known, fusion.weight))
     return score + fusion.word_bonus
 
 
 @step_kernel
-def _advance(fusion: Fusion, ask: Ask, state: int, word: int) -> tuple[float, int]:
+def _advance(hypothesis: Any, word: Any, fusion: Fusion, ask: Ask) -> None:
+    state: Any = np.int64(hypothesis["state"])
     if ask is None:
-        score, state = advance_state(fusion.tables, fusion.links, state, word)
+        score, state = advance_state(fusion.words.tables, fusion.words.links, state, word)
     else:
         ask(ADVANCE, state, word)
         score, state = fusion.answer[0], int(fusion.answer[1])
-    return _weigh(score, fusion.weight), state
+    hypothesis["language"] += _weigh(score, fusion.weight)
+    hypothesis["state"] = state
+
+
+@step_kernel
+def _spell(hypothesis: Any, letter: Any, letters: Ngram) -> None:
+    state: Any = np.int64(hypothesis["letters"])
+    score, hypothesis["letters"] = advance_state(letters.tables, letters.links, state, letter)
+    hypothesis["spelling"] += score
+
+
+@step_kernel
+def _unknown_terms(hypothesis: Any, fusion: Fusion) -> float:
+    score: float = fusion.oov_penalty + fusion.spelling_weight * hypothesis["spelling"]
+    return score
 
 
 @step_kernel

@@ -16,11 +16,14 @@ HYPOTHESIS = np.dtype(
         ("viterbi", np.float64),  # ln P of the best one, which gives the word times
         ("language", np.float64),  # what its whole words add to the total
         ("ahead", np.float64),  # the look-ahead for its half-spelled word
+        ("spelling", np.float64),  # ln P of that word's letters, should it be unknown
+        ("letters", np.int32),  # the state of the letter model
         ("state", np.int32),  # of the language model, after the whole words
         ("node", np.int32),  # of the spelling tree
         ("label", np.int32),  # in the last frame
         ("step", np.int32),  # the last one of the best path
-    ]
+    ],
+    align=True,
 )
 Hypotheses = NDArray[Any]
 HANDICAP = 1e6  # more than any margin
@@ -86,7 +89,13 @@ def _merits(beam: Hypotheses) -> Floats:
     for index, hypothesis in enumerate(beam):
         merits[index] = total(hypothesis)
         place = (np.int64(hypothesis["state"]) << 32) + hypothesis["node"]
-        row = _find(table, mix(mix(place, place), np.int64(hypothesis["label"])))
+        row = _find(
+            table,
+            mix(
+                mix(mix(place, place), np.int64(hypothesis["letters"])),
+                np.int64(hypothesis["label"]),
+            ),
+        )
         leader = table[row, VALUE]
         if leader != FREE and merits[leader] >= merits[index]:
             merits[index] -= HANDICAP

@@ -13,6 +13,7 @@ import numpy as np
 
 from asrlm.acoustic.decoder import DEFAULT_BEAM, Decoder, greedy
 from asrlm.acoustic.paths import Speller, as_corpus
+from asrlm.acoustic.unknown_words import SPELLING, spelling_scores
 from asrlm.core.arrays import offsets_of, owners, ranges
 from asrlm.core.confusion_network import TimedWord
 from asrlm.core.emissions import Emissions
@@ -22,6 +23,7 @@ from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis, NBestLists
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.transcripts import Transcripts
+from asrlm.core.vocabulary import Vocabulary
 from asrlm.core.weights import Weights
 from asrlm.rescoring.lists import ListSpace, ScoredLists
 from asrlm.rescoring.search_space import Choices, ScoredHypothesis
@@ -29,6 +31,7 @@ from asrlm.rescoring.search_space import Choices, ScoredHypothesis
 LIST_SIZE = 100  # for tuning, for models outside the search, and for the oracle
 SHORT_LIST = 10  # for minimum Bayes risk, and for a look at one utterance
 FIRST_WEIGHT = 0.5
+ENOUGH_WORDS = 1000  # in a vocabulary, to learn from it how words are spelled
 TUNING_ROUNDS = 3
 WIDEST_BEAM = 1_000_000
 
@@ -75,9 +78,11 @@ class EmissionSpace:
 class FusedSearch:
     def __init__(self, space: EmissionSpace, models: Sequence[Scorer]) -> None:
         self._space, self._models, self._fused = space, models, None
+        self._vocabulary: Vocabulary | None = None
         labels = space.emissions.labels
         if models and isinstance(models[0], LanguageModel):
             self._fused = Decoder(labels, models[0], space.beam)
+            self._vocabulary = models[0].vocabulary
         self._rescores = len(models) > (self._fused is not None)
         if self._rescores:
             note(
@@ -90,22 +95,24 @@ class FusedSearch:
     def decoder(self, weights: Weights) -> Decoder:
         """A model that has no say is left out, so that it cannot even sway the pruning."""
         weights.check_models(len(self._models))
-        has_say = self._fused is not None and (weights.lm_weights[0] or weights.oov_penalty)
-        return self._fused if self._fused is not None and has_say else self._space.decoder
+        says = [*weights.lm_weights[:1], weights.oov_penalty, weights.column_weights.get(SPELLING)]
+        return self._fused if self._fused is not None and any(says) else self._space.decoder
 
     def search(self, weights: Weights, least: int = 1) -> ScoredLists:
         """Lists of at least this many texts, where the emissions leave that many in doubt."""
         count, emissions = max(least, LIST_SIZE if self._rescores else 1), self._space.emissions
-        return self._score(self.decoder(weights).lists(emissions, weights, count, least))
+        return self._score(self.decoder(weights).lists(emissions, weights, count, least), weights)
 
     def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
         """Search, tune on all the texts found so far, and search again with the new weights."""
         off = Weights(lm_weights=(0.0,) * len(self._models))
         weights = replace(off, lm_weights=(FIRST_WEIGHT,) * len(self._models))
+        if self._vocabulary is not None and len(self._vocabulary) >= ENOUGH_WORDS:
+            weights = replace(weights, column_weights={SPELLING: FIRST_WEIGHT})
         found = [self._space.decoder.lists(self._space.emissions, off, LIST_SIZE)]
         for _ in range(1 if self._fused is None else TUNING_ROUNDS):
             found.append(self.decoder(weights).lists(self._space.emissions, weights, LIST_SIZE))
-            weights = self._score(_pooled(found)).tune(references, held)
+            weights = self._score(_pooled(found), weights).tune(references, held)
         # Lists cannot show all the harm that a model with zeros does inside the search.
         with_model, without = self.errors_under(references, [weights, off])
         return weights if with_model <= without else off
@@ -126,16 +133,20 @@ class FusedSearch:
     ) -> dict[str, list[TimedWord]]:
         """Paths take much room, so they are not kept: the search finds each text's again."""
         decoder, emissions, words = self.decoder(weights), self._space.emissions, {}
+        fusion = decoder.weighted(weights)
         with progress("Timing words", len(emissions)) as advance:
             for utterance, frames in emissions.items():
-                paths = decoder.search(frames, weights, decoder.beam, least).paths
+                paths = decoder.search(frames, fusion, decoder.beam, least).paths
                 texts = (as_corpus(decoder.speller.lines(path[None]))[0] for path in paths)
                 path = next(p for p, t in zip(paths, texts, strict=True) if t == chosen[utterance])
                 words[utterance] = list(decoder.speller.words(path, frames))
                 advance(1)
         return words
 
-    def _score(self, lists: NBestLists) -> ScoredLists:
+    def _score(self, lists: NBestLists, weights: Weights) -> ScoredLists:
+        if self._vocabulary is not None and SPELLING in weights.column_weights:
+            spelling = spelling_scores(lists.texts, self._vocabulary)
+            lists = replace(lists, columns={**lists.columns, SPELLING: spelling})
         return ListSpace(lists).with_models(self._models)
 
 
@@ -157,7 +168,7 @@ def best_first(scored: ScoredLists, weights: Weights, count: int) -> NBestLists:
     order = np.lexsort((-scored.totals(weights), owners(lists.offsets)))
     rows = order[ranges(lists.offsets[:-1], sizes)]
     models = [f"{OLD_LM}{k + 1 if k else ''}" for k in range(len(weights.lm_weights))]
-    columns = dict(zip([ACOUSTIC, *models], scored.terms[:, rows], strict=False))
+    columns = dict(zip([*lists.columns, *models], scored.terms[:, rows], strict=False))
     return NBestLists(
         lists.utterances, offsets_of(sizes), lists.texts.take(rows), columns, lists.path
     )

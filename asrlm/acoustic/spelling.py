@@ -1,6 +1,6 @@
 """Finds a model's words letter by letter, as the labels spell them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -46,10 +46,15 @@ def spelling_tree(vocabulary: Vocabulary) -> Integers:
     SIBLING the parent's next one, or ROOT for none.
     """
     if vocabulary not in _trees:
-        text = vocabulary.comparable("".join(f"{word}\n" for word in vocabulary[len(MARKERS) :]))
-        keys = np.frombuffer(text.encode(errors="replace"), np.uint8)
+        keys = keys_of(vocabulary[len(MARKERS) :], vocabulary)
         _trees[vocabulary] = _grow(keys, len(MARKERS))
     return _trees[vocabulary]
+
+
+def keys_of(words: Sequence[str], vocabulary: Vocabulary) -> Bytes:
+    """The bytes by which the vocabulary compares these words, with a newline after each."""
+    text = vocabulary.comparable("".join(f"{word}\n" for word in words))
+    return np.frombuffer(text.encode(errors="replace"), np.uint8)
 
 
 @kernel

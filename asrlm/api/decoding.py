@@ -9,6 +9,7 @@ from asrlm.acoustic.decoder import DEFAULT_BEAM
 from asrlm.acoustic.inputs import DecodeSource, Input, Settings
 from asrlm.acoustic.recognition import Recogniser
 from asrlm.acoustic.space import EmissionSpace, FusedSearch, best_first, check_size
+from asrlm.acoustic.unknown_words import SPELLING
 from asrlm.api.rescoring import Choice, Models, as_models, open_models
 from asrlm.core.confusion_network import TimedWord
 from asrlm.core.errors import AsrlmError, StrPath
@@ -128,7 +129,7 @@ def _given_weights(
         except AsrlmError as error:
             error.remedy = "Give one --lm-weight for each --lm, or tune them: --dev and --dev-ref."
             raise
-        weights.vector([ACOUSTIC])  # which refuses the weight of a column that is not there
+        weights.vector([ACOUSTIC, SPELLING] if models else [ACOUSTIC])  # refuses other columns
         if weights.column_weights.get(ACOUSTIC, 1) != 1:
             raise AsrlmError("the acoustic weight is not 1", remedy="Divide all weights by it.")
     return weights

@@ -42,6 +42,10 @@ def decode(
     lm_weight: LmWeights = None,
     word_bonus: WordBonus = None,
     oov_penalty: OovPenalty = None,
+    column_weight: Annotated[
+        list[str] | None,
+        Option(metavar="spelling=W", help="The weight of how unknown words are spelled."),
+    ] = None,
     dev: Annotated[
         Path | None, Option(metavar="EMISSIONS", help="Tune the weights on these, or on sound.")
     ] = None,
@@ -98,7 +102,7 @@ def decode(
         blank=blank,
         frame_shift=frame_shift,
         lm=lm or (),
-        weights=given_weights(weights, lm_weight, word_bonus, oov_penalty, None),
+        weights=given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight),
         dev=dev,
         dev_ref=dev_ref,
         ref=ref,

@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 
 import asrlm
 from asrlm.acoustic.hypotheses import HYPOTHESIS, prune
+from asrlm.acoustic.unknown_words import letter_model
 from tests.acoustic.tiny import (
     LETTERS,
     UNBOUNDED,
@@ -227,3 +228,19 @@ def test_old_doubts_do_not_crowd_out_new_ones(model_m):
     doubts = [part for _ in range(12) for part in ("o", {"w": 0.5, "l": 0.5}, " red ")]
     scores = frames(*doubts, {"f": 0.4, "r": 0.6}, {"o": 0.5, "e": 0.5}, {"x": 0.5, "d": 0.5})
     assert best(scores, lm=model_m, weights=weights(1), beam=8).text.endswith("red fox")
+
+
+@given(seeds, st.integers(1, 4), st.booleans())
+def test_the_spelling_of_unknown_words_counts_inside_the_search(trigram, seed, length, is_plain):
+    (labels, spellings), scores = ALPHABETS["letters"], random_frames(seed, length, 4)
+    letters, acoustic = letter_model(trigram.vocabulary), summed_scores(scores, spellings)
+
+    def total(text):
+        unknown = [word for word in text.split() if word not in trigram.vocabulary]
+        spelling = sum(letters.score([" ".join(map(str, word.encode())) for word in unknown]))
+        return acoustic[text] + 0.5 * trigram.score([text])[0] + 3 * len(unknown) + 0.8 * spelling
+
+    chosen = weights(0.5, oov_penalty=3, column_weights={"spelling": 0.8})
+    lm = Plain(trigram) if is_plain else trigram
+    winner = best(scores, labels, lm=lm, weights=chosen, beam=UNBOUNDED)
+    assert winner.score == pytest.approx(max(map(total, acoustic)), abs=1e-4)
