@@ -138,7 +138,7 @@ def decode(
     else:
         # References that were only found must not cost the user the transcripts.
         if not (out or ref):
-            print(*transcript_lines(result.transcripts), sep="\n")
+            print(*transcript_lines(result.transcripts, None), sep="\n")
         if result.evaluation:
             print(result.evaluation)
     if result.failures:

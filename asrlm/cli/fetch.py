@@ -26,7 +26,7 @@ def fetch(
     Example: asrlm fetch librispeech --only nbest
     """
     from asrlm.datasets.librispeech import fetch_librispeech
-    from asrlm.experiment.recipe import data_root
+    from asrlm.experiment.recipe.files import data_root
     from asrlm.formats.structured import to_json
 
     choose(name, ["librispeech"], "data set")

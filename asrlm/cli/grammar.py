@@ -7,6 +7,7 @@ from asrlm.cli.options import Encoding, Json, Keyed
 from asrlm.core import limits
 
 app = Typer(
+    name="grammar",
     no_args_is_help=True,
     rich_markup_mode=None,
     help="Check, parse with, sample, train or compile a grammar.",

@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import asrlm
 from asrlm.cli import (
@@ -38,38 +39,55 @@ from asrlm.core.errors import AsrlmError
 
 INTERRUPTED = 130  # the exit status that Typer makes of Ctrl-C
 
-COMMANDS: list[Callable[..., None]] = [
-    demo.demo,
-    compare.compare,
-    run.run,
-    recipes.recipes,
-    fetch.fetch,
-    prepare.prepare,
-    train.train,
-    train_neural.train_neural,
-    mix.mix,
-    prune.prune,
-    perplexity.perplexity,
-    predict.predict,
-    stats.stats,
-    tune.tune,
-    rescore.rescore,
-    decode.decode,
-    wer.wer,
-    explain.explain,
-    convert.convert,
-]
+COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
+    "Run experiments": [demo.demo, compare.compare, run.run, recipes.recipes, fetch.fetch],
+    "Make language models": [
+        prepare.prepare,
+        train.train,
+        train_neural.train_neural,
+        mix.mix,
+        prune.prune,
+        grammar.app,
+    ],
+    "Use them in recognition": [tune.tune, rescore.rescore, decode.decode, convert.convert],
+    "Measure and inspect": [
+        wer.wer,
+        perplexity.perplexity,
+        predict.predict,
+        stats.stats,
+        explain.explain,
+    ],
+}
+SUMMARY_WIDTH = 200
+
+
+class CommandsByTask(TyperGroup):
+    """Typer groups commands only when Rich draws the help, which takes twice as long to start."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for task in COMMANDS:
+            with formatter.section(task):
+                formatter.write_dl(
+                    (name.ljust(12), command.get_short_help_str(SUMMARY_WIDTH))
+                    for name, command in self.commands.items()
+                    if getattr(command, "rich_help_panel", None) == task
+                )
+
 
 app = typer.Typer(
+    cls=CommandsByTask,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in COMMANDS:
-    app.command()(command)
-app.add_typer(grammar.app, name="grammar")
+for task, commands in COMMANDS.items():
+    for command in commands:
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, rich_help_panel=task)
+        else:
+            app.command(rich_help_panel=task)(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -86,7 +104,7 @@ def _top(
 ) -> None:
     """Rescore a speech recogniser's hypotheses with language models, and measure the gain.
 
-    Start with `asrlm demo`.
+    Start with `asrlm demo`. `asrlm COMMAND --help` has an example of each command.
     """
 
 

@@ -31,6 +31,7 @@ def compare_outcomes(
         seed,
     )
     differences = [bootstrap.difference(system, first_pass) for system in range(len(aligned))]
+    gap = differences[oracle].change
 
     def system(index: int, name: str, dev_wer: float | None) -> System:
         return System(
@@ -40,6 +41,7 @@ def compare_outcomes(
             wer_interval=bootstrap.interval(index),
             change=differences[index].change,
             change_interval=differences[index].interval,
+            gap_closed=differences[index].change / gap + 0.0 if gap else None,
             aligned=aligned[index],
         )
 

@@ -9,6 +9,7 @@ from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.interfaces import Scorer
 from asrlm.experiment.plan import (
     ModelPlan,
+    OwnText,
     RowPlan,
     Workshop,
     amount_of_text,
@@ -21,6 +22,7 @@ from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.mixture.parts import mixable
 from asrlm.models.ngram import pruning
+from asrlm.models.ngram.training import TrainingData
 
 
 @dataclass(frozen=True)
@@ -74,15 +76,18 @@ class PrunedPlan:
         choose(self.by, ("entropy", "count"), "way to prune")
 
     def inputs(self, workshop: Workshop) -> object:
-        return self, self.parts[0].inputs(workshop), self.by == "count" and workshop.data
+        return self, self.parts[0].inputs(workshop), self.by == "count" and self._text(workshop)
 
     def build(self, workshop: Workshop) -> Scorer:
         model = pruning.prunable(workshop.model(self.parts[0]), self.source)
         if self.by == "entropy":
             return pruning.prune_to_size(model, pruning.worth_by_entropy(model), self.size)
-        data = workshop.data
+        data = self._text(workshop)
         text = text_blocks(data.train, keyed=data.keyed, encoding=data.encoding)
         return pruning.prune_to_size(model, pruning.worth_by_count(model, text), self.size)
+
+    def _text(self, workshop: Workshop) -> TrainingData:
+        return self.parts[0].data if isinstance(self.parts[0], OwnText) else workshop.data
 
 
 def hmm_rows(

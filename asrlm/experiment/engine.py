@@ -38,8 +38,8 @@ def run_experiment(
         workshop = Workshop(experiment, bounded_workspace(temp=temp, cluster=cluster), out)
         keys = _stage_keys(experiment, workshop, fingerprints)
         sets = {name: open_data_sets(c, workshop) for name, c in experiment.conditions.items()}
-        if experiment.data is not None:
-            warn_of_leaks(experiment.data, sets, cache, fingerprints)
+        for text in experiment.texts():
+            warn_of_leaks(text, sets, cache, fingerprints)
         outcomes = {
             stage: found for stage, key in keys.items() if (found := cache.load(key, Outcome))
         }

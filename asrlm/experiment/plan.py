@@ -1,5 +1,6 @@
 """An experiment, ready to run: which models to try on which data."""
 
+import copy
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -55,6 +56,12 @@ class Workshop:
             self._kept[key] = model
         return model
 
+    def for_own_text(self, own: "OwnText") -> "Workshop":
+        other = copy.copy(self)
+        other._data, other._order = own.data, getattr(own.plan, "order", 1)
+        other._counted, other._trainer = {}, None
+        return other
+
     def trainer(self, words: int | None) -> Trainer:
         if self._trainer is None or self._trainer.words != words:
             self._trainer = Trainer(
@@ -89,6 +96,20 @@ class NgramPlan:
 
     def build(self, workshop: Workshop) -> Scorer:
         return workshop.trainer(self.words).train(self.smoothing, self.order)
+
+
+@dataclass(frozen=True)
+class OwnText:
+    """A model that trains on a text of its own, in place of the experiment's."""
+
+    plan: ModelPlan
+    data: TrainingData
+
+    def inputs(self, workshop: Workshop) -> object:
+        return self.plan.inputs(workshop.for_own_text(self))
+
+    def build(self, workshop: Workshop) -> Scorer:
+        return self.plan.build(workshop.for_own_text(self))
 
 
 @dataclass(frozen=True)
@@ -167,6 +188,11 @@ class Experiment:
         distinct = {id(plan): plan for plan in plans}.values()
         parts = [part for plan in distinct for part in getattr(plan, "parts", ())]
         return plans + parts
+
+    def texts(self) -> list[TrainingData]:
+        """Each text that a model trains on, once."""
+        texts = [self.data, *(plan.data for plan in self.plans() if isinstance(plan, OwnText))]
+        return [text for at, text in enumerate(texts) if text and text not in texts[:at]]
 
 
 def ngram_rows(

@@ -50,6 +50,8 @@ def verdict(comparison: Comparison) -> str:
     choice = next(row for row in comparison.rows if row.name == comparison.dev_choice)
     before, after = format_rate(comparison.first_pass_wer), format_rate(choice.wer)
     sentence = f"Dev picks {choice.name}, which takes test WER from {before}% to {after}%"
+    if choice.gap_closed and choice.gap_closed > 0 and choice.change < 0:
+        sentence += f", {choice.gap_closed:.0%} of the way to the oracle"
     if tied := comparison.indistinguishable:
         sentence += f"; on test it cannot be told apart from {_listing(tied)}"
     elif len(comparison.rows) > 1:

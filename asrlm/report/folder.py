@@ -21,7 +21,7 @@ CSV_COLUMNS = (
     *("name", "smoothing", "order", "training_words", "perplexity_without_oov", "perplexity"),
     *("oov_rate", "shares_vocabulary", "lm_weights", "word_bonus", "oov_penalty", "column_weights"),
     *("dev_wer", "wer", "errors", "substitutions", "deletions", "insertions", "reference_words"),
-    *("change", "change_low", "change_high", "p_value", "bits_per_character"),
+    *("change", "change_low", "change_high", "p_value", "gap_closed", "bits_per_character"),
 )
 
 

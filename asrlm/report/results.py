@@ -19,6 +19,7 @@ class System(WordErrors):
     wer_interval: tuple[float, float]
     change: float  # in test WER, from the first pass
     change_interval: tuple[float, float]
+    gap_closed: float | None  # that change as a share of the oracle's, if it has one
     aligned: AlignedTranscripts = field(repr=False, compare=False)
 
 

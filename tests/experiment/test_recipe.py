@@ -1,4 +1,6 @@
 import hashlib
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -90,6 +92,68 @@ def test_files_sizes_and_combinations(study):
     assert len(both.weights.lm_weights) == 2
 
 
+OWN_TEXT = """
+[[models]]
+name = "other"
+smoothing = "katz"
+order = 3
+data = { train = "other.txt", min_count = 2, supply = "Ask the lab." }
+optional = true
+
+[[models]]
+mix = "other"
+cache = 10
+
+[[models]]
+combine = ["katz 2-gram", "other"]
+
+[[models]]
+name = "all"
+combine = ["katz 2-gram", "kneser-ney 2-gram", "other"]
+"""
+
+
+def test_a_model_may_train_on_a_text_of_its_own(study, write, calls):
+    other = write("other.txt", "w1 w2 w3\nw1 w2 w4\nw2 w3\n")
+    edit(study, "[conditions", OWN_TEXT + "[conditions")
+    rows = asrlm.run_recipe(study).conditions["small"].rows
+    alone = asrlm.train_ngram(other, smoothing="katz", order=3, min_count=2)
+    assert rows[2].perplexity == asrlm.perplexity("test.txt", alone, keyed=True).perplexity
+    assert [row.shares_vocabulary for row in rows[:3]] == [True, True, False]
+    edit(other, "w4", "w3")
+    calls.clear()
+    asrlm.run_recipe(study)
+    assert calls.count("run_stage") == 4
+
+
+def test_a_leak_in_a_models_own_text_is_noted(study, write, caplog):
+    write("other.txt", "\n".join(asrlm.read_transcripts("test.txt").texts))
+    edit(study, "[conditions", OWN_TEXT + "[conditions")
+    asrlm.run_recipe(study)
+    assert "too good" in caplog.text
+
+
+def test_an_optional_model_that_lacks_its_text_is_left_out_with_a_note(study, caplog):
+    edit(study, "[conditions", OWN_TEXT + "[conditions")
+    names = [row.name for row in asrlm.run_recipe(study).conditions["small"].rows]
+    assert names == ["katz 2-gram", "kneser-ney 2-gram", "katz 2-gram + kneser-ney 2-gram"]
+    assert re.search(r"without 'other': there is no .*other\.txt\. Ask the lab", caplog.text)
+
+
+def test_an_optional_model_that_lacks_its_extra_is_left_out(study, caplog, monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    edit(study, "[conditions", '[[models]]\nlm = "hf:gpt2"\noptional = true\n[conditions')
+    assert len(asrlm.run_recipe(study).conditions["small"].rows) == 2
+    assert "asrlm[neural]" in caplog.text
+
+
+def test_the_share_of_the_gap_to_the_oracle(study):
+    found = asrlm.run_recipe(study).conditions["small"]
+    first, best = found.first_pass.errors, found.oracle.errors
+    for row in found.rows:
+        assert row.gap_closed == pytest.approx((first - row.errors) / (first - best))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -104,6 +168,7 @@ def test_files_sizes_and_combinations(study):
         ('"test.txt"', '"tset.txt"', r"no such file.*tset.txt.*Did you mean 'test.txt'.*--data"),
         ('"train.txt"', '"none"\nsupply = "Ask the lab."', "Ask the lab"),
         ('"train.txt"', "train.txt", "not valid TOML.*line 3"),
+        ("order = 2", "order = 2\ndata = { keyed = true }", "has no text"),
         ("[data]", "format_version = 9\n[data]", "Upgrade"),
     ],
 )

@@ -24,6 +24,7 @@ def system(name, errors, word="fox"):
         wer_interval=(0, 1),
         change=change,
         change_interval=(change - 0.02, change + 0.03),
+        gap_closed=(10 - errors) / 10,
         aligned=pairs,
     )
 

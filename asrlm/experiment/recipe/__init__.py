@@ -1,0 +1,70 @@
+"""Recipes: experiments as TOML files."""
+
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, StrPath, choose
+from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist
+from asrlm.experiment.recipe.files import RecipeFiles, data_root
+from asrlm.experiment.recipe.rows import plan_rows
+from asrlm.experiment.recipe.tables import ConditionTable, Recipe
+from asrlm.formats.options import ReadOptions
+from asrlm.formats.structured import check_version, read_toml, validate
+
+VERSION = 1
+
+
+def read_recipe(path: StrPath, data: StrPath | None = None) -> tuple[Experiment, Path]:
+    """The experiment, checked as far as can be without work, and its default output folder."""
+    document = read_toml(path)
+    check_version(document, VERSION, path)
+    recipe = validate(document, Recipe, path)
+    files = RecipeFiles(data_root(data))
+    try:
+        experiment = _plan(recipe, files)
+        files.check(recipe.data.supply)
+    except AsrlmError as error:
+        error.path = error.path or path
+        raise
+    return experiment, Path(recipe.out or Path("out", Path(path).stem))
+
+
+def _plan(recipe: Recipe, files: RecipeFiles) -> Experiment:
+    if not recipe.conditions:
+        remedy = "Add [conditions.NAME] with dev, dev_ref, test and test_ref."
+        raise AsrlmError("the recipe has no condition", remedy=remedy)
+    rows = plan_rows(recipe, files)
+    return Experiment(
+        rows=rows,
+        conditions={
+            name: _plan_condition(table, rows, files) for name, table in recipe.conditions.items()
+        },
+        data=files.training_data(recipe.data),
+        encoding=recipe.data.encoding,
+        seed=recipe.seed,
+        title=recipe.title,
+        note=recipe.note,
+    )
+
+
+def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: RecipeFiles) -> Condition:
+    options = {key: getattr(table, key) for key in vars(ReadOptions())}
+    options |= {key: files.find(value) for key, value in options.items() if isinstance(value, Path)}
+    return Condition(
+        dev=files.find(table.dev),
+        dev_ref=files.find(table.dev_ref),
+        test=files.find(table.test),
+        test_ref=files.find(table.test_ref),
+        options=ReadOptions(**options),
+        missing=table.missing,
+        dev_first_pass=files.find_optional(table.dev_first_pass),
+        shortlist=_plan_shortlist(table, rows),
+    )
+
+
+def _plan_shortlist(table: ConditionTable, rows: list[RowPlan]) -> Shortlist | None:
+    if table.list_model is None:
+        return None if table.list_size is None else Shortlist(table.list_size)
+    if table.list_size is None:
+        raise AsrlmError("list_model needs list_size", remedy="Say how many paths to keep.")
+    by_name = {row.name: row.models for row in rows}
+    return Shortlist(table.list_size, by_name[choose(table.list_model, by_name, "model")])

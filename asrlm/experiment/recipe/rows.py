@@ -1,0 +1,115 @@
+"""From a recipe's [[models]] tables to the rows of its comparison."""
+
+from collections.abc import Container
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, choose, list_some, quote
+from asrlm.core.notes import note
+from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
+from asrlm.experiment.neural import neural_row
+from asrlm.experiment.plan import OwnText, RowPlan, given_rows, ngram_rows
+from asrlm.experiment.recipe.files import RecipeFiles
+from asrlm.experiment.recipe.tables import ModelTable, Recipe, listed
+from asrlm.formats.pretrained import is_hub_name
+
+
+def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
+    """An optional row that cannot be had is left out, and so is what is made of it. Only a
+    combination goes on, with its other parts."""
+    rows: list[RowPlan] = []
+    left_out: set[str] = set()
+    for table in recipe.models:
+        own_files = RecipeFiles(files.root) if table.optional else files
+        planned = _rows_of(table, rows, recipe, own_files)
+        rows += planned
+        lack = _lack(table, own_files) if table.optional else None
+        parts = {*listed(table.mix or []), table.prune, *(table.combine or ())}
+        if lack or parts & left_out:
+            left_out |= {row.name for row in planned}
+        if lack:
+            note(f"going on without {list_some(row.name for row in planned)}: {lack}")
+        elif table.combine and parts & left_out:
+            rows += _what_remains(table, rows, left_out)
+    return [row for row in rows if row.name not in left_out]
+
+
+def _lack(table: ModelTable, files: RecipeFiles) -> str | None:
+    if files.missing:
+        supply = table.data.supply.split() if table.data else []
+        return " ".join([f"there is no {files.missing[0].path}.", *supply])
+    needs_extra = table.neural or any(map(is_hub_name, listed(table.lm or [])))
+    if needs_extra and not (find_spec("torch") and find_spec("transformers")):
+        return "it needs `pip install 'asrlm[neural]'`."
+    return None
+
+
+def _what_remains(
+    table: ModelTable, rows: list[RowPlan], left_out: Container[str]
+) -> list[RowPlan]:
+    """The combination of the models that are left, unless a row has just those already."""
+    kept = [row for row in rows if row.name not in left_out]
+    models = tuple(plan for plan in rows[-1].models if any(plan in row.models for row in kept))
+    if not models or any(row.models == models for row in kept):
+        return []
+    names = [row.name for plan in models for row in kept if row.models == (plan,)]
+    return [RowPlan(" + ".join(names), models)]
+
+
+def _rows_of(
+    table: ModelTable, earlier: list[RowPlan], recipe: Recipe, files: RecipeFiles
+) -> list[RowPlan]:
+    given = {key for key, value in vars(table).items() if value not in (None, [])}
+    given -= {"name", "optional"}
+    sizes = [None] if table.words is None else listed(table.words)
+    trained = given - {"data"}
+    if table.smoothing and "order" in given and trained <= {"smoothing", "order", "words"}:
+        rows = ngram_rows(listed(table.smoothing), listed(table.order or 0), sizes)
+    elif "hmm" in given and trained <= {"hmm", "iterations", "words"}:
+        rows = hmm_rows(listed(table.hmm or 0), sizes, table.iterations, recipe.seed)
+    elif table.neural and trained <= {"neural", "device"}:
+        rows = [neural_row(table.neural, table.device)]
+    elif table.lm and given == {"lm"}:
+        rows = given_rows(
+            [name if is_hub_name(name) else files.find(name) for name in listed(table.lm)]
+        )
+    elif table.combine and given == {"combine"}:
+        by_name = {row.name: row.models for row in earlier}
+        parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
+        rows = [RowPlan(" + ".join(table.combine), sum(parts, ()))]
+    elif table.mix and given <= {"mix", "cache", "tune_on"}:
+        text = _tuning_text(table.tune_on, recipe, files)
+        rows = [mixture_row(listed(table.mix), earlier, table.cache, text, recipe.data.keyed)]
+    elif table.prune and "size" in given and given <= {"prune", "size", "by"}:
+        rows = pruned_rows(table.prune, earlier, listed(table.size or 0), table.by or "entropy")
+    else:
+        raise AsrlmError(
+            f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
+            remedy="Give smoothing and order (and words, data, if you like), or hmm (and "
+            "iterations, words, data), or neural (and device, data), or lm, or combine, or mix "
+            "(and cache, tune_on), or prune and size (and by).",
+        )
+    if table.data is not None:
+        data = files.training_data(table.data)
+        if data is None:
+            cause = f"the data of {quote(table.name or rows[0].name)} has no text"
+            raise AsrlmError(cause, remedy="Give it `train`.")
+        rows = [replace(row, models=(OwnText(row.models[0], data),)) for row in rows]
+    if table.name is None:
+        return rows
+    return [
+        replace(row, name=f"{table.name} {row.name}" if len(rows) > 1 else table.name)
+        for row in rows
+    ]
+
+
+def _tuning_text(name: str | None, recipe: Recipe, files: RecipeFiles) -> Path | None:
+    text = files.find_optional(name)
+    tests = [
+        (files.root / condition.test_ref).resolve() for condition in recipe.conditions.values()
+    ]
+    if text and text.resolve() in tests:
+        remedy = "Give held-out text, or leave tune_on out to tune on the dev references."
+        raise AsrlmError("tune_on names the test references", remedy=remedy)
+    return text
