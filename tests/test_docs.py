@@ -27,6 +27,10 @@ from markdown_it import MarkdownIt
 ROOT = Path(__file__).parents[1]
 PAGES = [
     "README.md",
+    "docs/api.md",
+    "docs/lattices.md",
+    "docs/decoding.md",
+    "docs/scale.md",
     "docs/tutorial.md",
     "docs/textbook.md",
     "docs/models.md",
