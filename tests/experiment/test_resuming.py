@@ -51,7 +51,7 @@ def test_a_killed_run_resumes_and_gives_the_same_bytes(cli, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(asrlm.__file__).parents[1]))
     alone = cli(*COMMAND, "--out", "alone")
 
-    run_until_killed(".cache", files=3)
+    run_until_killed(".cache", files=4)  # the check for leaks, and three stages
     assert "3 of 6 stages come from the cache" in run_until_killed("transcripts", files=4)
     resumed = cli(*COMMAND, "--out", "killed")
     assert "6 of 6 stages come from the cache" in resumed.err

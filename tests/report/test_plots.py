@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -111,6 +112,9 @@ def test_each_of_many_plots_has_the_note_and_keeps_its_text_inside(draw):
         row(f"{name}{n}", 100 * 1.1**n, n % 15, order=n % 12 + 1, training_words=1000 * (n + 1))
         for n in range(90)
     ]
+    pruned = {"pruned_from": rows[0].name, "pruned_by": "count"}
+    rows[0] = replace(rows[0], ngrams=10**6)
+    rows += [row(f"pruned {n}", 200, 5, ngrams=10**n, **pruned) for n in (3, 4)]
     plots = draw(rows, note="Synthetic speech. " * 9, condition="noisy")
     assert plots.keys() == set(PLOT_NAMES)
     for shown, axes in plots.values():
