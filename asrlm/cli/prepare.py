@@ -1,3 +1,4 @@
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,9 @@ def prepare(
     raw: Annotated[list[Path], Argument(metavar="RAW...", help="Files of ordinary prose.")],
     out: Annotated[Path, Option("-o", "--out", metavar="TEXT", help="The text to write.")],
     case: Annotated[str, Option(metavar="lower|upper|keep", help="The letter case.")] = "lower",
+    by_line: Annotated[
+        bool, Option("--by-line", help="A line break ends a sentence too, as in transcripts.")
+    ] = False,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -22,7 +26,6 @@ def prepare(
     from asrlm.formats.structured import to_json
 
     check_output(out, inputs=raw)
-    sentences = write_lines(
-        out, (s for path in raw for s in read_prose(path, case=case, encoding=encoding))
-    )
+    files = (read_prose(path, case=case, by_line=by_line, encoding=encoding) for path in raw)
+    sentences = write_lines(out, chain.from_iterable(files))
     print(to_json({"sentences": sentences}) if as_json else f"{sentences:,} sentences in {out}")

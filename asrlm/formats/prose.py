@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from asrlm.core.errors import StrPath, choose
+from asrlm.core.notes import note
 from asrlm.formats.files import UTF8, read_lines
 
 CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "upper": str.upper, "keep": str}
@@ -22,31 +23,40 @@ SHORT_FORMS = re.compile(
     re.IGNORECASE,
 )
 CLOSERS = "\"')]_*\u201d\u00bb"
-OPENERS = "\"'([_*\u201c\u2018\u00ab\u00bf\u00a1"
+OPENERS = "\"'([_*\u201c\u00ab\u00bf\u00a1"
 ENDERS = ".!?\u2026\u0964\u061f"
 UNSPACED_ENDER = re.compile("([\u3002\uff01\uff1f])")  # Chinese and Japanese put no space after
 
 # Punctuation stays only as an apostrophe inside a word, or as a point inside a number.
 STRAY_MARK = re.compile(r"(?<![^ '.])'|'(?![^ '.])|(?<!\d)\.|\.(?!\d)")
 THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}\b)")
+APOSTROPHES = str.maketrans(dict.fromkeys("\u2019\u2018\u02bc\u00b4`", "'"))  # as people type them
+LONGEST_SENTENCE = 400  # words; past it, the text has probably no full stops
 
 
-def read_prose(path: StrPath, *, case: str = "lower", encoding: str = UTF8) -> Iterator[str]:
-    """A blank line ends a sentence; a single line break does not."""
+def read_prose(
+    path: StrPath, *, case: str = "lower", by_line: bool = False, encoding: str = UTF8
+) -> Iterator[str]:
+    """A blank line ends a sentence; a single line break does so only `by_line`."""
     set_case = CASES[choose(case, CASES, "case")]
-    for sentence in _split(_tokens(read_lines(path, encoding=encoding))):
+    for sentence in _split(_tokens(read_lines(path, encoding=encoding), by_line)):
+        if not by_line and sentence.count(" ") >= LONGEST_SENTENCE:
+            note(
+                f"{path}: a sentence has over {LONGEST_SENTENCE} words. If each line is a "
+                "sentence already, add --by-line"
+            )
         if words := strip_punctuation(sentence):
             yield set_case(words)
 
 
-def _tokens(lines: Iterable[tuple[int, str]]) -> Iterator[str]:
+def _tokens(lines: Iterable[tuple[int, str]], by_line: bool) -> Iterator[str]:
     """Runs of characters between spaces; an empty one marks a certain end."""
     previous = 0
     for number, line in lines:
-        if number > previous + 1:
+        if by_line or number > previous + 1:
             yield ""
         previous = number
-        line = unicodedata.normalize("NFC", line).replace("\u2019", "'").replace("\u02bc", "'")
+        line = unicodedata.normalize("NFC", line).translate(APOSTROPHES)
         for piece in UNSPACED_ENDER.split(line):
             yield from [""] if UNSPACED_ENDER.fullmatch(piece) else piece.split()
     yield ""
@@ -85,6 +95,7 @@ def strip_punctuation(sentence: str) -> str:
 
 @cache
 def _kept_form(character: str) -> str:
+    character = character.translate(APOSTROPHES)
     category = unicodedata.category(character)
     if category == "Cf":  # invisible, as a soft hyphen is
         return ""

@@ -1,6 +1,6 @@
 import pytest
 
-from asrlm.formats.prose import read_prose
+from asrlm.formats.prose import read_prose, strip_punctuation
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,16 @@ def test_case(write):
         "RED FOX",
         "Red fox",
     ]
+
+
+@pytest.mark.parametrize("apostrophe", "'\u2019\u2018\u02bc\u00b4`")
+def test_apostrophes_as_people_type_them(apostrophe, write):
+    assert list(read_prose(write("raw.txt", f"Don{apostrophe}t."))) == ["don't"]
+    assert strip_punctuation(f"Don{apostrophe}t.") == "Don't"
+
+
+def test_lines_with_no_full_stops(write, cli, tmp_path):
+    path = write("raw.txt", "Red, fox\n" * 300)
+    assert "--by-line" in cli("prepare", path, "-o", "out.txt").err
+    assert cli("prepare", path, "--by-line", "-o", "out.txt").err == ""
+    assert (tmp_path / "out.txt").read_text() == "red fox\n" * 300
