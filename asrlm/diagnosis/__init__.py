@@ -57,6 +57,8 @@ def diagnose(evidence: Evidence) -> Diagnosis:
 
 
 def _gaps(evidence: Evidence) -> Iterator[str]:
+    if not evidence.models:
+        yield "the model's words and sums: give --lm"
     if evidence.references is None:
         yield "the room below the first pass, and the references' spelling: give --ref"
     if evidence.weights is None:

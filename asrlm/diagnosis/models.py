@@ -19,10 +19,9 @@ def check_sums(evidence: Evidence) -> Iterator[Finding | Fact]:
             continue
         sums = named.predictions.sums
         low, high = float(sums.min()), float(sums.max())
-        text = (
-            f"the probabilities of {named.name} sum to between {low:.4g} and {high:.4g} after "
-            f"{len(sums)} histories"
-        )
+        ends = f"{low:.4g}", f"{high:.4g}"
+        total = ends[0] if ends[0] == ends[1] else f"between {ends[0]} and {ends[1]}"
+        text = f"the probabilities of {named.name} sum to {total} (histories tried: {len(sums)})"
         yield Fact("sums", {"model": named.name, "lowest": low, "highest": high}, text)
         if np.mean(np.abs(sums - 1) > TOLERANCE) > BAD_HISTORIES:
             yield Finding(

@@ -20,6 +20,7 @@ from asrlm.rescoring.lists import hypothesis_errors
 NUMBERS = {"ONE": "1", "TWO": "2", "THREE": "3", "FOUR": "4", "FIVE": "5", "TEN": "10"}
 RESPELLINGS = {
     "punctuation": lambda text: re.sub(r" (AND|BUT)\b", r", \1", text) + ".",
+    "apostrophes": lambda text: text.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}"),
     "digits": lambda text: " ".join(NUMBERS.get(word, word) for word in text.split()),
     "subwords": lambda text: re.sub(r"(\w{3})(ING|ED|LY)\b", r"\1@@ \2", text),
 }
@@ -155,6 +156,7 @@ def test_costs_in_both_columns_of_kaldi_lists(shared):
     lists = asrlm.read_hypotheses(shared / "formats/kaldi/librispeech/nbest").lists
     costs = replace(lists, columns={name: -scores for name, scores in lists.columns.items()})
     assert checks(costs) == ["costs"]
+    assert "give --lm" in asrlm.explain(lists).not_checked[0]
 
 
 def test_lists_of_one_text(lists, model, references):
