@@ -5,8 +5,15 @@ from collections.abc import Sequence
 from asrlm.core.errors import AsrlmError
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.files import UTF8
-from asrlm.formats.sources import TranscriptSource, is_path, open_transcripts
+from asrlm.formats.sources import (
+    TranscriptSource,
+    is_path,
+    note_apostrophes,
+    open_transcripts,
+    paired_in_order,
+)
 from asrlm.formats.transcripts import read_output
+from asrlm.formats.transcripts.lines import without_padding
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.normalisation import normalisation_steps
 from asrlm.metrics.settings import ScoringSettings
@@ -33,7 +40,7 @@ def wer(
         optional_words=optional_words,
         fragments=fragments,
     )
-    references, [output] = open_sides(reference, [hypothesis], format, encoding)
+    references, [output] = open_sides(reference, [hypothesis], settings, format, encoding)
     return settings.aligned(references, output).word_errors()
 
 
@@ -48,7 +55,7 @@ def cer(
 ) -> CharacterErrors:
     """Like `wer`, over characters. The space between two words is a character."""
     settings = ScoringSettings(missing=missing, normalisation=normalisation_steps(normalise))
-    references, [output] = open_sides(reference, [hypothesis], format, encoding)
+    references, [output] = open_sides(reference, [hypothesis], settings, format, encoding)
     return character_errors(settings.aligned(references, output), settings.align)
 
 
@@ -61,6 +68,7 @@ def align(reference: str, hypothesis: str, *, align: str = "minimum") -> list[Al
 def open_sides(
     reference: TranscriptSource,
     outputs: Sequence[TranscriptSource],
+    settings: ScoringSettings,
     format: str | None,
     encoding: str,
 ) -> tuple[Transcripts, list[Transcripts]]:
@@ -71,9 +79,18 @@ def open_sides(
     references = open_transcripts(reference, format=of_references, encoding=encoding)
     if not references and references.path:
         raise AsrlmError("no transcripts", path=references.path, remedy="Check that it is whole.")
-    return references, [
+    systems = [
         read_output(output, references, format=of_outputs, encoding=encoding)
         if is_path(output)
         else open_transcripts(output)
         for output in outputs
     ]
+    if of_references == of_outputs == "plain":
+        references = without_padding(references, min(map(len, systems)))
+        systems = [without_padding(system, len(references)) for system in systems]
+        if settings.missing == "error":
+            systems = [paired_in_order(system, references) for system in systems]
+    if not settings.normalisation:  # any step straightens them
+        for system in systems:
+            note_apostrophes(references, system)
+    return references, systems

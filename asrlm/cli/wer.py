@@ -84,9 +84,11 @@ def wer(
         confusions=confusions,
         interval=interval,
         alignments=show_alignment,
-        speakers=asrlm.read_transcripts(speakers, encoding=encoding) if speakers else None,
+        speakers=asrlm.read_transcripts(speakers, format="text", encoding=encoding)
+        if speakers
+        else None,
         seed=seed,
     )
-    scoring = score_systems(*open_sides(ref, hyps, format, encoding), settings, extras)
+    scoring = score_systems(*open_sides(ref, hyps, settings, format, encoding), settings, extras)
     for line in [to_json(scoring.record())] if as_json else scoring.lines():
         print(line)

@@ -43,12 +43,15 @@ def read_manifest(path: StrPath, encoding: str) -> dict[str, tuple[int, Entry]]:
     return entries
 
 
-def _ids(entries: Sequence[Entry]) -> list[str]:
-    """The `id`; else the audio file's name, with its folders and offset where names repeat."""
-    files = [entry.audio_filepath or "" for entry in entries]
+def ids_of_files(files: Sequence[str]) -> list[str]:
+    """Each audio file's name, less its suffix; or its whole path, if two files share a name."""
     names = [PureWindowsPath(file).stem for file in files]  # which takes either kind of slash
-    if len(set(names)) < len(set(files)):
-        names = files
+    return ["_".join(id.split()) for id in (names if len(set(names)) == len(set(files)) else files)]
+
+
+def _ids(entries: Sequence[Entry]) -> list[str]:
+    """The `id`; else that of the audio file, with the offset where a file has several entries."""
+    names = ids_of_files([entry.audio_filepath or "" for entry in entries])
     if len(set(names)) < len(names):
         names = [n and f"{n}-{e.offset or 0:.3f}" for n, e in zip(names, entries, strict=True)]
     ids = [n if e.id is None else str(e.id) for n, e in zip(names, entries, strict=True)]

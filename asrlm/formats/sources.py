@@ -7,17 +7,22 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from asrlm.core.corpus import Corpus
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.vocabulary import fold
+from asrlm.formats import nbest, transcripts
 from asrlm.formats.files import STANDARD_INPUT, UTF8, TextBlock, check_exists
 from asrlm.formats.text import parse_sentences, read_sentences, without_markers
-from asrlm.formats.transcripts import read_transcripts
+from asrlm.formats.transcripts.lines import without_padding
 
 TextSource = StrPath | Iterable[StrPath] | Mapping[str, str]
 TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]
 
-ONLY_TRANSCRIPTS = ("text", "plain", "librispeech", "trn", "stm", "ctm", "manifest")
-_FILE_NAME = re.compile(r"[^\s<]*/[^\s>]*|\S+\.(txt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|ref|hyp)")
+ONLY_TRANSCRIPTS = transcripts.FORMATS.keys() - nbest.FORMATS.keys()
+_SUFFIX = r"\.(?i:txt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|[ct]sv|ref|hyp)"
+_FILE_NAME = re.compile(rf"[^\s<]*/[^\s>]*|(\S+|[^/\n]*/.*){_SUFFIX}")
+_CURLY_APOSTROPHE = re.compile(r"\w\N{RIGHT SINGLE QUOTATION MARK}\w")
 
 
 def is_path(source: object) -> TypeGuard[StrPath]:
@@ -66,12 +71,18 @@ def open_transcripts(
     source: TranscriptSource, *, format: str | None = None, encoding: str = UTF8
 ) -> Transcripts:
     """A file; a mapping from id to text; or one or several sentences, numbered from 1."""
-    if isinstance(source, Mapping):
-        return Transcripts.of(source)
+    if isinstance(source, Transcripts):
+        return source
     if isinstance(source, os.PathLike) or is_path(source):
-        return read_transcripts(source, format=format, encoding=encoding)
-    texts = [source] if isinstance(source, str) else source
-    return Transcripts.of({str(number): text for number, text in enumerate(texts, 1)})
+        return transcripts.read_transcripts(source, format=format, encoding=encoding)
+    items = [source] if isinstance(source, str) else source
+    pairs = items.items() if isinstance(items, Mapping) else enumerate(items, 1)
+    texts = {str(key): text for key, text in pairs}
+    for key, text in texts.items():
+        if not isinstance(text, str):
+            cause = f"the text of {quote(key)} is of type {type(text).__name__}"
+            raise AsrlmError(cause, remedy='Give each as one string, and "" for no words.')
+    return Transcripts.of(texts)
 
 
 def split_formats(format: str | None) -> tuple[str | None, str | None]:
@@ -91,12 +102,30 @@ def open_references(
     """References known to pair with the hypotheses. Plain lines pair with them in order."""
     references = open_transcripts(source, format=format, encoding=encoding)
     if format == "plain":
-        if len(references) != len(first_pass):
-            raise AsrlmError(
-                f"{len(references):,} lines for {len(first_pass):,} utterances",
-                path=references.path,
-                remedy="Give one line for each, in the order in which `asrlm rescore` prints them.",
-            )
-        references = replace(references, utterances=first_pass.utterances)
+        references = paired_in_order(references, first_pass)
     check_pairing(references, first_pass, missing)
+    note_apostrophes(references, first_pass)
     return references
+
+
+def paired_in_order(plain: Transcripts, partners: Transcripts) -> Transcripts:
+    plain = without_padding(plain, len(partners))
+    if len(plain) != len(partners):
+        raise AsrlmError(
+            f"{len(plain):,} lines for {len(partners):,} utterances in {partners.path or 'all'}",
+            path=plain.path,
+            remedy="Give one line for each, in the same order, and a blank one for no words.",
+        )
+    return replace(plain, utterances=partners.utterances)
+
+
+def note_apostrophes(references: Transcripts, output: Transcripts) -> None:
+    """Word processors curl them, and the two kinds look alike."""
+    for curly, straight in ((references, output), (output, references)):
+        words = list(filter(_CURLY_APOSTROPHE.search, curly.texts.words))
+        others = set(map(fold, straight.texts.words)) if words else ()
+        for word in words:
+            if fold(twin := word.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")) in others:
+                where = curly.path or "one side"
+                note(f"{where}: {word} has a curly apostrophe, so it does not match {twin}")
+                return

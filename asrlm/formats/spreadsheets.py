@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.formats.files import read_blocks
+from asrlm.formats.manifests import ids_of_files
 from asrlm.formats.numbers import parse_score
 
-ID_NAMES = ("utterance", "utterance_id", "utt_id", "uttid", "utt", "key", "id")
-TEXT_NAMES = ("text", "hypothesis", "hyp", "transcript", "transcription", "sentence", "reference")
+FILE_NAMES = ("audio_filepath", "wav_filename", "file_name", "filename", "file", "path", "audio")
+ID_NAMES = ("utterance", "utterance_id", "utt_id", "uttid", "utt", "key", "id", *FILE_NAMES)
+OUTPUT_NAMES = ("hypothesis", "hyp", "prediction", "pred_text", "pred")
+REFERENCE_NAMES = ("reference", "ref", "ground_truth")
+TEXT_NAMES = ("text", "transcript", "transcription", "sentence", *OUTPUT_NAMES, *REFERENCE_NAMES)
 SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average")
 DELIMITERS = "\t;,"
 TITLE_LINES = 10  # that may stand above the header
@@ -33,8 +37,17 @@ class Sheet:
         """The first of these names that heads a column."""
         return next((name for name in names if name in self.columns), None)
 
-    def cells(self, names: Sequence[str]) -> Sequence[str]:
-        return self.columns[self.find(names) or names[0]]
+    @property
+    def id_column(self) -> str:
+        return next(name for name in ID_NAMES if name in self.columns)
+
+    def text_column(self, preferred: Iterable[str] = ()) -> str:
+        """One table may hold both the references and a system's output."""
+        return next(name for name in (*preferred, *TEXT_NAMES) if name in self.columns)
+
+    def utterances(self) -> list[str]:
+        cells = list(self.columns[self.id_column])
+        return ids_of_files(cells) if self.id_column in FILE_NAMES else cells
 
     def numbers(self, name: str, factor: float = 1.0) -> list[float]:
         """Commas are decimal if one cell proves it. Alone, `1,234` could be either: refused."""
@@ -70,11 +83,8 @@ def read_sheet(path: StrPath, encoding: str) -> Sheet:
     rows = [_row(line, header, path, number) for number, line in body]
     columns = {name: [row[at] for row in rows] for at, name in enumerate(header.names) if name}
     sheet = Sheet(path, [number for number, _ in body], columns)
-    if (
-        rows
-        and sheet.cells(ID_NAMES)[-1].lower() in SUMMARY_ROWS
-        and not sheet.cells(TEXT_NAMES)[-1]
-    ):
+    ids, texts = columns[sheet.id_column], columns[sheet.text_column()]
+    if rows and ids[-1].lower() in SUMMARY_ROWS and not texts[-1]:
         raise AsrlmError("a row of totals", path=path, line=body[-1][0], remedy="Remove it.")
     return sheet
 

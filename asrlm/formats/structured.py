@@ -92,9 +92,10 @@ _NOT_SPACE = re.compile(r"\S")
 def expect(
     value: object, schema: type[Schema], what: str, path: StrPath, line: int | None, *, remedy: str
 ) -> Schema:
-    """Make a `schema` of what another toolkit wrote. Keys that it does not name are ignored."""
+    """Make a `schema` of what another toolkit wrote. Keys that it does not name are ignored, and
+    a number may stand in quotes."""
     try:
-        return msgspec.convert(value, schema)
+        return msgspec.convert(value, schema, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise AsrlmError(f"not {what} ({error})", path=path, line=line, remedy=remedy) from None
 
@@ -112,7 +113,9 @@ def check_version(document: object, newest: int, path: StrPath) -> None:
     version = document.pop("format_version", 1) if isinstance(document, dict) else 1
     if version not in range(1, newest + 1):
         cause = f"the format version is {version!r}, and this asrlm reads up to {newest}"
-        raise AsrlmError(cause, path=path, remedy="Upgrade asrlm.")
+        is_newer = isinstance(version, int) and version > newest
+        remedy = "Upgrade asrlm." if is_newer else f"Write it as the bare number {newest}."
+        raise AsrlmError(cause, path=path, remedy=remedy)
 
 
 def validate(document: object, schema: type[Schema], path: StrPath) -> Schema:

@@ -1,5 +1,6 @@
 """Text with one sentence a line, and lists of words."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,7 +13,11 @@ from asrlm.core.kernels import parallel_map
 from asrlm.core.markers import find_marker, strip_markers
 from asrlm.core.notes import note
 from asrlm.core.vocabulary import END, START
-from asrlm.formats.files import UTF8, TextBlock, read_blocks, read_lines
+from asrlm.formats.files import UTF8, TextBlock, format_suffix, read_blocks, read_lines
+
+MARKED_UP_SUFFIXES = (".csv", ".ctm", ".json", ".jsonl", ".stm", ".trn")
+WORD_AND_COUNT = re.compile(r"\D+[,;]\d+")
+KALDI_SYMBOL = re.compile(r"(<eps>|#\d+)\s+\d+")  # in `words.txt`, and no word
 
 
 class Lines(NamedTuple):
@@ -44,8 +49,11 @@ def read_sentences(path: StrPath, *, keyed: bool = False, encoding: str = UTF8) 
 
 def parse_sentences(block: TextBlock, path: StrPath | None, *, keyed: bool) -> Corpus:
     lines = split_lines(block, keyed=keyed)
-    if path and block.first_line == 1 and not keyed and _starts_with_ids(lines.texts):
-        note(f"{path}: the lines seem to start with ids, which count as words without --keyed")
+    if path and block.first_line == 1:
+        if format_suffix(path) in MARKED_UP_SUFFIXES:
+            note(f"{path}: read as one sentence a line, so any fields and markup count as words")
+        elif not keyed and _starts_with_ids(lines.texts):
+            note(f"{path}: the lines seem to start with ids, which count as words without --keyed")
     return without_markers(lines.texts, path, lines.numbers)
 
 
@@ -87,7 +95,11 @@ def read_word_list(path: StrPath, *, encoding: str = UTF8) -> list[str]:
                 line=number,
                 remedy="Put each word of the vocabulary on a line of its own.",
             )
-        words.append(word)
+        if not KALDI_SYMBOL.fullmatch(line):
+            words.append(word)
     if not words:
         raise AsrlmError("no words", path=path, remedy="List the vocabulary, one word a line.")
+    if all(map(WORD_AND_COUNT.fullmatch, words[1:] or words)):  # the first may be a header
+        cause = f"the lines are rows of a table, such as {quote(words[-1])}"
+        raise AsrlmError(cause, path=path, remedy="Keep only the column of words.")
     return words

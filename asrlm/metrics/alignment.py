@@ -62,8 +62,11 @@ def align_ids(references: Corpus, hypotheses: Corpus, method: str = "minimum") -
     costs = METHODS[choose(method, METHODS, "alignment")]
     longer = np.maximum(references.lengths, hypotheses.lengths)
     if longer.max(initial=0) > limits.ALIGNED_WORDS:
-        cause = f"an utterance has {longer.max():,} words; the limit is {limits.ALIGNED_WORDS:,}"
-        raise AsrlmError(cause, remedy="Cut the transcripts into shorter utterances.")
+        raise AsrlmError(
+            f"utterance {longer.argmax() + 1:,} has {longer.max():,} words or characters to align; "
+            f"the limit is {limits.ALIGNED_WORDS:,}",
+            remedy="Cut the transcripts into shorter utterances.",
+        )
 
     def align_block(pairs: slice) -> tuple[Bytes, Integers]:
         bounds = slice(pairs.start, pairs.stop + 1)
@@ -125,10 +128,8 @@ def _align_short(
     for pair in range(len(starts) - 1):
         rows = max(rows, starts[pair + 1] - starts[pair])
         columns = max(columns, others[pair + 1] - others[pair])
-    table, backwards = (
-        np.zeros((rows + 1, columns + 1), np.int64),
-        np.empty(rows + columns, np.uint8),
-    )
+    table = np.zeros((rows + 1, columns + 1), np.int64)
+    backwards = np.empty(rows + columns, np.uint8)
     operations = np.empty(starts[-1] - starts[0] + others[-1] - others[0], np.uint8)
     counts, at = np.zeros((len(starts) - 1, 4), np.int64), 0
     for pair in range(len(counts)):

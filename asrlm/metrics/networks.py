@@ -3,6 +3,9 @@
 A text becomes a network. State 0 is its start; every other state either reads one token after its
 `previous` state, or joins two branches. The edit-distance table then has a row for each state of
 the reference and a column for each state of the hypothesis, and a join takes the cheaper branch.
+
+With no markup this is the recurrence of `alignment.py`, and a test holds the two equal. That one
+stays apart for its speed: its gaps all cost the same, and it keeps no table of moves.
 """
 
 from typing import NamedTuple
@@ -16,7 +19,7 @@ from asrlm.core.corpus import WordIds
 from asrlm.core.errors import AsrlmError
 from asrlm.core.kernels import kernel
 from asrlm.core.vocabulary import fold
-from asrlm.metrics.alignment import DELETION, INSERTION, MATCH, SUBSTITUTION
+from asrlm.metrics.alignment import DELETION, INSERTION, MATCH, METHODS, SUBSTITUTION
 
 NO_JOIN = -1
 SKIPPED = ""  # stands opposite an optional word that was left out
@@ -51,7 +54,7 @@ _ERROR = 2.0 * limits.ALIGNED_WORDS  # more than all matches together can make u
 NETWORK_COSTS = {
     "minimum": NetworkCosts(-1, _ERROR, _ERROR, 0, 0, np.float64),
     # sclite adds in single precision, and its rounding of 0.001 decides some ties.
-    "sclite": NetworkCosts(0, 4, 3, 2, 0.001, np.float32),
+    "sclite": NetworkCosts(0, *METHODS["sclite"], 2, 0.001, np.float32),
 }
 
 

@@ -56,9 +56,27 @@ def test_lines_without_ids_need_the_plain_format(write):
     assert counts(asrlm.wer(*files, format="plain")) == (0, 2, 0)
 
 
-def test_a_misspelt_file_name_is_not_scored_as_a_sentence():
+@pytest.mark.parametrize("name", ["none.txt", "none.CSV", "data/none", "my data/none.trn"])
+def test_a_misspelt_file_name_is_not_scored_as_a_sentence(name):
     with pytest.raises(asrlm.AsrlmError, match="no such file"):
-        asrlm.wer("no-reference.txt", "no-hypothesis.txt")
+        asrlm.wer(name, "red fox")
+
+
+@pytest.mark.parametrize("text", [None, float("nan"), ["a", "b"]])
+def test_a_text_that_is_no_string_is_refused(text):
+    with pytest.raises(asrlm.AsrlmError, match="the text of '7' is of type"):
+        asrlm.wer({7: "a b"}, {7: text})
+
+
+def test_the_printed_alignment_agrees_with_the_summary(write, cli):
+    run = cli("wer", write("r", "u1 red fox"), write("h", "u1 fox ran"), "--show-alignment")
+    assert "REF: red fox ***\nHYP: *** fox ran\n     D       I\n" in run.out
+    assert "(S 0, D 1, I 1)" in run.out
+
+
+def test_an_utterance_past_the_limit_is_refused():
+    with pytest.raises(asrlm.AsrlmError, match=r"utterance 2 has 200,001 .* limit is 200,000"):
+        asrlm.wer(["a", "a " * 200_001], ["a", "b"])
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from asrlm.formats.files import UTF8, TextBlock, read_blocks
 
 REMAKE = "The file is damaged or was edited; copy or make it again."
 COUNT = re.compile(r"ngram\s*(\d{1,9})\s*=\s*(\d{1,30})", re.IGNORECASE)
+IRSTLM_OWN = re.compile(r"\s*([iq]ARPA)\s")  # laid out as ARPA, with other numbers
 
 
 class _Piece(NamedTuple):
@@ -71,6 +72,10 @@ def _split_sections(path: StrPath, encoding: str) -> Iterator[_Piece]:
     """Cut the file at the lines that start with a backslash. What precedes `\\data\\` is prose."""
     order, line, blocks = -1, 0, read_blocks(path, encoding=encoding)
     for line, text in blocks:
+        if line == 1 and (match := IRSTLM_OWN.match(text)):
+            cause = f"this is IRSTLM's {match[1]} format, whose numbers are not those of ARPA"
+            remedy = "Convert it with IRSTLM's `compile-lm --text=yes`."
+            raise AsrlmError(cause, path=path, line=1, remedy=remedy)
         start = 0
         for begin, end in _backslash_lines(text):
             title = text[begin:end].strip().lower()

@@ -1,5 +1,6 @@
 """N-best formats. Each module has `recognises(path, head)` and `read(path, options)`."""
 
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
@@ -51,7 +52,14 @@ def read_nbest(path: StrPath, options: ReadOptions) -> NBestLists:
 
 def stream_nbest(path: StrPath, options: ReadOptions) -> Iterable[Hypothesis]:
     name = choose(options.format or _recognise(Path(path), options), FORMATS, "n-best format")
-    return FORMATS[name].read(Path(path), options)
+    return map(_with_composed_id, FORMATS[name].read(Path(path), options))
+
+
+def _with_composed_id(hypothesis: Hypothesis) -> Hypothesis:
+    """As ids are in transcripts. macOS keeps the accents of file names apart."""
+    if hypothesis.utterance.isascii():
+        return hypothesis
+    return hypothesis._replace(utterance=unicodedata.normalize("NFC", hypothesis.utterance))
 
 
 def formats_of(path: Path, options: ReadOptions) -> list[str]:

@@ -7,7 +7,7 @@ from asrlm.core.errors import AsrlmError, list_some
 from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
 from asrlm.core.notes import note
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.spreadsheets import ID_NAMES, TEXT_NAMES, Sheet, has_header, read_sheet
+from asrlm.formats.spreadsheets import OUTPUT_NAMES, Sheet, has_header, read_sheet
 
 RANK = "rank"
 NAMES = {
@@ -25,17 +25,17 @@ def recognises(path: Path, head: str) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     sheet = read_sheet(path, options.encoding)
-    sources = _score_columns(sheet)
-    used = {sheet.find(ID_NAMES), sheet.find(TEXT_NAMES), RANK, *sources.values()}
+    sources, text_column = _score_columns(sheet), sheet.text_column(OUTPUT_NAMES)
+    used = {sheet.id_column, text_column, RANK, *sources.values()}
     if unused := [name for name in sheet.columns if name not in used]:
         note(f"{path}: columns not read: {list_some(unused)}; a score's name ends in _score")
     scores = {
         column: sheet.numbers(name, -1 if name.endswith("cost") else 1)
         for column, name in sources.items()
     }
-    utterances, texts = sheet.cells(ID_NAMES), sheet.cells(TEXT_NAMES)
+    texts = sheet.columns[text_column]
     lists: dict[str, list[int]] = {}
-    for row, utterance in enumerate(utterances):
+    for row, utterance in enumerate(sheet.utterances()):
         lists.setdefault(utterance, []).append(row)
     ranks = sheet.numbers(RANK) if RANK in sheet.columns else sheet.lines
     for utterance, rows in lists.items():

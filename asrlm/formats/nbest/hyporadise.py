@@ -16,6 +16,7 @@ from asrlm.formats.structured import expect, read_json_values
 
 OWN_KEY = re.compile(r'[\[{].*"input[12]?"\s*:', re.DOTALL)
 NO_WORDS = "<UNK>"
+BOUNDARY = re.compile(r"\n+|(?<=\.)\s+")
 REMEDY = 'The file is like [{"input": ["high", "hi"], "output": "hi"}].'
 
 
@@ -23,7 +24,7 @@ REMEDY = 'The file is like [{"input": ["high", "hi"], "output": "hi"}].'
 class _Entry:
     input: list[str] = field(default_factory=list)
     input1: str | None = None
-    input2: list[str] = field(default_factory=list)
+    input2: list[str] | str = field(default_factory=list)
     output: str | None = None
 
 
@@ -34,7 +35,11 @@ def recognises(path: Path, head: str) -> bool:
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     note(f"{path}: HyPoradise lists have no scores, so {ACOUSTIC!r} is minus the rank")
     for utterance, entry in _entries(path, options.encoding):
-        texts = entry.input if entry.input1 is None else [entry.input1, *entry.input2]
+        others = entry.input2
+        if isinstance(others, str):
+            note(f"{path}: input2 is one text, so it is cut at each line break and full stop")
+            others = BOUNDARY.split(others.strip()) if others.strip() else []
+        texts = entry.input if entry.input1 is None else [entry.input1, *others]
         if not texts:
             raise AsrlmError(f"entry {utterance} has no input", path=path, remedy=REMEDY)
         for rank, text in enumerate(dict.fromkeys(texts), 1):  # short lists are padded by repeats

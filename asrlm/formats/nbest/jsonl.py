@@ -2,7 +2,8 @@
 
     {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0, "old_lm": -9.0}}
 
-Scores are natural logs, and null is the log of zero. Other keys are ignored.
+Scores are natural logs, and null is the log of zero. Other keys are ignored. The same objects may
+also be indented, or the items of one JSON list.
 """
 
 import json
@@ -15,11 +16,12 @@ from pathlib import Path
 from asrlm.core.arrays import owners
 from asrlm.core.errors import StrPath
 from asrlm.core.nbest import Hypothesis, NBestLists
-from asrlm.formats.files import read_lines, write_lines
+from asrlm.formats.files import read_first_lines, read_lines, write_lines
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.structured import expect, parse_json, plain
+from asrlm.formats.structured import expect, parse_json, plain, read_json_values
 
-OWN_KEY = re.compile(r'\{.*"(utterance|scores)"\s*:')
+OWN_KEY = re.compile(r'"(utterance|scores)"\s*:')
+SPREAD_OUT = re.compile(r"\[|\{\n")
 REMEDY = 'Each line is like {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0}}.'
 
 
@@ -31,16 +33,24 @@ class _Line:
 
 
 def recognises(path: Path, head: str) -> bool:
-    first_line = head.partition("\n")[0]
-    return path.is_file() and bool(OWN_KEY.match(first_line))
+    if SPREAD_OUT.match(head):  # as other formats are, which may have one of the two keys
+        return path.is_file() and len(set(OWN_KEY.findall(head))) == 2
+    return path.is_file() and head[:1] == "{" and bool(OWN_KEY.search(head.partition("\n")[0]))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
-    for number, text in read_lines(path, encoding=options.encoding):
+    for number, value in _values(path, options.encoding):
         what = "a hypothesis with numbers for scores"
-        line = expect(parse_json(text, path, number), _Line, what, path, number, remedy=REMEDY)
+        line = expect(value, _Line, what, path, number, remedy=REMEDY)
         scores = {name: -math.inf if s is None else s for name, s in line.scores.items()}
         yield Hypothesis(str(line.utterance), line.text, scores, number)
+
+
+def _values(path: Path, encoding: str) -> Iterator[tuple[int, object]]:
+    """Line by line where that can be, so that memory does not grow with the file."""
+    if SPREAD_OUT.match(read_first_lines(path, encoding=encoding)):
+        return read_json_values(path, encoding)
+    return ((n, parse_json(text, path, n)) for n, text in read_lines(path, encoding=encoding))
 
 
 def records(lists: NBestLists) -> Iterator[object]:

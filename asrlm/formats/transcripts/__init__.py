@@ -1,21 +1,24 @@
 """Transcript formats: how each is recognised, read and written."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from asrlm.core.errors import AsrlmError, StrPath, choose
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.errors import AsrlmError, StrPath, choose, quote
+from asrlm.core.markers import strip_markers
+from asrlm.core.notes import note
+from asrlm.core.transcripts import PLAIN_HINT, Transcripts
 from asrlm.formats import manifests
 from asrlm.formats.files import STANDARD_INPUT, UTF8, format_suffix, read_first_lines, write_lines
 from asrlm.formats.nbest import hyporadise, mlm
 from asrlm.formats.spreadsheets import has_header
 from asrlm.formats.text import looks_like_id
 from asrlm.formats.transcripts import lines, records, timed, trn
-from asrlm.formats.transcripts.markup import COMMENT
+from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers
 
 Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
 JSON_OBJECT = re.compile(r'^(\[\s*)?\{\s*"', re.MULTILINE)
@@ -56,6 +59,7 @@ def _rows(head: str) -> list[str]:
 
 
 FORMATS = {
+    # What fits no format is `text`, so that has only to contest the lines that fit `trn` too.
     "text": TranscriptFormat(lambda p, h: _is_keyed(p, h) and _is_trn(p, h), lines.read_keyed),
     "plain": TranscriptFormat(lambda path, head: False, lines.read_plain),
     "librispeech": TranscriptFormat(lambda path, head: path.is_dir(), lines.read_librispeech),
@@ -81,7 +85,8 @@ def read_transcripts(
     path: StrPath, *, format: str | None = None, encoding: str = UTF8
 ) -> Transcripts:
     """Read references or a system's output, as a mapping from utterance id to text."""
-    return FORMATS[format_of(path, format, encoding)].read(path, encoding)
+    name = format_of(path, format, encoding)
+    return _finished(FORMATS[name].read(path, encoding), name, is_guess=not format)
 
 
 def read_output(
@@ -90,9 +95,16 @@ def read_output(
     """Read a system's output so that it pairs with these references."""
     name = format_of(path, format, encoding)
     if name == "ctm" and references.segments:
-        return timed.read_ctm_by_segment(path, references, encoding)
-    output = (FORMATS[name].read_output or FORMATS[name].read)(path, encoding)
-    return _with_ids_of(references, output) if name in NIST else output
+        output = timed.read_ctm_by_segment(path, references, encoding)
+    else:
+        output = (FORMATS[name].read_output or FORMATS[name].read)(path, encoding)
+    output = _finished(output, name, is_guess=not format)
+    if name == "text" and not format:
+        _note_doubtful_ids(output, references)
+    if name not in NIST:
+        return output
+    spellings = {utterance.lower(): utterance for utterance in references}  # as sclite pairs ids
+    return _renamed(output, lambda u: u if u in references else spellings.get(u.lower(), u))
 
 
 def format_of(path: StrPath, format: str | None, encoding: str) -> str:
@@ -111,14 +123,34 @@ def format_of(path: StrPath, format: str | None, encoding: str) -> str:
     return names[0] if names else "text"
 
 
-def _with_ids_of(references: Transcripts, output: Transcripts) -> Transcripts:
-    """In NIST's formats, letter case does not count in ids."""
-    spellings = {utterance.lower(): utterance for utterance in references}
-    ids = {u: u if u in references else spellings.get(u.lower(), u) for u in output}
-    alternations = {ids[utterance]: tokens for utterance, tokens in output.alternations.items()}
-    output = replace(output, utterances=list(ids.values()), alternations=alternations)
-    lines.refuse_repeated_ids(output)
-    return output
+def _finished(transcripts: Transcripts, name: str, *, is_guess: bool) -> Transcripts:
+    """As in n-best lists, ids are composed, and `<s>` and `</s>` around a text are no words."""
+    if name == "text" and is_guess:
+        lines.refuse_table(transcripts)
+    if not "".join(transcripts.utterances).isascii():
+        transcripts = _renamed(transcripts, partial(unicodedata.normalize, "NFC"))
+    alternations = {u: without_outer_markers(t) for u, t in transcripts.alternations.items()}
+    return replace(transcripts, texts=strip_markers(transcripts.texts), alternations=alternations)
+
+
+def _note_doubtful_ids(output: Transcripts, references: Transcripts) -> None:
+    """A few plain lines can pair by their first words, which are then never scored."""
+    ids = output.utterances
+    if ids and ids == references.utterances and all(map(str.isalpha, ids)):
+        note(f"{output.path}: first words such as {quote(ids[0])} are read as ids. {PLAIN_HINT}")
+
+
+def _renamed(transcripts: Transcripts, rename: Callable[[str], str]) -> Transcripts:
+    renamed = replace(
+        transcripts,
+        utterances=list(map(rename, transcripts)),
+        alternations={rename(u): tokens for u, tokens in transcripts.alternations.items()},
+        segments=[
+            s._replace(utterance=s.utterance and rename(s.utterance)) for s in transcripts.segments
+        ],
+    )
+    lines.refuse_repeated_ids(renamed)
+    return renamed
 
 
 def transcript_lines(transcripts: Transcripts, name: StrPath | None) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """Transcripts: `id words...` lines as in Kaldi, or plain lines that pair by their number."""
 
+import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,8 +11,10 @@ from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.kernels import parallel_map
 from asrlm.core.transcripts import PLAIN_HINT, Transcripts
-from asrlm.formats.files import read_blocks
+from asrlm.formats.files import COMPRESSED_SUFFIXES, files_in, read_blocks
 from asrlm.formats.text import split_lines
+
+JOINED_CELLS = re.compile(r'.+[,;|].*|".*')
 
 
 def read_keyed(path: StrPath, encoding: str) -> Transcripts:
@@ -22,8 +26,21 @@ def read_keyed(path: StrPath, encoding: str) -> Transcripts:
         path,
         np.concatenate([np.empty(0, np.int64), *(part.numbers for part in parts)]),
     )
-    refuse_repeated_ids(transcripts)
+    refuse_repeated_ids(transcripts, PLAIN_HINT)
     return transcripts
+
+
+def refuse_table(transcripts: Transcripts) -> None:
+    """Any text reads as `id words...` lines, even `u1,red fox`, which would lose a word."""
+    ids, path = transcripts.utterances, transcripts.path
+    if ids and all(map(JOINED_CELLS.fullmatch, ids)):
+        raise AsrlmError(
+            f"the lines start with cells such as {quote(ids[0])}, not with ids",
+            path=path,
+            line=transcripts.line_of(ids[0]),
+            remedy=f"Give a table a header such as `id,text`. {PLAIN_HINT} If those are the ids, "
+            "add --format text.",
+        )
 
 
 def read_plain(path: StrPath, encoding: str) -> Transcripts:
@@ -34,9 +51,16 @@ def read_plain(path: StrPath, encoding: str) -> Transcripts:
     return Transcripts(list(map(str, lines.tolist())), texts, path, lines)
 
 
+def without_padding(plain: Transcripts, partners: int) -> Transcripts:
+    """Drop the blank lines that end a file, as far as the other side has no partners for them."""
+    length = max(partners, int(np.flatnonzero(plain.texts.lengths).max(initial=-1)) + 1)
+    return replace(plain, utterances=plain.utterances[:length], texts=plain.texts[:length])
+
+
 def read_librispeech(path: StrPath, encoding: str) -> Transcripts:
     """Every `SPEAKER-CHAPTER.trans.txt` under a folder."""
-    parts = [read_keyed(file, encoding) for file in sorted(Path(path).rglob("*.trans.txt*"))]
+    texts = files_in(Path(path), (".txt", *COMPRESSED_SUFFIXES), nested=True)
+    parts = [read_keyed(file, encoding) for file in texts if ".trans.txt" in file.name]
     if not parts:
         remedy = "Name a transcript file, or a folder in LibriSpeech's layout."
         raise AsrlmError("no *.trans.txt file in this folder", path=path, remedy=remedy)
@@ -44,15 +68,13 @@ def read_librispeech(path: StrPath, encoding: str) -> Transcripts:
     for part in parts:
         for utterance in part:
             if files.setdefault(utterance, part.path) != part.path:
-                cause, line = (
-                    f"{quote(utterance)} is also in {files[utterance]}",
-                    part.line_of(utterance),
-                )
+                cause = f"{quote(utterance)} is also in {files[utterance]}"
+                line = part.line_of(utterance)
                 raise AsrlmError(cause, path=part.path, line=line, remedy="Keep one of the two.")
     return Transcripts(list(files), Corpus.join(part.texts for part in parts), path)
 
 
-def refuse_repeated_ids(transcripts: Transcripts) -> None:
+def refuse_repeated_ids(transcripts: Transcripts, hint: str = "") -> None:
     if len(set(transcripts.utterances)) == len(transcripts) or transcripts.lines is None:
         return
     first_lines: dict[str, int] = {}
@@ -62,6 +84,6 @@ def refuse_repeated_ids(transcripts: Transcripts) -> None:
                 f"the id {quote(utterance)} already stands on line {first_lines[utterance]}",
                 path=transcripts.path,
                 line=line,
-                remedy=f"Give each utterance one line. {PLAIN_HINT}",
+                remedy=f"Give each utterance one line. {hint}",
             )
         first_lines[utterance] = line

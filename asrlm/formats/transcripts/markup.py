@@ -12,6 +12,7 @@ from asrlm.core.alternations import Mark, Marked, first_reading
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.transcripts import Transcripts
+from asrlm.core.vocabulary import END, START, canonical
 from asrlm.formats.files import read_lines
 from asrlm.formats.transcripts.lines import refuse_repeated_ids
 
@@ -67,6 +68,11 @@ def check_marks(tokens: Marked, path: StrPath, line: int) -> None:
         raise AsrlmError(
             cause or "an alternation is not closed", path=path, line=line, remedy=remedy
         )
+
+
+def without_outer_markers(tokens: Marked) -> Marked:
+    first, last = (canonical(str(token)) for token in (tokens[0], tokens[-1]))
+    return tokens[first == START : len(tokens) - (last == END)]
 
 
 def gather(rows: Iterable[Row], path: StrPath) -> Transcripts:

@@ -6,14 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from asrlm.core.corpus import Corpus
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
+from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats import manifests
-from asrlm.formats.spreadsheets import ID_NAMES, TEXT_NAMES, read_sheet
+from asrlm.formats.spreadsheets import OUTPUT_NAMES, REFERENCE_NAMES, read_sheet
 from asrlm.formats.transcripts.lines import refuse_repeated_ids
-
-REFERENCE_NAMES = ("reference", *TEXT_NAMES)
-OUTPUT_NAMES = ("hypothesis", "hyp", *TEXT_NAMES)
 
 
 def read_manifest(path: StrPath, encoding: str, *, as_output: bool = False) -> Transcripts:
@@ -30,8 +28,11 @@ def read_manifest(path: StrPath, encoding: str, *, as_output: bool = False) -> T
 
 def read_csv(path: StrPath, encoding: str, *, as_output: bool = False) -> Transcripts:
     sheet = read_sheet(path, encoding)
-    texts = sheet.cells(OUTPUT_NAMES if as_output else REFERENCE_NAMES)
-    return _gather(list(sheet.cells(ID_NAMES)), texts, path, sheet.lines)
+    name = sheet.text_column(OUTPUT_NAMES if as_output else REFERENCE_NAMES)
+    if others := [other for other in sheet.columns if other not in (name, sheet.id_column)]:
+        side = "output is" if as_output else "references are"
+        note(f"{path}: the {side} in the column {quote(name)}, not in {list_some(others)}")
+    return _gather(sheet.utterances(), sheet.columns[name], path, sheet.lines)
 
 
 def references_in(

@@ -76,6 +76,8 @@ def test_a_model_without_unknown_is_written_without_it(write, tmp_path):
             "".join(LINES[:7] + LINES[8:14] + LINES[15:]).replace("=5", "=4").replace("=3", "=2"),
             "no </s>",
         ),
+        ("iARPA\n\n" + M, "line 1: this is IRSTLM's iARPA format"),
+        (M.replace("2=3\n", "2=3\n" + "".join(f"ngram {n}=0\n" for n in range(3, 66))), "of 64"),
         ("red fox\n", "not an ARPA model"),
         ("", "not an ARPA model"),
     ],

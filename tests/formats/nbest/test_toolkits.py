@@ -135,10 +135,31 @@ def test_mlm_hypotheses_sort_by_number(write):
 
 def test_a_vosk_stream_numbers_its_results_and_skips_partial_ones(write):
     result = '{"alternatives" : [{\n"confidence" : %s,\n"text" : "%s"\n}]}\n'
-    lists = read(
-        write("call.json", '{"partial": "h"}\n' + result % (212.4, " hi") + result % (1, ""))
-    )
-    assert dict(lists.first_pass()) == {"call-1": "hi", "call-2": ""}
+    stream = '{"partial": "h"}\n' + result % (212.4, " hi") + result % (1, "")
+    assert dict(read(write("call.json", stream)).first_pass()) == {"call": "hi"}
+    lists = read(write("call.json", stream + result % (80, "bye")))
+    assert dict(lists.first_pass()) == {"call-1": "hi", "call-2": "", "call-3": "bye"}
+
+
+def test_the_rest_of_a_hyporadise_list_may_be_one_text(write, caplog):
+    path = write("h.json", '[{"input1": "a.", "input2": "b c. d.\\ne", "output": "a."}]')
+    assert list(read(path).texts) == ["a.", "b c.", "d.", "e"]
+    assert "input2 is one text" in caplog.text
+
+
+@pytest.mark.parametrize("header", ["id,text,hypothesis,score", "file,reference,prediction,score"])
+def test_a_column_of_references_is_not_taken_for_the_hypotheses(header, write):
+    assert dict(read(write("l.csv", f"{header}\nu1,said,heard,-1\n")).first_pass()) == {
+        "u1": "heard"
+    }
+
+
+@pytest.mark.parametrize("reference", ["{} a\n", "a ({})\n", "id,text\n{},a\n"])
+def test_ids_pair_however_their_accents_are_composed(reference, write):
+    ids = "cafe\u0301_1", "caf\u00e9_1"
+    for of_list, of_reference in (ids, ids[::-1]):
+        lists, ref = write(f"{of_list}.hyp", "a -3\n"), write("r", reference.format(of_reference))
+        assert asrlm.rescore(lists, ref=ref).evaluation.errors == 0
 
 
 def test_nemo_takes_its_ids_from_the_manifest_named_or_from_the_references(write, cli):
@@ -191,6 +212,8 @@ def test_tables_as_spreadsheets_save_them(text, write):
         ("u", "NBestList2.0\n(-9) a ( st: 0 et: 1 g: -1\n", "line 2: cannot read"),
         ("u.hyp", "a -3\nb c\n", "line 2: the score 'c' is not a number"),
         ("u.json", '{"alternatives": []}\n{"text": "hi"}', "line 2: .*SetMaxAlternatives"),
+        ("u.json", '{\n  "text" : "hi"\n}', "line 1: .*SetMaxAlternatives"),
+        ("u.json", '{"result": [{"word": "hi"}], "text": "hi"}', "SetMaxAlternatives"),
         ("m.json", '{"u": {"hyp_1": {"text": "a"}}}', "hyp_1 of 'u' .*score"),
         ("m.json", '{"u": {"hyp_1": {}}, "u": {}}', "the key 'u' stands twice"),
         ("ac_cost", "u-1 3\n", "text: no such file"),

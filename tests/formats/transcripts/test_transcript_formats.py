@@ -99,6 +99,62 @@ def test_plain_references_pair_with_lists_in_order(write, cli):
     assert "1 lines for 2 utterances" in short.err
 
 
+@pytest.mark.parametrize(
+    ("reference", "output"), [("a\nb\n\n\n", "a\n\n"), ("a\nb\n", "a\n\n \n"), ("a\nb", "a\n\n")]
+)
+def test_blank_lines_at_the_end_of_plain_files_need_no_partners(reference, output, write):
+    result = asrlm.wer(write("r", reference), write("h", output), format="plain")
+    assert (result.utterances, result.deletions, result.errors) == (2, 1, 1)
+
+
+def test_plain_files_of_other_lengths_are_refused(write):
+    files = write("r", "a\nb\n"), write("h", "a\n")
+    with pytest.raises(AsrlmError, match="h: 1 lines for 2 utterances"):
+        asrlm.wer(*files, format="plain")
+    assert asrlm.wer(*files, format="plain", missing="deleted").deletions == 1
+
+
+def test_first_words_that_seem_to_be_no_ids_get_a_note(write, cli):
+    plain, keyed = write("p", "the cat sat\na dog ran\n"), write("k", "u1 cat\nann dog\n")
+    assert "--format plain" in cli("wer", plain, plain).err
+    assert cli("wer", plain, plain, "--format", "text").err == cli("wer", keyed, keyed).err == ""
+
+
+@pytest.mark.parametrize(
+    "text", ["u1 <s> a b </s>\n", "<S> a b </S> (u1)\n", "<s> { a / c } b </s> (u1)\n"]
+)
+def test_sentence_markers_are_no_words(text, write):
+    marked, bare = write("marked", text), write("bare", "u1 a b\n")
+    assert asrlm.wer(marked, bare).errors == asrlm.wer(bare, marked).errors == 0
+
+
+def test_a_table_of_audio_files_has_the_ids_of_a_manifest(write):
+    table = 'client_id\tpath\tsentence\nann\tclips/u 1.mp3\t"Hi\nann\tu2.mp3\towl\n'
+    assert dict(asrlm.read_transcripts(write("test.tsv", table))) == {"u_1": '"Hi', "u2": "owl"}
+
+
+@pytest.mark.parametrize("header", ["id,sentence,prediction", "file,ref,hyp", "id,reference,text"])
+def test_one_table_can_be_both_sides(header, write, caplog):
+    path = write("both.csv", f"{header}\nu1,a b,a\n")
+    assert asrlm.wer(path, path).deletions == 1
+    assert f"the output is in the column '{header.split(',')[2]}'" in caplog.text
+
+
+def test_a_librispeech_folder_may_hold_stray_copies(write, tmp_path):
+    write("d/1/2/1-2.trans.txt", "1-2-0 A\n")
+    write("d/1/2/1-2.trans.txt.bak", "1-2-0 B\n")
+    write("d/1/2/._1-2.trans.txt", b"\0\5")
+    assert dict(asrlm.read_transcripts(tmp_path / "d")) == {"1-2-0": "A"}
+
+
+def test_curly_apostrophes_against_straight_ones_get_a_note(write, cli):
+    ref = write("r", "u1 Don\N{RIGHT SINGLE QUOTATION MARK}t\n")
+    lists, output = write("l.csv", "id,text,score\nu1,DON'T,0\n"), write("h", "u1 DON'T\n")
+    for command in (("wer", ref, output), ("wer", output, ref), ("rescore", lists, "--ref", ref)):
+        assert "curly apostrophe" in cli(*command).err
+    assert cli("wer", ref, ref).err == cli("wer", ref, output, "--normalise", "tags").err == ""
+
+
 def test_colour_codes_get_a_note(write, caplog):
     asrlm.read_transcripts(write("r", "u1 a\nu2 \x1b[32mb\n"))
     assert "line 2: terminal colour codes" in caplog.text
@@ -115,6 +171,9 @@ def test_rescoring_takes_any_branch_of_an_alternation(write):
     [
         ("r", "a (u1)\nb (u2)\nc d\n", r"line 3: no \(id\) ends the line"),
         ("r", "1984 was cold (u1)\n", "ambiguous.*text, trn"),
+        ("r.csv", "u1,red fox\nu2,owl\n", "line 1: .*'u1,red'.*`id,text`"),
+        ("r.csv", "u1|red fox|red fox\n", "line 1: .*`id,text`"),
+        ("r.tsv", '"u1"\t"red fox"\n', "line 1: .*`id,text`"),
         ("r.trn", "a (u1)\nb (u1)\n", "line 2: the id 'u1' already stands on line 1"),
         ("r.trn", "a { b / c (u1)\n", "line 1: an alternation is not closed"),
         ("r.trn", "a } (u1)\n", "never opened"),
