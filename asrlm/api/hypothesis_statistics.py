@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.transcripts import Transcripts
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.report.table import Table
 from asrlm.rescoring.lattices.space import LatticeSpace
@@ -43,24 +43,19 @@ def hypothesis_statistics(
     space: SearchSpace, references: Transcripts | None, missing: str = "error"
 ) -> HypothesisStatistics:
     first_pass = space.first_pass()
+    before = at_best = None
     if references is not None:
-        check_pairing(references, first_pass, missing)
+        before = align_transcripts(references, first_pass, missing=missing).word_errors()
+        oracle = space.oracle(references)
+        at_best = align_transcripts(references, oracle, missing=missing).word_errors()
     sizes = {"utterances": len(first_pass), **_sizes(space)}
     spoken = len((first_pass if references is None else references).texts.ids)
-    errors = (
-        [
-            align_transcripts(references, chosen, missing=missing).word_errors()
-            for chosen in (first_pass, space.oracle(references))
-        ]
-        if references is not None
-        else []
-    )
     return HypothesisStatistics(
         sizes=sizes,
         density=sizes["words"] / spoken if spoken else None,
         first_pass_name=first_pass_name(space),
-        first_pass=errors[0] if errors else None,
-        oracle=errors[1] if errors else None,
+        first_pass=before,
+        oracle=at_best,
     )
 
 

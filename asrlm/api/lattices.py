@@ -38,10 +38,13 @@ class Export(NamedTuple):
     mbr: bool = False
     utterance: str | None = None
 
-    def check(self) -> None:
+    def check(self, suffix: str) -> None:
         (self.weights or Weights()).check_models(len(as_models(self.lm)))
         if self.prune is not None and not self.prune >= 0:
             raise AsrlmError(f"--prune is {self.prune}", remedy="It must be 0 or more.")
+        if self.mbr and suffix != ".ctm":
+            remedy = "Leave it out, or write transcripts with `asrlm rescore --mbr`."
+            raise AsrlmError("--mbr is for .ctm output", remedy=remedy)
 
 
 class Job(NamedTuple):

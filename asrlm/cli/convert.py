@@ -16,7 +16,12 @@ from asrlm.cli.weights import (
 
 
 def convert(
-    source: Annotated[Path, Argument(metavar="IN", help="A model, or a recogniser's output.")],
+    sources: Annotated[
+        list[Path],
+        Argument(
+            metavar="IN", help="A model, or a recogniser's output: a file, a folder, or lattices."
+        ),
+    ],
     out: Annotated[
         Path,
         Option(
@@ -50,16 +55,19 @@ def convert(
     skip_bad: SkipBad = False,
     beam: Beam = None,
     frame_shift: Annotated[
-        float, Option(metavar="SECONDS", help="Kaldi lattices: the length of a frame.")
+        float,
+        Option(metavar="SECONDS", help="Kaldi lattices: a frame's length; 0.03 for chain models."),
     ] = 0.01,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
 ) -> None:
     """Convert a model or hypotheses to another format.
 
-    With models or weights, lattices are rescored on the way.
+    With models or weights, lattices are rescored on the way. Else they keep their own scores.
 
     Example: asrlm convert model.arpa.gz -o model.asrlm
+
+    Example: asrlm convert lat.*.gz --words words.txt --column-weight old_lm=10 -o words.ctm
     """
     from asrlm.api.conversion import convert_file
     from asrlm.api.lattices import Export
@@ -77,4 +85,4 @@ def convert(
         frame_shift=frame_shift,
     )
     chosen = given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight)
-    convert_file(source, out, options, Export(lm or (), chosen, prune, mbr, utterance))
+    convert_file(sources, out, options, Export(lm or (), chosen, prune, mbr, utterance))

@@ -9,13 +9,20 @@ HypothesisFiles = Annotated[
     list[Path],
     Argument(metavar="HYPS", help="The recogniser's output: a file, a folder, or lattice files."),
 ]
-Words = Annotated[Path | None, Option(metavar="FILE", help="Lattices: the table of word ids.")]
+Words = Annotated[
+    Path | None, Option(metavar="FILE", help="Lattices: the table of word ids, Kaldi's words.txt.")
+]
 OldLm = Annotated[
     Path | None,
-    Option(metavar="MODEL", help="The n-gram to take out of Kaldi's graph costs."),
+    Option(
+        metavar="MODEL",
+        help="Kaldi: the n-gram that the graph was made from, to take out of the graph costs. "
+        "Without it, --lm replaces them whole.",
+    ),
 ]
 FirstPass = Annotated[
-    Path | None, Option(metavar="FILE", help="Lattices: the recogniser's own transcripts.")
+    Path | None,
+    Option(metavar="FILE", help="Lattices: the recogniser's own transcripts, as the baseline."),
 ]
 SkipBad = Annotated[
     bool,
@@ -27,5 +34,5 @@ Beam = Annotated[
 ]
 Nbest = Annotated[
     int | None,
-    Option(metavar="N", help="Lattices: models other than n-grams score the N best paths."),
+    Option(metavar="N", help="Lattices: models other than n-grams score only the N best paths."),
 ]

@@ -16,4 +16,10 @@ class ConfusionNetwork(NamedTuple):
     slots: Sequence[Sequence[TimedWord]]  # the consensus first in each; posteriors sum to 1
 
     def consensus(self) -> list[TimedWord]:
-        return [slot[0] for slot in self.slots if slot[0].word]
+        """Times are means over paths, and could overlap, so no word starts before the last ends."""
+        words: list[TimedWord] = []
+        for best, *_ in self.slots:
+            if best.word:
+                start = max(best.start, words[-1].end) if words else best.start
+                words.append(best._replace(start=start, end=max(best.end, start)))
+        return words

@@ -32,6 +32,7 @@ class Lattice:
     columns: Mapping[str, Floats]  # a score for each link
     times: Floats | None = None  # for each node, in seconds
     own_weights: Weights = field(default_factory=Weights)  # the recogniser's
+    has_graph_costs: bool = False  # Kaldi's: `old_lm` holds more than the LM, at an unknown weight
     path: StrPath | None = None
 
     @property

@@ -44,6 +44,7 @@ class Draft:
     times: Floats | None = None  # of each node
     durations: Floats | None = None  # of each link, where the file has no times
     own_weights: Weights = field(default_factory=Weights)
+    has_graph_costs: bool = False
 
     def refusal(self, cause: str, link: int | None = None) -> BadLatticeError:
         return BadLatticeError(
@@ -85,6 +86,7 @@ def build_lattice(draft: Draft) -> Lattice:
         columns={name: scores[order] for name, scores in draft.columns.items()},
         times=None if draft.times is None else draft.times[nodes],
         own_weights=draft.own_weights,
+        has_graph_costs=draft.has_graph_costs,
         path=draft.path,
     )
     if draft.durations is None or not draft.durations.any():

@@ -8,7 +8,7 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.lattice import Lattice
 from asrlm.core.lattice_draft import BadLatticeError, Draft, build_lattice
-from asrlm.formats.files import STANDARD_INPUT, read_head
+from asrlm.formats.files import STANDARD_INPUT, read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
 from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
 from asrlm.formats.options import ReadOptions
@@ -29,7 +29,8 @@ def find_lattice_files(path: Path, options: ReadOptions) -> list[Path]:
     if options.format not in (None, *READERS):
         return []
     if not path.is_dir():
-        return [path] if options.format or _recognise(path, options) else []
+        is_lattice = options.format or _is_named_as_lattice(path) or _recognise(path, options)
+        return [path] if is_lattice else []
     files = _listing(path, "*")
     jobs = {file: int(match[1]) for file in files if (match := _KALDI_JOB.fullmatch(file.name))}
     return (
@@ -70,7 +71,8 @@ def _listing(folder: Path, pattern: str) -> list[Path]:
 
 
 def _is_named_as_lattice(path: Path) -> bool:
-    return bare_name(path).lower().endswith(LATTICE_SUFFIXES)
+    name = bare_name(path).lower()
+    return name.endswith(LATTICE_SUFFIXES) or bool(_KALDI_JOB.fullmatch(name))
 
 
 def _format_of(path: Path, options: ReadOptions) -> str:
@@ -78,8 +80,17 @@ def _format_of(path: Path, options: ReadOptions) -> str:
         return "kaldi-lattice-binary"
     if name := options.format or _recognise(path, options):
         return name
-    remedy = f"Move it out of the folder, or name its format with --format: {', '.join(READERS)}."
-    raise AsrlmError("no lattice in a known format", path=path, remedy=remedy)
+    if read_head(path, len(kaldi_binary.MAGIC)) == kaldi_binary.MAGIC:
+        remedy = "Write it as text with OpenFst's fstprint."
+        raise AsrlmError("this is a binary FST", path=path, remedy=remedy)
+    first_line = read_start(path, encoding=options.encoding).partition("\n")[0]
+    if not first_line:
+        raise AsrlmError("the file is empty", path=path, remedy="Check that decoding finished.")
+    raise AsrlmError(
+        f"no lattice in a known format: it starts with {quote(first_line)}",
+        path=path,
+        remedy=f"Mend it, leave it out, or name its format with --format: {', '.join(READERS)}.",
+    )
 
 
 def _recognise(path: Path, options: ReadOptions) -> str | None:

@@ -26,7 +26,8 @@ from asrlm.formats.lattices.spans import are_scores
 from asrlm.formats.lattices.symbols import Symbols
 from asrlm.formats.options import ReadOptions
 
-OPENING = re.compile(rb"([^\s\0]+) \xd6\xfd\xb2\x7e")
+MAGIC = b"\xd6\xfd\xb2\x7e"  # opens every binary FST
+OPENING = re.compile(rb"([^\s\0]+) " + re.escape(MAGIC))
 HEADER = re.compile(
     OPENING.pattern + rb"\x06\0\0\0vector(\x10\0\0\0compactlattice44|\x08\0\0\0lattice4)(.{40})",
     re.DOTALL,
@@ -107,6 +108,7 @@ def _draft(
         columns={ACOUSTIC: acoustic[kept], OLD_LM: graph[kept]},
         durations=frames[kept] * options.frame_shift,
         own_weights=OWN_WEIGHTS,
+        has_graph_costs=True,
     )
 
 

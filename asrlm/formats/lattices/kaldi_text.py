@@ -83,6 +83,7 @@ def _draft(key: str, rows: FstRows, options: ReadOptions, symbols: Symbols) -> D
         columns={name: draft.columns[name] for name in (ACOUSTIC, OLD_LM)},
         durations=draft.columns["frames"] * options.frame_shift,
         own_weights=OWN_WEIGHTS,
+        has_graph_costs=True,
     )
 
 

@@ -7,6 +7,7 @@
 
 Scores are logs in `base`: e by default, and 0 for plain probabilities. A word on a node ends there,
 so it belongs to the links that enter the node. In PocketSphinx's files it starts there instead.
+SRILM can put scores on nodes too, which go to the links that enter them.
 """
 
 import math
@@ -23,6 +24,7 @@ from asrlm.core.errors import AsrlmError
 from asrlm.core.lattice import PRONUNCIATION
 from asrlm.core.lattice_draft import END, Draft, is_word
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.notes import note
 from asrlm.core.weights import Weights
 from asrlm.formats.files import read_text
 from asrlm.formats.lattices.slf_syntax import NODE, Records, parse_slf, unescape
@@ -57,8 +59,14 @@ def read(path: Path, options: ReadOptions, symbols: Symbols) -> Iterator[Draft]:
         np.diff(numbers[order], prepend=-1) > 0, "is the number of an earlier node"
     )
     times = _times(header, nodes)
+    (sources, lines), (targets, _) = _link_ends(links, "S"), _link_ends(links, "E")
     columns = _columns(header, links)
-    sources, lines = _link_ends(links, "S")
+    for name, scores in _columns(header, nodes).items():
+        entered = scores[order][_places(numbers[order], targets)]
+        columns[name] = columns.get(name, 0.0) + entered
+    if ACOUSTIC not in columns and links.count:
+        note("a lattice has no a= fields, so its acoustic scores are 0")
+    columns = {ACOUSTIC: np.zeros(links.count), **columns}
     draft = Draft(
         utterance=_utterance(header, path),
         path=path,
@@ -66,7 +74,7 @@ def read(path: Path, options: ReadOptions, symbols: Symbols) -> Iterator[Draft]:
         start=_whole_number(header, "start"),
         end=_whole_number(header, "end"),
         sources=sources,
-        targets=_link_ends(links, "E")[0],
+        targets=targets,
         labels=labels,
         spellings=list(word_ids if is_pocketsphinx else map(unescape, word_ids)),
         columns=columns,
@@ -147,12 +155,12 @@ def _natural_logs(header: Records, values: Spans) -> Floats:
         return np.log(scores)
 
 
-def _columns(header: Records, links: Records) -> dict[str, Floats]:
+def _columns(header: Records, records: Records) -> dict[str, Floats]:
     columns: dict[str, Floats] = {}
     for column, (name, _) in COLUMNS.items():
-        rows, values = links.get(name)
-        if len(rows) or column == ACOUSTIC:
-            columns[column] = np.zeros(links.count)
+        rows, values = records.get(name)
+        if len(rows):
+            columns[column] = np.zeros(records.count)
             columns[column][rows] = _natural_logs(header, values)
     return columns
 
@@ -165,11 +173,16 @@ def _own_weights(header: Records, columns: list[str]) -> Weights:
     )
 
 
+def _places(nodes: Integers, ends: Integers) -> Integers:
+    """An undefined node gets some place, and `build_lattice` refuses its link."""
+    return np.searchsorted(nodes, ends).clip(max=len(nodes) - 1)
+
+
 def _with_words_of_nodes(draft: Draft, node_labels: Integers, *, words_start: bool) -> Draft:
     """Move each node's word to its links. One terminal node has none, and gets a link for it."""
     near, far = (draft.sources, draft.targets) if words_start else (draft.targets, draft.sources)
-    places = np.searchsorted(draft.nodes, near).clip(max=len(draft.nodes) - 1)
-    draft = replace(draft, labels=np.where(draft.labels > 0, draft.labels, node_labels[places]))
+    moved = node_labels[_places(draft.nodes, near)]
+    draft = replace(draft, labels=np.where(draft.labels > 0, draft.labels, moved))
     given = draft.end if words_start else draft.start
     terminals = np.setdiff1d(far if len(far) else draft.nodes, near) if given is None else [given]
     if len(terminals) != 1 or terminals[0] not in draft.nodes or draft.lines is None:

@@ -15,6 +15,7 @@ from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.lattice import PRONUNCIATION, Lattice
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
+from asrlm.core.weights import Weights
 from asrlm.formats.automata import graphviz_string
 from asrlm.formats.files import check_folder, write_lines
 from asrlm.formats.lattices.slf import COLUMNS
@@ -55,7 +56,16 @@ def write_kaldi(path: StrPath, lattices: Iterable[Lattice], options: ReadOptions
     """With the ids of `options.words`, or else with a table of its own in PATH.words.txt."""
     table = read_symbols(options.words, options.encoding) if options.words else None
     ids = {"": 0} | {word: int(n) for n, word in table.items()} if table else WordIds([""])
-    write_lines(path, (line for lattice in lattices for line in _kaldi(lattice, ids)))
+    lost: set[str] = set()
+
+    def lines() -> Iterator[str]:
+        for lattice in lattices:
+            lost.add(_weights_beyond_kaldis(lattice.own_weights))
+            yield from _kaldi(lattice, ids)
+
+    write_lines(path, lines())
+    if options_to_give := max(lost):
+        note(f"a Kaldi archive holds no weights, so read it with {options_to_give}")
     if not table:
         write_lines(f"{path}.words.txt", (f"{word or NO_WORD} {n}" for word, n in ids.items()))
         note(f"the table of word ids, for --words, is {path}.words.txt")
@@ -68,9 +78,11 @@ def write_graphviz(path: StrPath, lattices: Iterable[Weighed]) -> None:
 def _links(lattice: Lattice, *values: Floats) -> Iterator[tuple[int, int, int, list[float]]]:
     """Each link's source, target, label and values."""
     for block in slices(0, lattice.links, LINKS_PER_BLOCK):
-        ends = (array[block].tolist() for array in (lattice.sources, lattice.targets))
-        rows = np.stack([column[block] + 0.0 for column in values], axis=1).tolist()
-        yield from zip(next(ends), next(ends), lattice.labels[block].tolist(), rows, strict=True)
+        sources, targets, labels = (
+            array[block].tolist() for array in (lattice.sources, lattice.targets, lattice.labels)
+        )
+        rows = np.stack([column[block] for column in values], axis=1) + 0.0  # -0 becomes 0
+        yield from zip(sources, targets, labels, rows.tolist(), strict=True)
 
 
 def _slf(lattice: Lattice, posteriors: Floats) -> Iterator[str]:
@@ -86,6 +98,15 @@ def _slf(lattice: Lattice, posteriors: Floats) -> Iterator[str]:
     links = _links(lattice, *lattice.columns.values(), posteriors)
     for link, (source, target, label, values) in enumerate(links):
         yield f"J={link} S={source} E={target} W={words[label]}{scores.format(*values)}"
+
+
+def _weights_beyond_kaldis(weights: Weights) -> str:
+    """As options; none if the plain sum of the two costs is the total."""
+    scales = {name: w for name, w in weights.column_weights.items() if name != PRONUNCIATION}
+    if not weights.word_bonus and set(scales.values()) <= {1}:
+        return ""
+    columns = (f"--column-weight {n}={w:g}" for n, w in scales.items() if (n, w) != (ACOUSTIC, 1))
+    return " ".join([*columns, f"--word-bonus {weights.word_bonus:g}"])
 
 
 def _kaldi(lattice: Lattice, ids: dict[str, int]) -> Iterator[str]:

@@ -36,13 +36,16 @@ class LatticeSet:
         """`again` gives the same lattices on each iteration; without it, all are kept."""
         self.path, self.skipped = path, 0
         self.nodes = self.links = self.word_links = 0
-        self.has_lm, kept, best_paths = False, [], {}
+        self.has_lm = self.has_graph_costs = False
+        kept, best_paths = [], {}
         layouts: dict[tuple[str, ...], None] = {}
         with progress("Reading lattices") as advance:
             for lattice in lattices:
                 self.nodes, self.links = self.nodes + lattice.nodes, self.links + lattice.links
                 self.word_links += int(np.count_nonzero(lattice.has_word))
-                self.has_lm |= OLD_LM in lattice.columns and bool(lattice.columns[OLD_LM].any())
+                has_lm = OLD_LM in lattice.columns and bool(lattice.columns[OLD_LM].any())
+                self.has_lm |= has_lm
+                self.has_graph_costs |= has_lm and lattice.has_graph_costs
                 layouts[tuple(lattice.columns)] = None
                 best_paths[lattice.utterance] = best_path(lattice, own_totals(lattice)).texts()[0]
                 kept.append(lattice)

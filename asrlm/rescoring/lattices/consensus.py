@@ -22,9 +22,8 @@ from asrlm.rescoring.lattices.paths import Paths, best_path, log_forward, prune
 
 MOST_ROUNDS = 20
 LIKELY_BEAM, LIKELY_LINKS = 15.0, 30_000
-FILL, INSERT, SKIP = range(
-    3
-)  # the link fills the slot, lies between slots, or the slot stays empty
+# The moves: a link fills the slot, a link lies between slots, or the slot stays empty.
+FILL, INSERT, SKIP = range(3)
 NUDGE = 1e-5  # added to an insertion, so that a word rather fills an empty slot
 
 

@@ -15,6 +15,8 @@ from asrlm.core.kernels import kernel
 from asrlm.core.lattice import Lattice
 from asrlm.rescoring.lattices.paths import Paths, best_forward, best_path
 
+MOST_PATHS = 100_000
+
 
 def best_paths(lattice: Lattice, totals: Floats, n: int) -> Paths:
     """The best path for each of up to n word sequences, best first. Impossible ones are left out,
@@ -23,7 +25,11 @@ def best_paths(lattice: Lattice, totals: Floats, n: int) -> Paths:
     if forward[-1] == -np.inf:
         return best_path(lattice, totals)
     graph = lattice.sources, lattice.labels, *lattice.entering()
-    return Paths(lattice, *_search(*graph, totals, forward, n))
+    paths = Paths(lattice, *_search(*graph, totals, forward, min(n, MOST_PATHS + 1)))
+    if paths.size > MOST_PATHS:
+        cause = f"would give a list of more than {MOST_PATHS:,} paths"
+        raise lattice.refusal(cause, "Ask for fewer.")
+    return paths
 
 
 @kernel

@@ -32,7 +32,8 @@ def expand_by_ngram(
     if not expansion.states[-1]:
         raise lattice.refusal(
             f"expands to more than {limits.EXPANDED_LINKS:,} links between states of the model",
-            "Search it with --beam (or a narrower one), or use a model of lower order.",
+            "Search it with --beam (or a narrower one), prune it with `asrlm convert --prune`, "
+            "or use a model of lower order.",
         )
     return expansion.of(lattice, column)
 

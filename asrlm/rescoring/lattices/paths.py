@@ -11,6 +11,7 @@ from asrlm.core.kernels import kernel
 from asrlm.core.lattice import Lattice
 
 ROUNDING = 1e-11  # of a path's total, when summed in another order
+LEAST_DENSITY = 10  # links kept for each of the best path's, so that long utterances keep rivals
 
 
 class Paths(NamedTuple):
@@ -75,13 +76,15 @@ def prune(
     lattice: Lattice, totals: Floats, *, beam: float = np.inf, links: int | None = None
 ) -> Lattice:
     """Keep the links whose best path is within `beam` of the best of all, and of these about as
-    many as `links`. If every path is impossible, all stay."""
+    many as `links`, or more if the best path is long. If every path is impossible, all stay."""
     through, best = _through_links(lattice, totals, add=False)
     if best == -np.inf:
         return lattice
     floor = max(best - beam, float(np.finfo(float).min))
-    if links is not None and np.count_nonzero(through >= floor) > links:
-        floor = float(np.partition(through, -links)[-links])
+    if links is not None:
+        links = max(links, LEAST_DENSITY * len(best_path(lattice, totals).links))
+        if np.count_nonzero(through >= floor) > links:
+            floor = float(np.partition(through, -links)[-links])
     return lattice.only(through + ROUNDING * (1 + abs(best)) >= floor)
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from asrlm.core.arrays import Floats
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, quote, suggest
-from asrlm.core.lattice import Lattice
-from asrlm.core.nbest import NBestLists
+from asrlm.core.lattice import GRAPH, Lattice
+from asrlm.core.nbest import OLD_LM, NBestLists
+from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.rescoring.combiner import combine, posterior_scale, with_graph_weight
@@ -33,6 +34,7 @@ from asrlm.rescoring.lists import ScoredLists, count_errors
 from asrlm.rescoring.search_space import Choices, ScoredHypothesis
 
 SHOWN_PATHS = 10
+WEIGH_OLD_LM = f"give the decoder's, as in --column-weight {OLD_LM}=10"
 
 Result = TypeVar("Result")
 
@@ -75,6 +77,10 @@ class ScoredLattices:
         """Call a function on each lattice, or on one, as a file would hold it: pruned, and with
         these weights, if any, as its own."""
         by_term = None if weights is None else self.term_weights(weights)
+        if weights is not None:
+            self._note_unused_scores(weights)
+        elif self.lattices.has_graph_costs:
+            note(f"Kaldi's lattices hold no LM weight, so it is 1; {WEIGH_OLD_LM}")
 
         def rewrite(lattice: Lattice) -> Result:
             if by_term is None:
@@ -84,6 +90,14 @@ class ScoredLattices:
         if utterance is not None:
             return iter([rewrite(self._find(utterance))])
         return self.lattices.map(rewrite, "Converting", threads=self.search.is_compiled)
+
+    def _note_unused_scores(self, weights: Weights) -> None:
+        if not self.lattices.has_lm or OLD_LM in weights.column_weights:
+            return
+        if not self.models:
+            note(f"the lattices' own LM scores have weight 0; {WEIGH_OLD_LM}")
+        elif self.lattices.has_graph_costs and GRAPH not in self.columns:
+            note("the whole graph cost is replaced; --old-lm keeps its lexicon and HMM parts")
 
     def _find(self, utterance: str) -> Lattice:
         if utterance not in self.first_pass:
@@ -96,6 +110,7 @@ class ScoredLattices:
         return tune_on_lattices(self, references, held)
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
+        self._note_unused_scores(weights)
         choices = self.map(
             lambda lattice: self._choose(lattice, weights, mbr), weights, "Rescoring"
         )

@@ -64,7 +64,8 @@ class Search:
         self._scorers: dict[str, Scorer] = {}
         for name, model in self._models.items():
             if isinstance(model, BackoffModel):
-                self._ngrams[name], _ = model, model.links  # made now, and not by several threads
+                self._ngrams[name] = model
+                _ = model.links  # made now, and not by several threads
             elif isinstance(model, LanguageModel) and options.nbest is None:
                 starts = start_states(model, self._contexts)
                 self._stepwise[name] = model, {int(r): s for rows, s in starts for r in rows}
@@ -153,10 +154,13 @@ class Search:
         return paths.side_by_side().with_columns(columns)
 
     def _note_limits(self) -> None:
-        limits = [
-            *[f"a beam of {self._beam:g}"] * (self._beam < np.inf and bool(self._models)),
-            *[f"{STATES_PER_NODE} states at each node"] * bool(self._stepwise),
-            *[f"the {self._paths:,} best distinct paths"] * bool(self._scorers),
-        ]
+        limits = []
+        if self._models and self._beam < np.inf:
+            limits.append(f"a beam of {self._beam:g}")
+        if self._stepwise:
+            part = f"the best {LINKS_FOR_STATES:,} links"
+            limits.append(f"{STATES_PER_NODE} states at each node of {part}")
+        if self._scorers:
+            limits.append(f"the {self._paths:,} best distinct paths")
         if limits:
             note(f"the search keeps {' and '.join(limits)}, so it may miss the best path")

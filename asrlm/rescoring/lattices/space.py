@@ -25,7 +25,7 @@ class LatticeSpace:
         self.lattices, self._options = lattices, options
         given = options.first_pass
         self._first_pass = self._read_first_pass(given) if given else lattices.own_best
-        self.first_pass_name = FIRST_PASS + ("" if given or lattices.has_lm else " (acoustic only)")
+        self.first_pass_name = FIRST_PASS if given else _name_of_own_best(lattices)
         if options.old_lm and not lattices.has_lm:
             cause = "the lattices have no LM or graph scores to take the old LM out of"
             raise AsrlmError(cause, path=lattices.path, remedy="Leave out --old-lm.")
@@ -64,3 +64,10 @@ class LatticeSpace:
                 "set's file is --dev-first-pass.",
             )
         return replace(own, texts=given.select(own.utterances))
+
+
+def _name_of_own_best(lattices: LatticeSet) -> str:
+    """It is not what the recogniser wrote if the LM, or its weight, is unknown."""
+    if not lattices.has_lm:
+        return f"{FIRST_PASS} (acoustic only)"
+    return f"{FIRST_PASS} (at LM weight 1)" if lattices.has_graph_costs else FIRST_PASS

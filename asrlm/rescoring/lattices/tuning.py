@@ -6,6 +6,7 @@ present weights join a pool of candidates, and the weights are tuned on the pool
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Protocol, TypeVar
 
@@ -51,7 +52,7 @@ def tune_on_lattices(
     lattices: Searchable, references: Transcripts, held: Mapping[str, float] | None = None
 ) -> Weights:
     pool = _Pool(references, lattices.columns)
-    weights = _starting_point(lattices, pool)
+    weights = _starting_point(lattices, pool, held or {})
 
     def totals(lattice: Lattice) -> Floats:
         return link_totals(lattice, term_weights(weights, lattices.columns))
@@ -79,8 +80,11 @@ def _measure(paths: Paths) -> list[tuple[str, Floats]]:
     return list(zip(paths.texts(), paths.terms().T, strict=True))
 
 
-def _starting_point(lattices: Searchable, pool: "_Pool") -> Weights:
-    probes = _probes(lattices.models, OLD_LM in lattices.columns)
+def _starting_point(lattices: Searchable, pool: "_Pool", held: Mapping[str, float]) -> Weights:
+    probes = [
+        replace(weights, column_weights={**weights.column_weights, **held})
+        for weights in _probes(lattices.models, OLD_LM in lattices.columns)
+    ]
     by_term = [term_weights(weights, lattices.columns) for weights in probes]
 
     def winners(lattice: Lattice) -> tuple[str, list[tuple[str, Floats]]]:

@@ -93,6 +93,18 @@ def test_slf_strings(read, written, word):
     assert f"{word} red" in paths(read(SLF.replace("W=fox a=-4", f"W={written} a=-4"))[0])
 
 
+def test_slf_scores_on_nodes_go_to_the_links_that_enter_them(read):
+    text = re.sub(r" acoustic=\S+", "", SLF_WORDS_ON_NODES)
+    for node, score in {3: -4, 4: -6, 5: -5, 6: -1, 7: -6}.items():
+        text = text.replace(f"I={node} ", f"I={node} a={score} ")
+    assert paths(read(text)[0]) == BOTH
+
+
+def test_slf_without_acoustic_scores_gets_a_note(read, caplog):
+    assert paths(read(re.sub(r" a=\S+", "", SLF))[0])["red fox"] == [0, -9]
+    assert "no a= fields" in caplog.text
+
+
 def test_the_id_of_an_slf_file(read):
     assert read(SLF.replace("=u1", "=data/test/sa1.mfc"))[0].utterance == "sa1"
     assert read(SLF_WORDS_ON_NODES, "a.b.slf")[0].utterance == "a.b"
@@ -187,6 +199,10 @@ BAD_FILES = [
     (kaldi_binary()[:-3], "'u1' is cut off or damaged"),
     (kaldi_binary() + b"junk", "no Kaldi lattice after 'u1'"),
     (OPENFST.replace("red 5", "red five"), "line 3: 'five' is not a cost"),
+    (kaldi_binary()[3:], "a binary FST.*fstprint"),
+    ("\n", "the file is empty"),
+    ("lattice-copy ark:lat.1 ark,t:-\n" + KALDI_COMPACT, "no lattice .* starts with 'lattice-copy"),
+    (SLF.encode("utf-16"), "not UTF-8 text"),
 ]
 
 

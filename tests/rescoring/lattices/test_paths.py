@@ -6,6 +6,10 @@ import random
 import numpy as np
 import pytest
 
+from asrlm import AsrlmError
+from asrlm.core.confusion_network import ConfusionNetwork, TimedWord
+from asrlm.core.lattice import Lattice
+from asrlm.rescoring.lattices import nbest
 from asrlm.rescoring.lattices.consensus import confusion_network
 from asrlm.rescoring.lattices.nbest import best_paths
 from asrlm.rescoring.lattices.oracle import nearest_path
@@ -28,6 +32,22 @@ def cases():
 def path_posteriors(lattice, scores):
     odds = {path: math.exp(total(path, scores)) for path in all_paths(lattice)}
     return {path: value / sum(odds.values()) for path, value in odds.items()}
+
+
+def chain(slots, rivals):
+    """Each slot has the same words, of which the first is the best."""
+    sources = np.repeat(np.arange(slots, dtype=np.int32), rivals)
+    labels = np.tile(np.arange(1, rivals + 1, dtype=np.int32), slots)
+    lattice = Lattice(
+        utterance="u1",
+        words=["", *(f"w{n}" for n in range(rivals))],
+        nodes=slots + 1,
+        sources=sources,
+        targets=sources + 1,
+        labels=labels,
+        columns={},
+    )
+    return lattice, -labels.astype(float)
 
 
 def test_the_best_path(cases):
@@ -59,6 +79,13 @@ def test_the_n_best_with_ties_and_zeros(cases):
             assert dict(zip(paths.texts(), paths.sums(scores), strict=True)) == possible
 
 
+def test_a_list_past_the_limit_is_refused_only_if_there_are_that_many_paths(monkeypatch):
+    monkeypatch.setattr(nbest, "MOST_PATHS", 8)
+    assert best_paths(*chain(3, 2), 10**20).size == 8
+    with pytest.raises(AsrlmError, match="'u1' would give a list of more than 8 paths"):
+        best_paths(*chain(2, 3), 10**20)
+
+
 def test_paths_side_by_side_keep_their_words_and_scores(cases):
     for lattice, scores in cases:
         paths = best_paths(lattice, scores, 4)
@@ -82,6 +109,18 @@ def test_pruning_keeps_the_links_of_the_paths_within_the_beam(cases, beam):
         close = [path for path in totals if totals[path] >= max(totals.values()) - beam]
         expected = sorted(scores[list({link for path in close for link in path.links})])
         assert sorted(prune(lattice, scores, beam=beam).columns["acoustic"]) == expected
+
+
+@pytest.mark.parametrize(("slots", "kept"), [(2, 30), (50, 500)])
+def test_pruning_to_a_size_leaves_a_long_utterance_ten_links_a_word(slots, kept):
+    assert prune(*chain(slots, 20), links=30).links == kept
+
+
+def test_the_words_of_a_consensus_do_not_overlap():
+    spans = {"a": (0.0, 0.5), "": (0.0, 0.9), "b": (0.1, 0.3), "c": (0.4, 0.8)}
+    network = ConfusionNetwork("u1", [[TimedWord(w, 1.0, *span)] for w, span in spans.items()])
+    found = [(word.word, word.start, word.end) for word in network.consensus()]
+    assert found == [("a", 0.0, 0.5), ("b", 0.5, 0.5), ("c", 0.5, 0.8)]
 
 
 def test_the_oracle_has_the_fewest_errors(cases):

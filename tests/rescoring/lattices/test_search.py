@@ -117,6 +117,7 @@ def test_a_beam_says_that_it_may_lose_the_best_path_and_a_wide_one_does_not(kind
 def test_a_large_lattice_is_pruned_before_a_model_goes_word_by_word(monkeypatch):
     """A unigram has one state, so the rough pass that guides the pruning is exact."""
     monkeypatch.setattr(search, "LINKS_FOR_STATES", 3)
+    monkeypatch.setattr("asrlm.rescoring.lattices.paths.LEAST_DENSITY", 0)
     model, weights = ngram(1), Weights(lm_weights=(3.0,), word_bonus=4.0)
     scores = space().with_models([WordByWord(model)]).choose(weights).scores
     expected = [brute_force(lattice, [model], weights)[0][1] for lattice in LATTICES]
@@ -152,6 +153,13 @@ def test_past_the_limit_on_expansion_the_message_names_the_lattice(monkeypatch):
     monkeypatch.setattr(limits, "EXPANDED_LINKS", 10)
     with pytest.raises(AsrlmError, match=r"lattice 'u\d+' expands to more than 10 .*--beam"):
         asrlm.rescore(space(), lm=ngram(3), weights=Weights(lm_weights=(1.0,)))
+
+
+def test_a_held_column_that_does_not_exist_is_refused_before_any_search(monkeypatch):
+    monkeypatch.delattr(search.Search, "run")
+    references = {lattice.utterance: "a" for lattice in LATTICES}
+    with pytest.raises(AsrlmError, match="unknown score column 'old_lm'"):
+        asrlm.tune(space(), references, lm=ngram(2), column_weights={"old_lm": 0})
 
 
 def test_errors_under_several_weights_are_those_of_choosing_with_each():
