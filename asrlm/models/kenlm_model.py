@@ -1,6 +1,8 @@
-"""KenLM's binary files, through the `kenlm` module."""
+"""KenLM's binary files, through the `kenlm` module. They score as their ARPA files do here."""
 
+import copy
 import mmap
+import struct
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,10 +14,14 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
 from asrlm.core.interfaces import TokenScores, unknown_words
-from asrlm.core.vocabulary import END, START_ID, Vocabulary
+from asrlm.core.notes import note
+from asrlm.core.vocabulary import END, MARKERS, START_ID, UNKNOWN, Vocabulary
 from asrlm.formats.arpa import LN_10
 
 MAGIC = b"mmap lm http://kheafield.com/code"
+HEADER = struct.Struct("=100x?7xQ")  # whether the file holds its words, and the number of unigrams
+# KenLM keeps ARPA's -99 as a number, gives a missing `<unk>` -100, and adds back-offs to both.
+LOG10_ZERO = -90
 
 
 class KenlmModel:
@@ -23,12 +29,21 @@ class KenlmModel:
 
     def __init__(self, path: StrPath) -> None:
         self._kenlm = import_extra("kenlm", extra="kenlm")
+        self.vocabulary = _read_vocabulary(path)
         try:
             self._model = self._kenlm.Model(str(path))
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
+            reason = " ".join(str(error.__cause__ or error).split()).rstrip(".")
             remedy = "Build it again with build_binary, or give the ARPA file."
-            raise AsrlmError(f"KenLM cannot load it ({error})", path=path, remedy=remedy) from None
-        self.vocabulary = _read_vocabulary(path)
+            raise AsrlmError(f"KenLM cannot load it ({reason})", path=path, remedy=remedy) from None
+        self._unknown_shift = 0.0  # added to log10 P(`<unk>`)
+
+    @property
+    def order(self) -> int:
+        return int(self._model.order)
+
+    def __repr__(self) -> str:
+        return f"KenlmModel(order {self.order}, {len(self.vocabulary):,} words)"
 
     def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
         corpus = Corpus.of(sentences)
@@ -36,10 +51,12 @@ class KenlmModel:
 
     def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
         known = sentences.respell(self._spelling)
-        rows = [row[:2] for sentence in known for row in self._model.full_scores(sentence)]
-        scores, orders = np.array(rows).reshape(-1, 2).T
+        rows = (row[:2] for sentence in known for row in self._model.full_scores(sentence))
+        scores, orders = np.fromiter(rows, (np.float64, 2)).T
         unknown = np.insert(unknown_words(self, sentences), sentences.offsets[1:], False)
-        return TokenScores(scores * LN_10, unknown, orders.astype(np.int8))
+        scores = scores + self._unknown_shift * unknown
+        logs = np.where(scores > LOG10_ZERO, scores * LN_10, -np.inf)
+        return TokenScores(logs, unknown, orders.astype(np.int8))
 
     def start(self, context: str | None = None) -> Any:
         state = self._kenlm.State()
@@ -57,22 +74,52 @@ class KenlmModel:
         scores[START_ID] = -np.inf
         return scores
 
+    def opened(self) -> "KenlmModel":
+        """If there is no `<unk>`, a copy in which it is as likely as the rarest word."""
+        unknown = self._log10_unigram(UNKNOWN)
+        if unknown > -100 or self._unknown_shift:
+            return self
+        note(f"the model has no {UNKNOWN}: unknown words get the rarest word's probability")
+        words = map(self._log10_unigram, self.vocabulary[len(MARKERS) :])
+        opened = copy.copy(self)
+        opened._unknown_shift = min((p for p in words if p > LOG10_ZERO), default=0) - unknown
+        return opened
+
     def _spelling(self, word: str) -> str:
         return self.vocabulary[self.vocabulary.id(word)]
 
+    def _log10_unigram(self, word: str) -> float:
+        return float(self._model.score(word, bos=False, eos=False))
+
     def _step(self, state: Any, word: str) -> tuple[float, Any]:
         following = self._kenlm.State()
-        return self._model.BaseScore(state, word, following) * LN_10, following
+        score = self._model.BaseScore(state, word, following)
+        score += self._unknown_shift * (word == UNKNOWN)
+        return score * LN_10 if score > LOG10_ZERO else -np.inf, following
 
 
 def _read_vocabulary(path: StrPath) -> Vocabulary:
     """The module does not list its words, but the file ends with them, `<unk>` first."""
+
+    def refuse(cause: str, remedy: str) -> AsrlmError:
+        return AsrlmError(cause, path=path, remedy=f"{remedy}, or give the ARPA file.")
+
     with (
         Path(path).open("rb") as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
     ):
-        start = data.rfind(b"<unk>\0")
-        if start < 0:
-            remedy = "Build it again without build_binary's -v, or give the ARPA file."
-            raise AsrlmError("the file does not hold its words", path=path, remedy=remedy)
-        return Vocabulary(filter(None, data[start:].decode(errors="replace").split("\0")))
+        if data[: len(MAGIC)] != MAGIC:
+            raise refuse("the model is compressed", "Unpack it")
+        has_words, unigrams = HEADER.unpack(data[: HEADER.size].ljust(HEADER.size, b"\1"))
+        if not has_words:
+            raise refuse("the file does not hold its words", "Build it without build_binary's -v")
+        start, words = len(data), b""
+        while words.count(0) < unigrams:  # a later word may end in `<unk>` too
+            start = data.rfind(b"<unk>\0", 0, start)
+            if start < 0 or data[-1]:
+                raise refuse("the model is cut off or damaged", "Copy or build it again")
+            words = data[start:]
+    try:
+        return Vocabulary(filter(None, words.decode().split("\0")))
+    except UnicodeDecodeError:
+        raise refuse("the model's words are not UTF-8", "Build it from UTF-8 text") from None
