@@ -1,11 +1,12 @@
 """Comparing models, by arguments or from a recipe."""
 
+import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asrlm.api.rescoring import Models, as_models, optional_path
+from asrlm.api.rescoring import Models, Records, as_models, optional_path, with_lists
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import StrPath
 from asrlm.experiment.dask_cluster import Scheduler
@@ -24,9 +25,9 @@ from asrlm.rescoring.sources import HypothesisSource
 
 def compare(
     *,
-    dev: HypothesisSource,
+    dev: HypothesisSource | Records,
     dev_ref: TranscriptSource,
-    test: HypothesisSource,
+    test: HypothesisSource | Records,
     test_ref: TranscriptSource,
     train: TextSource | None = None,
     smoothing: str | Sequence[str] = "all",
@@ -57,7 +58,7 @@ def compare(
     rows, data = given_rows([_as_file(source) for source in as_models(lm)]), None
     if train is not None:
         smoothings = smoothing.split(",") if isinstance(smoothing, str) else smoothing
-        orders = [order] if isinstance(order, int) else order
+        orders = map(operator.index, order if isinstance(order, Iterable) else [order])
         rows = ngram_rows([name.strip() for name in smoothings], orders) + rows
         data = TrainingData(
             train=_with_paths(train),
@@ -69,9 +70,9 @@ def compare(
             encoding=encoding,
         )
     condition = Condition(
-        dev=_as_files(dev),
+        dev=_as_files(with_lists(dev)),
         dev_ref=_with_paths(dev_ref),
-        test=_as_files(test),
+        test=_as_files(with_lists(test)),
         test_ref=_with_paths(test_ref),
         options=ReadOptions(
             format=format,

@@ -1,10 +1,13 @@
 """Training an HMM on files."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from asrlm.core.errors import AsrlmError, quote
+from asrlm.core.vocabulary import MARKERS
+from asrlm.formats.hmm import check_hmm_name
 from asrlm.formats.tagged_text import read_tagged, tag_of, word_of
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.hmm.training import check_settings, count_hmm, train_hmm
@@ -13,10 +16,28 @@ from asrlm.models.ngram.training import TrainingData
 TAGGED = "tagged"
 
 
-def train_hmm_on(
-    paths: Sequence[Path], data: TrainingData, states: str, *, iterations: int, seed: int
+@dataclass(frozen=True)
+class HmmSize:
+    states: int  # without the stop state
+    vocabulary_size: int  # without the markers, as `--vocabulary-size` counts
+
+    def __str__(self) -> str:
+        return f"{self.states:,} states, {self.vocabulary_size:,} words"
+
+
+def train_hmm_file(
+    paths: Sequence[Path], out: Path, states: str, *, iterations: int, seed: int, **reading: Any
+) -> HmmSize:
+    """`states` is a number, or `tagged` for `word/TAG` text. `reading` goes to `TrainingData`."""
+    check_hmm_name(out)
+    model = _train(paths, TrainingData(train=paths, **reading), states, iterations, seed)
+    model.save(out)
+    return HmmSize(len(model.hmm.tags) - 1, len(model.vocabulary) - len(MARKERS))
+
+
+def _train(
+    paths: Sequence[Path], data: TrainingData, states: str, iterations: int, seed: int
 ) -> HmmModel:
-    """`states` is a number, or `tagged` for the tags of `word/TAG` text."""
     if states == TAGGED:
         tokens = read_tagged(paths, keyed=data.keyed, encoding=data.encoding)
         words = replace(data, train=tokens.respell(word_of))

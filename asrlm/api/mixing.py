@@ -3,26 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.notes import note
 from asrlm.formats import mixture as mixture_file
 from asrlm.formats.files import UTF8, check_output, format_suffix
 from asrlm.formats.mixture import CacheEntry, MixtureFile, ModelEntry
+from asrlm.formats.sources import open_text
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
-from asrlm.models.loading import load_model, model_parts
+from asrlm.models.loading import load_model, model_files
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.merging import merge_ngrams
 from asrlm.models.mixture.model import CACHE_NAMES, Mixture
 from asrlm.models.mixture.parts import mixable
 from asrlm.models.ngram.model import NgramModel, check_model_name
+from asrlm.report.table import Table
 
 
 @dataclass(frozen=True)
 class Mixing:
     names: list[str]
-    weights: list[float]
+    mixture_weights: list[float]
     tuning_text: Perplexity | None  # under the model that was written
+
+    def __str__(self) -> str:
+        pairs = zip(self.names, self.mixture_weights, strict=True)
+        table = Table(["model", "weight"], [[name, f"{w:.4f}"] for name, w in pairs]).as_text()
+        return f"{table}\n\nOn the tuning text: {self.tuning_text}" if self.tuning_text else table
 
 
 def mix_files(
@@ -30,15 +36,17 @@ def mix_files(
     out: StrPath,
     *,
     cache: int | None = None,
-    tune_on: Corpus | None = None,
+    tune_on: StrPath | None = None,
     weights: Sequence[float] = (),
+    keyed: bool = False,
     encoding: str = UTF8,
 ) -> Mixing:
     settings = None if cache is None else CacheSettings.of_size(cache)
     names = [*paths, *(CACHE_NAMES if settings else ())]
     _check_weights(names, len(paths), list(weights), tuning=tune_on is not None)
     merging = _is_for_merging(out, has_cache=settings is not None)
-    check_output(out, inputs=[part for p in paths for part in model_parts(p, encoding=encoding)])
+    check_output(out, inputs=[tune_on, *model_files(paths, encoding=encoding)])
+    text = None if tune_on is None else open_text(tune_on, keyed=keyed, encoding=encoding)
 
     models = [mixable(load_model(path, encoding=encoding), path) for path in paths]
     ngrams = [model for model in models if isinstance(model, NgramModel)]
@@ -47,8 +55,8 @@ def mix_files(
         remedy = "Write the mixture to a .toml file, which --lm takes."
         raise AsrlmError("only ARPA and .asrlm n-gram models merge", path=other, remedy=remedy)
     mixture = Mixture(models, settings, weights or None)
-    if tune_on is not None:
-        mixture = mixture.tuned(tune_on)
+    if text is not None:
+        mixture = mixture.tuned(text)
 
     written: Mixture | NgramModel = mixture
     if merging:
@@ -60,7 +68,7 @@ def mix_files(
         if settings:
             cached = CacheEntry(settings.size, settings.half_life, *mixture.weights[-2:])
         mixture_file.write_mixture(out, MixtureFile(entries, cached))
-    return Mixing(names, mixture.weights, measure_perplexity(written, tune_on) if tune_on else None)
+    return Mixing(names, mixture.weights, measure_perplexity(written, text) if text else None)
 
 
 def _check_weights(names: list[str], models: int, weights: list[float], *, tuning: bool) -> None:

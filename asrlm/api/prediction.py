@@ -34,20 +34,17 @@ def predict(
     model = open_model(lm, encoding=encoding)
     if not isinstance(model, LanguageModel):
         cause = "this model scores whole sentences, not word by word"
-        raise AsrlmError(cause, remedy="Use it for perplexity and rescoring only.")
+        remedy = "Rescore with it, and predict with an n-gram or a model from `train-neural`."
+        raise AsrlmError(cause, remedy=remedy)
 
     steps, state = follow(model, words)
     tags = model.tag(" ".join(words), finished=False) if isinstance(model, HmmModel) else None
+    unknown = (model.vocabulary.encode(words) == UNKNOWN_ID).tolist()
     scores, random = model.distribution(state), np.random.default_rng(seed)
     best = likeliest(scores, top)
     ranks = 1 + np.searchsorted(-scores[best], -scores[best])
     return Prediction(
-        words=[
-            _guess(
-                word, steps[i], model.vocabulary.id(word) == UNKNOWN_ID, tags[i] if tags else None
-            )
-            for i, word in enumerate(words)
-        ],
+        words=list(map(_guess, words, steps, unknown, tags or [None] * len(words))),
         next_words=[
             _guess(model.vocabulary[word], Step(float(scores[word]), int(rank)))
             for word, rank in zip(best, ranks, strict=True)

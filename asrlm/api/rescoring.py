@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from asrlm.acoustic.sources import open_hypotheses
-from asrlm.core.errors import StrPath
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import Scorer
+from asrlm.core.nbest import Hypothesis, NBestLists
 from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
@@ -27,6 +29,7 @@ from asrlm.rescoring.search_space import (
 from asrlm.rescoring.sources import HypothesisSource
 
 Models = ModelSource | Sequence[ModelSource]
+Records = Sequence[Mapping[str, Any]]  # as the lines of our n-best format
 
 
 @dataclass(frozen=True)
@@ -66,12 +69,13 @@ class Rescoring:
 
 
 def read_hypotheses(
-    path: StrPath | Sequence[StrPath],
+    source: StrPath | Sequence[StrPath] | Records,
     *,
     format: str | None = None,
     encoding: str = UTF8,
     manifest: StrPath | None = None,
     labels: StrPath | None = None,
+    blank: str | int | None = None,
     old_lm: StrPath | None = None,
     words: StrPath | None = None,
     first_pass: StrPath | None = None,
@@ -81,15 +85,17 @@ def read_hypotheses(
 ) -> SearchSpace:
     """Read a recogniser's output once, or with options, for `tune`, `rescore` and `compare`.
 
-    `manifest` gives the ids of NeMo's lists, `labels` name the columns of emissions, and `old_lm`
-    is taken out of Kaldi's graph costs. The options from `words` on are for lattices, of which
-    `path` may list several files.
+    `manifest` gives the ids of NeMo's lists, `labels` and `blank` name the columns of emissions,
+    and `old_lm` is taken out of Kaldi's graph costs. The options from `words` on are for lattices,
+    of which `source` may list several files. It may also list hypotheses, as dicts like the lines
+    of our n-best format.
     """
     options = ReadOptions(
         format=format,
         encoding=encoding,
         manifest=optional_path(manifest),
         labels=optional_path(labels),
+        blank=blank,
         words=optional_path(words),
         old_lm=optional_path(old_lm),
         first_pass=optional_path(first_pass),
@@ -97,7 +103,22 @@ def read_hypotheses(
         beam=beam,
         nbest=nbest,
     )
-    return open_hypotheses(path, options)
+    return open_hypotheses(with_lists(source), options)
+
+
+def with_lists(source: Any) -> Any:
+    """Records become lists, and any other source of hypotheses stays as it is."""
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if not isinstance(first, Mapping):
+        return source
+    try:
+        return NBestLists.of(
+            Hypothesis(str(r["utterance"]), r["text"], r["scores"]) for r in source
+        )
+    except (AttributeError, KeyError, TypeError):
+        record = {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0}}
+        remedy = f"Give a list of dicts like {record}."
+        raise AsrlmError("these are not hypotheses", remedy=remedy) from None
 
 
 def optional_path(path: StrPath | None) -> Path | None:
@@ -105,7 +126,7 @@ def optional_path(path: StrPath | None) -> Path | None:
 
 
 def tune(
-    hypotheses: HypothesisSource,
+    hypotheses: HypothesisSource | Records,
     ref: TranscriptSource,
     *,
     lm: Models = (),
@@ -113,12 +134,12 @@ def tune(
     missing: str = "error",
 ) -> Weights:
     """The weights that minimise the expected errors on a dev set; `column_weights` are held."""
-    space = open_hypotheses(hypotheses, ReadOptions(manifest=manifest_among(ref)))
+    space = open_hypotheses(with_lists(hypotheses), ReadOptions(manifest=manifest_among(ref)))
     return tune_and_rescore(space, ref, lm, missing, column_weights).weights
 
 
 def rescore(
-    hypotheses: HypothesisSource,
+    hypotheses: HypothesisSource | Records,
     *,
     lm: Models = (),
     weights: Weights | StrPath | None = None,
@@ -130,7 +151,7 @@ def rescore(
     if not isinstance(weights, Weights):
         weights = Weights() if weights is None else read_weights(weights)
     weights.check_models(len(as_models(lm)))
-    space = open_hypotheses(hypotheses, ReadOptions(manifest=manifest_among(ref)))
+    space = open_hypotheses(with_lists(hypotheses), ReadOptions(manifest=manifest_among(ref)))
     references = None if ref is None else open_references(ref, space.first_pass(), missing)
     result = _choose(space, space.with_models(open_models(lm)), weights, references, mbr)
     if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):

@@ -7,15 +7,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+from asrlm.acoustic.sources import open_hypotheses
 from asrlm.core.interfaces import BackoffModel, Scorer, for_decoding
 from asrlm.core.weights import Weights
 from asrlm.core.workspace import temporary_files
+from asrlm.formats.emissions import holds_emissions
 from asrlm.formats.files import create
 from asrlm.formats.nbest.batches import ScatteredError
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.transcripts import transcript_lines
 from asrlm.rescoring.search_space import SearchSpace
-from asrlm.rescoring.sources import open_in_batches, open_search_space
+from asrlm.rescoring.sources import open_in_batches
 
 SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
 
@@ -45,7 +47,8 @@ def write_best(
     # Other models may read what was said before, which can lie in any batch. And a pipe could not
     # be read again, if its hypotheses turned out to be scattered.
     can_reread = paths[0].is_file() or paths[0].is_dir()
-    if can_reread and all(isinstance(model, BackoffModel) for model in models):
+    only_ngrams = all(isinstance(model, BackoffModel) for model in models)
+    if can_reread and only_ngrams and not holds_emissions(paths[0]):
         with suppress(ScatteredError):
             return write(open_in_batches(paths, options))
-    return write([open_search_space(paths, options)])
+    return write([open_hypotheses(paths, options)])

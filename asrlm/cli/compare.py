@@ -35,7 +35,7 @@ def compare(
     ] = None,
     smoothing: Annotated[
         list[str] | None,
-        Option(metavar="A,B|all", help="Methods, as in `asrlm train` (default: all)."),
+        Option(metavar="A,B|all", help="Of the methods below (default: all)."),
     ] = None,
     order: Annotated[
         list[str] | None, Option(metavar="2,3", help="N-gram orders (default: 3).")
@@ -54,7 +54,9 @@ def compare(
     words: Words = None,
     old_lm: OldLm = None,
     first_pass: FirstPass = None,
-    dev_first_pass: FirstPass = None,
+    dev_first_pass: Annotated[
+        Path | None, Option(metavar="FILE", help="Lattices: the same for the dev set.")
+    ] = None,
     skip_bad: SkipBad = False,
     beam: Beam = None,
     nbest: Nbest = None,

@@ -1,9 +1,8 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from asrlm.cli.options import Json
+from asrlm.cli.options import DataRoot, Json
 from asrlm.core.errors import choose
 
 
@@ -12,10 +11,7 @@ def fetch(
     only: Annotated[
         str | None, Option(metavar="nbest|text", help="Just the lists, or just the text (1.4 GiB).")
     ] = None,
-    data: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The root of data paths (default: ASRLM_DATA, else data)."),
-    ] = None,
+    data: DataRoot = None,
     mirror: Annotated[
         str | None, Option(metavar="URL", help="A folder on another server with the same files.")
     ] = None,
@@ -31,4 +27,4 @@ def fetch(
 
     choose(name, ["librispeech"], "data set")
     paths = fetch_librispeech(data_root(data), only=only, mirror=mirror)
-    print(to_json({"paths": paths}) if as_json else "\n".join(map(str, paths)))
+    print(to_json({"files": paths}) if as_json else "\n".join(map(str, paths)))

@@ -3,24 +3,25 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from asrlm.cli.options import Encoding, Json, Keyed
+from asrlm.cli.help import Command
+from asrlm.cli.options import Encoding, Json, Keyed, Text
 from asrlm.core import limits
 
 app = Typer(
     name="grammar",
     no_args_is_help=True,
     rich_markup_mode=None,
-    help="Check, parse with, sample, train or compile a grammar.",
+    help="Check, parse with, sample, train or compile a grammar.\n\n"
+    "Example: asrlm grammar check calls.pcfg",
 )
 
 GrammarFile = Annotated[
     Path, Argument(metavar="GRAMMAR", help="A CFG or PCFG in NLTK's notation, or JSGF.")
 ]
-Text = Annotated[Path, Argument(metavar="TEXT", help="One sentence a line; - is standard input.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the random numbers.")]
 
 
-@app.command()
+@app.command(cls=Command)
 def check(
     source: GrammarFile,
     good: Annotated[Path | None, Option(metavar="TEXT", help="Sentences it should accept.")] = None,
@@ -52,7 +53,7 @@ def check(
     print(to_json(report) if as_json else report)
 
 
-@app.command()
+@app.command(cls=Command)
 def parse(
     source: GrammarFile,
     text: Text,
@@ -80,7 +81,7 @@ def parse(
     print("\n\n".join(parse_text(s, p, is_probabilistic=weighted) for _, s, p in results))
 
 
-@app.command()
+@app.command(cls=Command)
 def generate(
     source: GrammarFile,
     count: Annotated[int, Option("-n", "--count", min=1, metavar="N", help="How many.")] = 10,
@@ -117,7 +118,7 @@ def generate(
             print(printable(sentence))
 
 
-@app.command()
+@app.command(cls=Command)
 def train(
     source: GrammarFile,
     text: Text,
@@ -153,7 +154,7 @@ def train(
     print(f"{out}: trained on {result.sentences:,} sentences")
 
 
-@app.command("compile")
+@app.command("compile", cls=Command)
 def compile_(
     source: GrammarFile,
     out: Annotated[

@@ -1,4 +1,4 @@
-"""Reads hypotheses with their references, as `tune`, `rescore` and `explain` all do."""
+"""Reads hypotheses with their references, in the same way for every command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -6,10 +6,9 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
 import asrlm
 from asrlm.cli import (
@@ -35,6 +34,7 @@ from asrlm.cli import (
     wer,
 )
 from asrlm.cli.console import reporting, tell
+from asrlm.cli.help import Command, CommandsByTask
 from asrlm.core.errors import AsrlmError
 
 INTERRUPTED = 130  # the exit status that Typer makes of Ctrl-C
@@ -58,21 +58,6 @@ COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
         explain.explain,
     ],
 }
-SUMMARY_WIDTH = 200
-
-
-class CommandsByTask(TyperGroup):
-    """Typer groups commands only when Rich draws the help, which takes twice as long to start."""
-
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for task in COMMANDS:
-            with formatter.section(task):
-                formatter.write_dl(
-                    (name.ljust(12), command.get_short_help_str(SUMMARY_WIDTH))
-                    for name, command in self.commands.items()
-                    if getattr(command, "rich_help_panel", None) == task
-                )
-
 
 app = typer.Typer(
     cls=CommandsByTask,
@@ -87,7 +72,7 @@ for task, commands in COMMANDS.items():
         if isinstance(command, typer.Typer):
             app.add_typer(command, rich_help_panel=task)
         else:
-            app.command(rich_help_panel=task)(command)
+            app.command(cls=Command, rich_help_panel=task)(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -108,13 +93,19 @@ def _top(
     """
 
 
+def _skip_last_collection() -> None:
+    # Triton, which torch may import, would list all its objects as leaks.
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Bad input ends in one message and exit status 2."""
     # Our matrices are tiny, and idle BLAS threads would spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage; looking for it slows the start and the exit.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does
     try:
         with reporting():

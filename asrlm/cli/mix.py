@@ -37,20 +37,15 @@ def mix(
     Example: asrlm mix books.arpa calls.arpa --cache 1000 --tune-on dev.txt -o mix.toml
     """
     from asrlm.api.mixing import mix_files
-    from asrlm.formats.files import check_output
-    from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
-    from asrlm.report.table import Table
 
-    check_output(out, inputs=[*models, tune_on])
-    text = open_text(tune_on, keyed=keyed, encoding=encoding) if tune_on else None
     result = mix_files(
-        models, out, cache=cache, tune_on=text, weights=weight or (), encoding=encoding
+        models,
+        out,
+        cache=cache,
+        tune_on=tune_on,
+        weights=weight or (),
+        keyed=keyed,
+        encoding=encoding,
     )
-    if as_json:
-        print(to_json(result))
-        return
-    rows = [[name, f"{w:.4f}"] for name, w in zip(result.names, result.weights, strict=True)]
-    print(Table(["model", "weight"], rows).as_text())
-    if result.tuning_text:
-        print(f"\nOn the tuning text: {result.tuning_text}")
+    print(to_json(result) if as_json else result)

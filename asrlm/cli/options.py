@@ -30,9 +30,10 @@ Missing = Annotated[
     str, Option(metavar="error|deleted", help="What a reference with no hypothesis counts as.")
 ]
 
-Hypotheses = Annotated[
-    Path, Argument(metavar="HYPS", help="The recogniser's output: a file or folder.")
-]
+TEXT_HELP = "One sentence a line; - is standard input."
+Text = Annotated[Path, Argument(metavar="TEXT", help=TEXT_HELP)]
+Texts = Annotated[list[Path], Argument(metavar="TEXT...", help=TEXT_HELP)]
+
 HypothesisFormat = Annotated[
     str | None,
     Option(
@@ -44,11 +45,15 @@ HypothesisFormat = Annotated[
 Manifest = Annotated[
     Path | None, Option(metavar="FILE", help="NeMo's lists: the manifest that was decoded.")
 ]
+Model = Annotated[str, Option("--lm", metavar="MODEL", help="The language model.")]
 Models = Annotated[
     list[str] | None, Option("--lm", metavar="MODEL", help="A language model. Repeat for several.")
 ]
 Labels = Annotated[
     Path | None, Option(metavar="FILE", help="What the columns of emissions spell: vocab.json.")
+]
+Blank = Annotated[
+    str | None, Option(metavar="LABEL|COLUMN", help="Their blank (default: known by its name).")
 ]
 
 VocabularyFile = Annotated[
@@ -65,6 +70,10 @@ HeldOut = Annotated[
     ),
 ]
 
+DataRoot = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The root of data paths (default: ASRLM_DATA, else data)."),
+]
 Scheduler = Annotated[
     str | None,
     Option(metavar="ADDRESS|local", help="A Dask scheduler to send the work to; local starts one."),

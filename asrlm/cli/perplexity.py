@@ -1,17 +1,14 @@
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import asrlm
-from asrlm.cli.options import Encoding, Jobs, Json, Keyed
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Model, Text
 
 
 def perplexity(
-    text: Annotated[
-        Path, Argument(metavar="TEXT", help="One sentence a line; - is standard input.")
-    ],
-    lm: Annotated[str, Option(metavar="MODEL", help="The language model.")],
+    text: Text,
+    lm: Model,
     per_word: Annotated[
         bool, Option("--per-word", help="Show each word's probability and the order that matched.")
     ] = False,

@@ -3,11 +3,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.options import Encoding, Json
+from asrlm.cli.options import Encoding, Json, Model
 
 
 def predict(
-    lm: Annotated[str, Option(metavar="MODEL", help="The language model.")],
+    lm: Model,
     prefix: Annotated[
         list[str] | None, Argument(metavar="[WORDS]...", help="The start of a sentence.")
     ] = None,

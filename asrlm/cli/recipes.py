@@ -24,7 +24,7 @@ def recipes(
 
     if name is not None:
         copy = copy_recipe(name, out)
-        print(to_json({"copy": copy}) if as_json else f"Copied to {copy}")
+        print(to_json({"files": [copy]}) if as_json else f"Copied to {copy}")
     elif as_json:
         print(to_json({"recipes": recipe_titles()}))
     else:

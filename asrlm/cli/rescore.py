@@ -69,11 +69,11 @@ def rescore(
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.structured import plain, to_json
     from asrlm.formats.transcripts import write_transcripts
+    from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text
 
-    check_output(
-        out, inputs=[*hyps, manifest, words, old_lm, first_pass, ref, weights, *(lm or ())]
-    )
+    inputs = [*hyps, manifest, words, old_lm, first_pass, ref, weights]
+    check_output(out, inputs=[*inputs, *model_files(lm or (), encoding=encoding)])
     if out is not None and format_suffix(out) == ".ctm":
         remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
         raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
@@ -111,16 +111,8 @@ def rescore(
         write_transcripts(out, result.transcripts)
     if as_json:
         shown = {"hypotheses": ranking} if ranking else {}
-        print(
-            to_json(
-                {
-                    **(plain(result.evaluation) or {}),
-                    "weights": chosen,
-                    **shown,
-                    "best": result.best,
-                }
-            )
-        )
+        errors = plain(result.evaluation) or {}
+        print(to_json({**errors, "weights": chosen, **shown, "best": result.best}))
         return
     if ranking:
         print(ranking_text(ranking))

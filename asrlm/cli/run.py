@@ -4,17 +4,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.options import Jobs, Json, Scheduler, Temp
+from asrlm.cli.options import DataRoot, Jobs, Json, Scheduler, Temp
 
 
 def run(
     recipe: Annotated[
         Path, Argument(metavar="RECIPE", help="A TOML file, or a name from `asrlm recipes`.")
     ],
-    data: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The root of data paths (default: ASRLM_DATA, else data)."),
-    ] = None,
+    data: DataRoot = None,
     out: Annotated[
         Path | None,
         Option("-o", "--out", metavar="DIR", help="The result folder (default: the recipe's)."),

@@ -1,10 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from asrlm.cli.inputs import read_inputs, read_options
 from asrlm.cli.lattice_options import FirstPass, SkipBad, Words
 from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Json, Keyed, Missing
+from asrlm.core.errors import AsrlmError
 
 
 def stats(
@@ -41,24 +43,29 @@ def stats(
     Example: asrlm stats train.txt --test test.txt --plot counts.svg
     """
     from asrlm.formats.files import check_output
-    from asrlm.formats.options import ReadOptions
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
     from asrlm.models.ngram.sparsity import text_statistics
     from asrlm.models.ngram.training import TrainingData
     from asrlm.report.sparsity import text_statistics_text
-    from asrlm.rescoring.sources import holds_hypotheses, open_search_space
+    from asrlm.rescoring.sources import holds_hypotheses
 
-    options = ReadOptions(
-        format=format, encoding=encoding, words=words, first_pass=first_pass, skip_bad=skip_bad
-    )
+    if ref and (test or plot):
+        cause = "--ref is for hypotheses, and --test and --plot are for text"
+        raise AsrlmError(cause, remedy="Give only those that fit the input.")
+    reading: dict[str, Any] = {
+        "format": format,
+        "encoding": encoding,
+        "words": words,
+        "first_pass": first_pass,
+        "skip_bad": skip_bad,
+    }
     is_text = keyed or test or plot or format == "text" or (str(source) == "-" and not format)
-    if not is_text and (ref or format or holds_hypotheses(source, options)):
+    if ref or (not is_text and (format or holds_hypotheses(source, read_options(**reading)))):
         from asrlm.api.hypothesis_statistics import hypothesis_statistics
-        from asrlm.formats.transcripts import read_transcripts
 
-        references = read_transcripts(ref, encoding=encoding) if ref else None
-        found = hypothesis_statistics(open_search_space(source, options), references, missing)
+        inputs = read_inputs([source], ref, manifest=None, missing=missing, **reading)
+        found = hypothesis_statistics(*inputs, missing)
         print(to_json(found.as_json()) if as_json else found)
         return
     if plot:

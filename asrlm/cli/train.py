@@ -1,7 +1,7 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Context, Option
 
 import asrlm
 from asrlm.cli.options import (
@@ -13,23 +13,21 @@ from asrlm.cli.options import (
     MinCount,
     Scheduler,
     Temp,
+    Texts,
     VocabularyFile,
     VocabularySize,
     whole_numbers,
 )
 from asrlm.core.errors import AsrlmError
 
-SMOOTHING_HELP = (
-    "mle, additive, good-turing, katz, jelinek-mercer, witten-bell, absolute, kneser-ney or "
-    "modified-kneser-ney. Parameters follow a colon: additive:k=0.01."
-)
+SMOOTHING_HELP = "One of the methods below. Parameters follow a colon: additive:k=0.01."
+NGRAM_OPTIONS = ("smoothing", "order", "held_out", "prune", "memory", "temp", "scheduler")
+BAUM_WELCH_OPTIONS: tuple[str, ...] = ("iterations", "seed")
 
 
 def train(
     context: Context,
-    text: Annotated[
-        list[Path], Argument(metavar="TEXT...", help="One sentence a line; - is standard input.")
-    ],
+    text: Texts,
     out: Annotated[
         Path,
         Option("-o", "--out", metavar="MODEL", help="An .arpa, .arpa.gz, .asrlm or .hmm file."),
@@ -71,41 +69,30 @@ def train(
 
     check_output(out, inputs=[*text, vocabulary, held_out])
     _refuse_unused(context, hmm)
+    reading: dict[str, Any] = {
+        "vocabulary": vocabulary,
+        "vocabulary_size": vocabulary_size,
+        "min_count": min_count,
+        "keyed": keyed,
+        "encoding": encoding,
+    }
     if hmm is not None:
-        from asrlm.api.hmms import train_hmm_on
-        from asrlm.formats.hmm import check_hmm_name
-        from asrlm.models.ngram.training import TrainingData
+        from asrlm.api.hmms import train_hmm_file
 
-        check_hmm_name(out)
-        data = TrainingData(
-            train=text,
-            vocabulary=vocabulary,
-            vocabulary_size=vocabulary_size,
-            min_count=min_count,
-            keyed=keyed,
-            encoding=encoding,
-        )
-        trained = train_hmm_on(text, data, hmm, iterations=iterations, seed=seed)
-        trained.save(out)
-        states, words = len(trained.hmm.tags) - 1, len(trained.vocabulary)
-        summary = f"{out}: {states:,} states, {words:,} words"
-        print(to_json({"states": states, "words": words}) if as_json else summary)
+        size = train_hmm_file(text, out, hmm, iterations=iterations, seed=seed, **reading)
+        print(to_json(size) if as_json else f"{out}: {size}")
         return
     check_model_name(out)
     model = asrlm.train_ngram(
         text,
         smoothing=smoothing,
         order=order,
-        vocabulary=vocabulary,
-        vocabulary_size=vocabulary_size,
-        min_count=min_count,
         held_out=held_out,
-        keyed=keyed,
-        encoding=encoding,
         prune=whole_numbers([prune], "--prune") if prune else (),
         memory=memory,
         temp=temp,
         scheduler=scheduler,
+        **reading,
     )
     model.save(out)
     if as_json:
@@ -116,12 +103,10 @@ def train(
 
 
 def _refuse_unused(context: Context, hmm: str | None) -> None:
-    unused = (
-        []
-        if hmm is None
-        else ["smoothing", "order", "held_out", "prune", "memory", "temp", "scheduler"]
-    )
-    unused += [] if hmm and hmm != "tagged" else ["iterations", "seed"]
+    if hmm is None:
+        unused = BAUM_WELCH_OPTIONS
+    else:
+        unused = NGRAM_OPTIONS + (BAUM_WELCH_OPTIONS if hmm == "tagged" else ())
     for name in unused:
         if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
             kind = "an n-gram model" if hmm is None else f"--hmm {hmm}"

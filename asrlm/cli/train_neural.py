@@ -1,18 +1,25 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from asrlm.cli.options import Encoding, Jobs, Json, Keyed, MinCount, VocabularyFile, VocabularySize
+from asrlm.cli.options import (
+    Encoding,
+    Jobs,
+    Json,
+    Keyed,
+    MinCount,
+    Texts,
+    VocabularyFile,
+    VocabularySize,
+)
 from asrlm.models.neural.settings import NeuralSettings
 
 DEFAULT = NeuralSettings()
 
 
 def train_neural(
-    text: Annotated[
-        list[Path], Argument(metavar="TEXT...", help="One sentence a line; - is standard input.")
-    ],
+    text: Texts,
     out: Annotated[Path, Option("-o", "--out", metavar="MODEL", help="A .safetensors file.")],
     architecture: Annotated[
         str, Option(metavar="feedforward|rnn|lstm", help="Fixed window, Elman or LSTM.")
@@ -86,6 +93,6 @@ def train_neural(
     best = min(training.held_out)
     epoch = training.held_out.index(best) + 1
     if as_json:
-        print(to_json({"perplexity": best, "best_epoch": epoch, "epochs": training.held_out}))
+        print(to_json({"perplexity": best, "best_epoch": epoch, "perplexities": training.held_out}))
     else:
         print(f"{out}: {training.model}, held-out perplexity {best:,.2f} after epoch {epoch}")

@@ -6,6 +6,7 @@ from typer import Option
 from asrlm.cli.inputs import read_inputs
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
+    Blank,
     Encoding,
     HypothesisFormat,
     Jobs,
@@ -32,6 +33,7 @@ def tune(
     format: HypothesisFormat = None,
     manifest: Manifest = None,
     labels: Labels = None,
+    blank: Blank = None,
     words: Words = None,
     old_lm: OldLm = None,
     first_pass: FirstPass = None,
@@ -51,9 +53,11 @@ def tune(
     from asrlm.formats.files import check_output
     from asrlm.formats.structured import plain, to_json
     from asrlm.formats.weights import write_weights
+    from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text
 
-    check_output(out, inputs=[*hyps, manifest, labels, words, old_lm, first_pass, ref, *(lm or ())])
+    inputs = [*hyps, manifest, labels, words, old_lm, first_pass, ref]
+    check_output(out, inputs=[*inputs, *model_files(lm or (), encoding=encoding)])
     held = named_numbers(column_weight or [], "--column-weight")
     hypotheses, references = read_inputs(
         hyps,
@@ -63,6 +67,7 @@ def tune(
         missing=missing,
         encoding=encoding,
         labels=labels,
+        blank=blank,
         words=words,
         old_lm=old_lm,
         first_pass=first_pass,

@@ -1,7 +1,7 @@
 """Everything that `--lm` takes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,6 +83,12 @@ def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
     if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
         return []
     return next(format for format in FORMATS if format.recognises(source)).parts(source, encoding)
+
+
+def model_files(sources: Iterable[ModelSource], *, encoding: str = UTF8) -> list[StrPath]:
+    """Every file that loading these models reads, and that no output may replace."""
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    return [*paths, *(part for path in paths for part in model_parts(path, encoding=encoding))]
 
 
 def open_model(source: ModelSource, *, encoding: str = UTF8) -> Scorer:

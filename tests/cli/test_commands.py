@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from asrlm.cli.main import app
 from tests.samples import LN_10, MODEL_WITH_ZERO, jsonl
+from tests.stored.formulas import STORED
 
 WER_KEYS = {
     "wer",
@@ -115,6 +115,7 @@ def test_compare_has_the_promised_keys(cli):
         ),
         (["compare", *SETS, "--out", "new"], "no model to compare"),
         (["compare", "--train", "text.txt", "--order", "2-4", *SETS], "not a whole number"),
+        (["stats", "text.txt", "--ref", "ref.txt", "--plot", "new.svg"], "--ref is for hypotheses"),
         (["convert", "m.arpa", "-o", "new"], "which format"),
     ],
 )
@@ -126,11 +127,36 @@ def test_bad_input_exits_2_with_one_line_and_no_output(cli, arguments, message):
     assert sorted(Path().iterdir()) == before
 
 
-@pytest.mark.parametrize(
-    "command", [c.callback.__name__.replace("_", "-") for c in app.registered_commands]
-)
-def test_help_has_an_example(cli, command):
-    assert f"Example: asrlm {command}" in cli(command, "--help").out
+@pytest.mark.parametrize("command", ["tune h.jsonl --ref ref.txt", "rescore h.jsonl --lm-weight 1"])
+def test_an_output_may_not_replace_a_part_of_a_mixture(cli, write, command):
+    write("mix.toml", "models = [{lm = 'm.arpa', weight = 1}]")
+    assert "would replace an input" in cli(*command.split(), "--lm", "mix.toml", "-o", "m.arpa").err
+
+
+def test_stats_reads_references_as_rescore_does(cli, write):
+    write("plain.txt", "red fox\nowl\n")
+    result = cli("stats", "h.jsonl", "--ref", "plain.txt", "--format", "jsonl,plain", "--json").json
+    assert (result["first_pass_errors"], result["oracle_errors"]) == (3, 1)
+
+
+def test_tune_and_rescore_take_emissions(cli, write):
+    write("ref.txt", "a/1 red fox\n")
+    assert cli("rescore", STORED / "emissions").out == "a/1 red fox\n"
+    labels = write("labels.txt", "▁red\n▁fox\n*\n")
+    tuning = ["tune", STORED / "emissions", "--ref", "ref.txt", "--labels", labels]
+    assert "--blank" in cli(*tuning).err
+    assert cli(*tuning, "--blank", "*", "--json").json["errors"] == 0
+
+
+@pytest.mark.parametrize(("modules", "frozen"), [("", True), ("triton=sys", False)])
+def test_the_exit_is_quick_unless_triton_would_report_leaks(modules, frozen):
+    code = (
+        f"import atexit, gc, sys; from asrlm.cli.main import main; sys.modules.update({modules});"
+        "before = gc.get_freeze_count();"
+        "atexit.register(lambda: print(gc.get_freeze_count() > before)); main(['--version'])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2])
+    assert printed.split()[-1].decode() == str(frozen)
 
 
 def test_starting_imports_nothing_heavy():

@@ -33,7 +33,7 @@ def test_the_file_holds_the_tuned_mixture(cli, files):
     arguments = "mix m.arpa z.arpa --cache 10 --tune-on text.txt -o out/mix.toml --json"
     result = cli(*arguments.split()).json
     assert result["names"] == ["m.arpa", "z.arpa", "unigram cache", "bigram cache"]
-    assert result["weights"] == pytest.approx([1, 0, 0, 0], abs=1e-4)
+    assert result["mixture_weights"] == pytest.approx([1, 0, 0, 0], abs=1e-4)
     assert log10_of_text(cli, "out/mix.toml") == pytest.approx(-0.9, abs=1e-4)
 
 
@@ -75,7 +75,7 @@ def test_kenlm_reads_merged_and_pruned_models_as_we_do(cli, tmp_path):
         ("prune m.arpa -o x.arpa", "exactly one of"),
         ("prune m.arpa --min-count 2 -o x.arpa", "a model holds no counts"),
         ("prune m.arpa --threshold nan -o x.arpa", "the threshold is nan"),
-        ("prune m.arpa --threshold 1 --text text.txt -o x.arpa", "--threshold prunes by entropy"),
+        ("prune m.arpa --threshold 1 --train text.txt -o x.arpa", "--threshold prunes by entropy"),
         ("prune g.pcfg --size 5 -o x.arpa", "g.pcfg has no n-gram tables"),
     ],
 )
@@ -110,5 +110,5 @@ def test_a_bad_description_is_refused_by_name(cli, files, write, content, messag
 
 def test_prune_by_count_reports_the_sizes(cli, files, write):
     text = write("t.txt", "red fox\nred\n")
-    result = cli("prune", "m.arpa", "--min-count", 2, "--text", text, "-o", "x.arpa", "--json")
+    result = cli("prune", "m.arpa", "--min-count", 2, "--train", text, "-o", "x.arpa", "--json")
     assert result.json == {"ngrams_before": [5, 3], "ngrams": [5, 1]}

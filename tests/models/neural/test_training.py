@@ -42,7 +42,7 @@ def test_a_network_learns_a_source_of_known_entropy(architecture, unit, cli, wri
     test = write("test.txt", "\n".join(echoes(200, seed=1)))
     measured = cli("perplexity", test, "--lm", "m.safetensors", "--json").json
     assert measured["perplexity"] == pytest.approx(4 ** (1 / 3), rel=0.03)
-    assert trained["perplexity"] == min(trained["epochs"])
+    assert trained["perplexity"] == min(trained["perplexities"])
 
 
 def test_carried_state_learns_what_the_last_sentence_tells():

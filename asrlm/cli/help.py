@@ -1,0 +1,38 @@
+"""How `--help` is laid out. It is plain text, since Rich's takes twice as long to start."""
+
+import inspect
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+SUMMARY_WIDTH = 200
+
+
+class CommandsByTask(TyperGroup):
+    """Lists each command under its `rich_help_panel`, which Typer does only with Rich."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        tasks: dict[str, list[tuple[str, str]]] = {}
+        for name, command in self.commands.items():
+            row = name.ljust(12), command.get_short_help_str(SUMMARY_WIDTH)
+            tasks.setdefault(getattr(command, "rich_help_panel", ""), []).append(row)
+        for task, rows in tasks.items():
+            with formatter.section(task):
+                formatter.write_dl(rows)
+
+
+class Command(TyperCommand):
+    """Its docstring ends in an example, which stays on one line so that it can be pasted."""
+
+    def format_help_text(self, ctx: Any, formatter: Any) -> None:
+        description, label, example = inspect.cleandoc(self.help or "").partition("Example:")
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_text(f"{description}\b\n{label} {' '.join(example.split())}")
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        if any(option.name == "smoothing" for option in self.params):
+            from asrlm.models.ngram.smoothing import SMOOTHERS  # and NumPy, so only when asked
+
+            with formatter.section("Smoothing methods"):
+                formatter.write_text("\n".join(["\b", *SMOOTHERS]))
