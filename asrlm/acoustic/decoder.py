@@ -10,14 +10,16 @@ from asrlm.acoustic.beam import beam_search, trace
 from asrlm.acoustic.fusion import Fusion, Ngram
 from asrlm.acoustic.model_server import ModelServer, shared_look_ahead
 from asrlm.acoustic.paths import Speller, as_corpus
-from asrlm.acoustic.spelling import Alphabet, best_below, spelling_tree
+from asrlm.acoustic.spelling import NEWLINE, Alphabet, best_below, keys_of, spelling_tree
 from asrlm.acoustic.unknown_words import BYTE_NAMES, SPELLING, letter_model
 from asrlm.core.arrays import Floats, Integers, offsets_of
 from asrlm.core.emissions import Emissions, Labels
+from asrlm.core.errors import quote
 from asrlm.core.interfaces import BackoffModel, LanguageModel
 from asrlm.core.kernels import parallel_map
 from asrlm.core.nbest import ACOUSTIC, NBestLists
 from asrlm.core.ngram_tables import NgramTables, state_of
+from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.trie import ABSENT, Trie
 from asrlm.core.vocabulary import MARKERS, START_ID, Vocabulary
@@ -25,6 +27,8 @@ from asrlm.core.weights import Weights
 
 DEFAULT_BEAM = 100
 WIDENINGS = (1.0, 1.5, 2.0, 3.0)  # of the margin, until enough texts are found
+SAMPLED_WORDS = 1000
+MANY_WORDS = 0.25  # as a share of the vocabulary
 
 
 def margin_of(beam: int, weight: float) -> float:
@@ -52,6 +56,7 @@ class Decoder:
         self.model, self.beam, self.speller = model, beam, Speller(labels)
         vocabulary = Vocabulary(()) if model is None else model.vocabulary
         self._alphabet = Alphabet.of(labels, vocabulary.comparable)
+        _question_spelling(vocabulary, self._alphabet)
         self._is_served = model is not None and not isinstance(model, BackoffModel)
         tree = spelling_tree(vocabulary)
         words = _ngram_of(model) if isinstance(model, BackoffModel) else _no_ngram()
@@ -123,6 +128,18 @@ class Decoder:
         result = beam_search(frames, self._alphabet, fusion, server.ask, self.beam, margin)
         server.check()
         return result
+
+
+def _question_spelling(vocabulary: Vocabulary, alphabet: Alphabet) -> None:
+    """A model of raw text, with capitals and punctuation, would silently know few of the words."""
+    sample = vocabulary[len(MARKERS) :: 1 + len(vocabulary) // SAMPLED_WORDS]
+    letters = {*alphabet.keys.tolist(), NEWLINE}
+    lost = [w for w in sample if not letters.issuperset(keys_of([w], vocabulary).tolist())]
+    if len(lost) > MANY_WORDS * len(sample):
+        note(
+            f"the labels cannot spell {len(lost) / len(sample):.0%} of the model's words, such as "
+            f"{quote(lost[len(lost) // 2])}; train it on text from `asrlm prepare`"
+        )
 
 
 def _ngram_of(model: BackoffModel) -> Ngram:

@@ -94,7 +94,7 @@ def set_aside(utterance: str, error: AsrlmError, failures: Failures) -> None:
 
 
 def _total_seconds(recordings: Mapping[str, Recording]) -> float:
-    """If no recording opens, the first one's error is raised before any network is loaded."""
+    """The error of a lone recording is raised here, before any network is loaded."""
     import_extra("soundfile", extra="audio")
     seconds = 0.0
     for recording in recordings.values():

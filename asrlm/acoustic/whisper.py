@@ -8,6 +8,7 @@ from typing import Any
 from asrlm.acoustic.windows import is_silent, pieces_between_pauses, resample
 from asrlm.core.arrays import Floats
 from asrlm.core.errors import StrPath, import_extra
+from asrlm.core.notes import note
 from asrlm.core.progress import Advance
 from asrlm.formats.audio import Sound
 from asrlm.formats.pretrained import load_network, load_part
@@ -88,6 +89,8 @@ class Whisper:
                 (cache.self_attention_cache if length else cache).reorder_cache(rows)
         if no_speech > NO_SPEECH and ended[0][0] / (len(ended[0][1]) + 1) < UNSURE:
             return [("", 0.0)]
+        if len(ended[0][1]) == longest:
+            note("a text of Whisper's is cut off at the length limit; it may be repeating itself")
         return [(self._tokenizer.decode(words), score) for score, words in ended]
 
     def _prompt(self, heard: Any) -> tuple[list[int], float]:

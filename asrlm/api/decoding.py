@@ -1,5 +1,6 @@
 """From sound or emissions to words."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,7 +85,8 @@ def decode(
         )
         test = Input(source, ref, missing, settings)
         tuning = None if dev is None else Input(dev, dev_ref, missing, settings)
-        _check_request(test, settings, keep, times)
+        _check_request(test, settings, keep, times, dev)
+        _note_unused([test] if tuning is None else [test, tuning], settings, acoustic_model)
         models = open_models(lm, encoding)
         chosen = given if tuning is None else _tune(tuning, models)
 
@@ -135,13 +137,18 @@ def _given_weights(
     return weights
 
 
-def _check_request(test: Input, settings: Settings, keep: Path | None, times: bool) -> None:
+def _check_request(
+    test: Input, settings: Settings, keep: Path | None, times: bool, dev: DecodeSource | None
+) -> None:
     if keep is not None:
         if not test.is_sound:
             raise AsrlmError("the input is emissions already", remedy="Drop --save-emissions.")
         if keep.suffix.lower() == ".npy":
             raise AsrlmError("one array has no ids", path=keep, remedy="Name a folder or an .npz.")
-        check_output(keep, inputs=()) if keep.suffix.lower() == ".npz" else check_folder(keep)
+        if keep.suffix.lower() == ".npz":
+            check_output(keep, inputs=[dev] if isinstance(dev, str | os.PathLike) else [])
+        else:
+            check_folder(keep)
     if test.is_sound and settings.recogniser.is_whisper:
         if keep is not None or times:
             cause = "Whisper has no frames, so it gives no emissions and no word times"
@@ -149,6 +156,21 @@ def _check_request(test: Input, settings: Settings, keep: Path | None, times: bo
         if settings.list_size > WHISPER_LIST_LIMIT:
             cause = f"Whisper's lists hold at most {WHISPER_LIST_LIMIT} hypotheses"
             raise AsrlmError(cause, remedy="Lower --nbest.")
+
+
+def _note_unused(inputs: Sequence[Input], settings: Settings, network: StrPath | None) -> None:
+    """These are no errors, so that one command line serves for sound and for its emissions."""
+    hears = any(source.is_sound for source in inputs)
+    is_whisper = hears and settings.recogniser.is_whisper
+    of_emissions = (settings.labels, settings.blank, settings.frame_shift)
+    if network is not None and not hears:
+        note("the input is emissions, so no acoustic model is run")
+    if all(source.is_sound for source in inputs) and any(o is not None for o in of_emissions):
+        note("--labels, --blank and --frame-shift are for .npz and .npy, and are not used here")
+    if is_whisper and settings.beam != DEFAULT_BEAM:
+        note("Whisper's beam follows --nbest, so --beam and --greedy are not used")
+    if settings.punctuated and not is_whisper:
+        note("--keep-punctuation is for Whisper, and is not used here")
 
 
 def _tune(dev: Input, models: Sequence[Scorer]) -> Weights:

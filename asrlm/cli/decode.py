@@ -15,7 +15,8 @@ def decode(
         list[Path],
         Argument(
             metavar="AUDIO...|EMISSIONS",
-            help="Sound files, folders, a wav.scp or a manifest; or emissions: .npz or .npy.",
+            help="Sound files, folders, a wav.scp or a JSON Lines manifest; or emissions: .npz, "
+            ".npy or a folder of them.",
         ),
     ],
     acoustic_model: Annotated[
@@ -31,11 +32,12 @@ def decode(
     ] = None,
     labels: Labels = None,
     blank: Annotated[
-        str | None, Option(metavar="LABEL|COLUMN", help="The blank (default: known by its name).")
+        str | None,
+        Option(metavar="LABEL|COLUMN", help="The CTC blank (default: <pad>, <blank> or the like)."),
     ] = None,
     frame_shift: Annotated[
         float | None,
-        Option(metavar="S", help="The length of the emissions' frames (default: 0.02)."),
+        Option(metavar="S", help="Seconds in a frame of emissions (default: 0.02)."),
     ] = None,
     lm: Models = None,
     weights: WeightsFile = None,
@@ -44,14 +46,15 @@ def decode(
     oov_penalty: OovPenalty = None,
     column_weight: Annotated[
         list[str] | None,
-        Option(metavar="spelling=W", help="The weight of how unknown words are spelled."),
+        Option(metavar="spelling=W", help="How much an oddly spelled unknown word costs: try 0.3."),
     ] = None,
     dev: Annotated[
-        Path | None, Option(metavar="EMISSIONS", help="Tune the weights on these, or on sound.")
+        Path | None, Option(metavar="AUDIO|EMISSIONS", help="Tune the weights on this set.")
     ] = None,
     dev_ref: Annotated[Path | None, Option(metavar="REF", help="The references of --dev.")] = None,
     ref: Annotated[
-        Path | None, Option(metavar="REF", help="References, to report the WER.")
+        Path | None,
+        Option(metavar="REF", help="References: print the WER in place of the transcripts."),
     ] = None,
     beam: Annotated[int, Option(metavar="N", help="Hypotheses kept in each frame.")] = 100,
     greedy: Annotated[
@@ -77,7 +80,9 @@ def decode(
 ) -> None:
     """Turn sound or a CTC network's emissions into words, with a language model in the search.
 
-    Example: asrlm decode talk.wav --lm model.arpa --lm-weight 0.4 --ctm talk.ctm
+    Example: asrlm decode talk.wav --lm model.arpa --lm-weight 0.4 --oov-penalty -4
+
+    Tuned weights do better: asrlm decode test/ --lm model.arpa --dev dev/ --dev-ref dev.txt
     """
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.lattices.timed_words import write_ctm

@@ -2,6 +2,7 @@
 utterance, or a folder of those. An array is (frames, labels), of logits or log probabilities."""
 
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -10,24 +11,23 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote as escape
 from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asrlm.core.arrays import Floats
-from asrlm.core.emissions import Emissions, Labels
+from asrlm.core.emissions import Emissions
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
+from asrlm.formats.blank import check_columns, fit_labels
 from asrlm.formats.files import UTF8, check_exists, create, files_in
-from asrlm.formats.labels import LabelSource, check_columns, fit_labels, read_labels
+from asrlm.formats.labels import LabelSource, read_labels
 
 SUFFIXES = (".npy", ".npz")
 NO_IDS = ("arr_0", "logits", "log_probs", "logprobs", "emission", "emissions")  # keys in an .npz
 SAMPLED_UTTERANCES = 5
-SAMPLED_FRAMES = 200  # enough to tell whether the blank is where it should be
-RARE_BLANK = 0.05
+UNFIT_FOR_NAME = re.compile(r'^\.|[%/\\:*?"<>|\x00-\x1f]')  # on some system; saved as %XX
 
 EmissionSource = StrPath | Sequence[StrPath] | Mapping[str, Any] | NDArray[Any]
 _Readers = dict[str, tuple[Callable[[], Any], Path | None]]
@@ -66,9 +66,7 @@ def open_emissions(
         path, readers = paths[0], _readers(paths)
     file = read_labels(_find_labels(path) if labels is None else labels, encoding)
     samples = list(islice(_readable(readers, path), SAMPLED_UTTERANCES))
-    fitted = fit_labels(file, samples[0].shape[1], blank, path)
-    if blank is None and file.blank is None:
-        _check_blank(samples, fitted, path, is_guess=len(fitted.names) > len(file.names))
+    fitted = fit_labels(file, samples, blank, path)
     if frame_shift is not None:
         if not 0 < frame_shift < 1:
             cause = f"a frame cannot last {frame_shift:g} seconds"
@@ -84,7 +82,8 @@ def open_emissions(
 
 
 def write_utterance(folder: Path, utterance: str, frames: Floats) -> Path:
-    path = folder / f"{escape(utterance, safe='')}.npy".replace(".", "%2E", utterance[0] == ".")
+    name = UNFIT_FOR_NAME.sub(lambda unfit: f"%{ord(unfit[0]):02X}", utterance)
+    path = folder / f"{name}.npy"
     with create(path) as stream:
         np.lib.format.write_array(stream, frames, allow_pickle=False)
     return path
@@ -122,18 +121,7 @@ def _readers(paths: list[Path]) -> _Readers:
         files += files_in(path, SUFFIXES, nested=False) if path.is_dir() else [path]
     readers: _Readers = {}
     for file in files:
-        stem = "_".join(unquote(file.stem).split())
-        found: dict[str, Callable[[], Any]] = {stem: partial(np.load, file, allow_pickle=False)}
-        if file.suffix.lower() == ".npz":
-            with _reading(file), zipfile.ZipFile(file) as members:
-                names = members.namelist()
-            if len(names) == 1 and names[0].removesuffix(".npy") in NO_IDS:
-                found = {stem: partial(_only_array, file)}
-            else:
-                with _reading(file):
-                    archive = np.load(file, allow_pickle=False)
-                found = {key: partial(archive.__getitem__, key) for key in archive}
-        for utterance, read in found.items():
+        for utterance, read in _arrays_in(file).items():
             if utterance in readers:
                 cause = f"the utterance {quote(utterance)} is also in {readers[utterance][1]}"
                 raise AsrlmError(cause, path=file, remedy="Give each utterance an id of its own.")
@@ -141,8 +129,23 @@ def _readers(paths: list[Path]) -> _Readers:
     return readers
 
 
+def _arrays_in(file: Path) -> dict[str, Callable[[], Any]]:
+    """A damaged file counts as one utterance, whose error comes when it is read."""
+    stem = "_".join(unquote(file.stem).split())
+    if file.suffix.lower() == ".npy":
+        return {stem: partial(np.load, file, allow_pickle=False)}
+    with suppress(AsrlmError), _reading(file):
+        with zipfile.ZipFile(file) as members:
+            keys = [name.removesuffix(".npy") for name in members.namelist()]
+        if len(keys) == 1:
+            return {stem if keys[0] in NO_IDS else keys[0]: partial(_only_array, file)}
+        archive = np.load(file, allow_pickle=False)
+        return {key: partial(archive.__getitem__, key) for key in archive}
+    return {stem: partial(_only_array, file)}
+
+
 def _only_array(file: Path) -> Any:
-    """`np.savez` of a single utterance: the file's name is its id."""
+    """Leaves no file open, as a folder may hold more of them than a process can."""
     with np.load(file, allow_pickle=False) as archive:
         return archive[archive.files[0]]
 
@@ -206,19 +209,3 @@ def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | Non
         scores -= peaks
     scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
     return scores
-
-
-def _check_blank(samples: list[Floats], labels: Labels, path: Path | None, is_guess: bool) -> None:
-    """A CTC network says "blank" in many frames. If it does not here, the column is wrong."""
-    winners = np.concatenate([frames.argmax(axis=1) for frames in samples])
-    if len(winners) < SAMPLED_FRAMES or np.mean(winners == labels.blank) >= RARE_BLANK:
-        return
-    commonest = np.bincount(winners).argmax()
-    doubt = AsrlmError(
-        f"column {labels.blank} is taken for the blank, but it seldom wins a frame",
-        path=path,
-        remedy=f"Column {commonest} wins the most: if that is the blank, give --blank {commonest}.",
-    )
-    if is_guess:
-        raise doubt
-    note(str(doubt))

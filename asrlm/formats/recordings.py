@@ -1,9 +1,9 @@
-"""Which recordings there are: sound files, folders of them, Kaldi's `wav.scp`, or a manifest."""
+"""Which recordings there are: sound files, folders of them, Kaldi's lists, or a manifest."""
 
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
@@ -14,45 +14,84 @@ from asrlm.formats.files import UTF8, check_exists, files_in, format_suffix, rea
 
 SOUND_SUFFIXES = audio.SUFFIXES + audio.OTHER_SUFFIXES
 MANIFEST_SUFFIXES = (".json", ".jsonl", ".manifest")
+TABLE_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
+SEGMENTS_REMEDY = "Each line is an utterance id, a recording's id, a start and an end in seconds."
 SCP_REMEDY = "Each line is an utterance id and the path of a sound file."
+
+_Listed = tuple[str, Recording, Path, int | None]  # with its id, and the file and line that name it
 
 
 def find_recordings(sources: Sequence[StrPath], encoding: str = UTF8) -> dict[str, Recording]:
     """By utterance id. A file that no list names has its own name for an id, less its suffix."""
     files: list[Path] = []
-    listed: list[tuple[str, Recording, Path, int | None]] = []
+    listed: list[_Listed] = []
     for path in map(Path, sources):
         check_exists(path)
-        if (path / "wav.scp").is_file():  # a data folder of Kaldi's
-            listed += _read_scp(path / "wav.scp", encoding)
+        if (path / "wav.scp").is_file():
+            listed += _read_kaldi_folder(path, encoding)
         elif path.is_dir():
-            files += files_in(path, SOUND_SUFFIXES, nested=True)
+            files += _sound_in(path)
         elif format_suffix(path) == ".scp":
+            if path.with_name("segments").is_file():
+                note(f"each recording is decoded whole; for its segments, name {path.parent}/")
             listed += _read_scp(path, encoding)
         elif format_suffix(path) in MANIFEST_SUFFIXES:
             listed += _read_manifest(path, encoding)
+        elif format_suffix(path) in TABLE_SUFFIXES:
+            remedy = f"List recordings in a *.jsonl manifest or a *.scp file. {SCP_REMEDY}"
+            raise AsrlmError("neither sound nor a list that is known", path=path, remedy=remedy)
         else:
             files.append(path)
     stems = Counter(file.stem for file in dict.fromkeys(files))
     for file in dict.fromkeys(files):
         name = file.stem if stems[file.stem] == 1 else file.as_posix()
         listed.append(("_".join(name.split()) or "_", Recording(file), file, None))
+    if not listed:
+        remedy = "Give sound files, a wav.scp, a manifest, or emissions as .npy or .npz."
+        raise AsrlmError("no recordings", path=next(iter(sources), None), remedy=remedy)
+    return _by_id(listed)
 
+
+def _by_id(listed: Iterable[_Listed]) -> dict[str, Recording]:
     recordings: dict[str, Recording] = {}
     for utterance, recording, path, line in listed:
         if utterance in recordings:
             cause = f"the id {quote(utterance)} is already that of {recordings[utterance].path}"
             raise AsrlmError(cause, path=path, line=line, remedy="Give each recording its own id.")
         recordings[utterance] = recording
-    if not recordings:
-        remedy = "Give sound files, a wav.scp, a manifest, or emissions as .npy or .npz."
-        raise AsrlmError("no recordings", path=next(iter(sources), None), remedy=remedy)
     return recordings
 
 
-def _read_scp(path: Path, encoding: str) -> Iterator[tuple[str, Recording, Path, int]]:
-    if path.with_name("segments").is_file():
-        note(f"{path.with_name('segments')} is not read, so each recording is decoded whole")
+def _sound_in(folder: Path) -> list[Path]:
+    """A file that cannot be read is left out if it has been converted beside itself."""
+    files = files_in(folder, SOUND_SUFFIXES, nested=True)
+    readable = {file for file in files if file.suffix.lower() in audio.SUFFIXES}
+    converted = {file.with_suffix("") for file in readable}
+    return [file for file in files if file in readable or file.with_suffix("") not in converted]
+
+
+def _read_kaldi_folder(folder: Path, encoding: str) -> Iterator[_Listed]:
+    """Its utterances are the lines of `segments`, or the recordings if there is no such file."""
+    listed, path = _read_scp(folder / "wav.scp", encoding), folder / "segments"
+    if not path.is_file():
+        yield from listed
+        return
+    wholes = _by_id(listed)
+    for number, line in read_lines(path, encoding=encoding):
+        try:
+            utterance, name, *times = line.split()
+            start, end = map(float, times)
+        except ValueError:
+            cause = f"{quote(line)} is not a segment"
+            raise AsrlmError(cause, path=path, line=number, remedy=SEGMENTS_REMEDY) from None
+        if name not in wholes:
+            cause = f"wav.scp has no recording {quote(name)}"
+            raise AsrlmError(cause, path=path, line=number, remedy=SEGMENTS_REMEDY)
+        duration = math.inf if end == -1 else end - start  # Kaldi's mark for "to the end"
+        yield utterance, _part_of(wholes[name], start, duration, path, number), path, number
+
+
+def _read_scp(path: Path, encoding: str) -> Iterator[_Listed]:
     for number, line in read_lines(path, encoding=encoding):
         utterance, *rest = line.split(maxsplit=1)
         if not rest:
@@ -65,19 +104,22 @@ def _read_scp(path: Path, encoding: str) -> Iterator[tuple[str, Recording, Path,
         yield utterance, Recording(_locate(name, path)), path, number
 
 
-def _read_manifest(path: Path, encoding: str) -> Iterator[tuple[str, Recording, Path, int]]:
+def _read_manifest(path: Path, encoding: str) -> Iterator[_Listed]:
     """An entry with an `offset` is that part of its file. Alone, a `duration` only describes it."""
     for utterance, (line, entry) in manifests.read_manifest(path, encoding).items():
         if not entry.audio_filepath:
             raise AsrlmError("no audio_filepath", path=path, line=line, remedy=manifests.REMEDY)
         recording = Recording(_locate(entry.audio_filepath, path))
         if entry.offset is not None:
-            duration = entry.duration or math.inf
-            if not (0 <= entry.offset < math.inf and duration > 0):
-                cause = f"no part of a file starts at {entry.offset} and lasts {duration}"
-                raise AsrlmError(cause, path=path, line=line, remedy="Give both in seconds.")
-            recording = Recording(recording.path, entry.offset, duration)
+            recording = _part_of(recording, entry.offset, entry.duration or math.inf, path, line)
         yield utterance, recording, path, line
+
+
+def _part_of(whole: Recording, offset: float, duration: float, path: Path, line: int) -> Recording:
+    if not (0 <= offset < math.inf and duration > 0):
+        cause = f"no part of a file starts at {offset:g} and lasts {duration:g}"
+        raise AsrlmError(cause, path=path, line=line, remedy="Give its times in seconds.")
+    return Recording(whole.path, offset, duration)
 
 
 def _locate(name: str, listing: Path) -> Path:

@@ -31,6 +31,22 @@ def test_transcripts_are_printed_written_or_scored(cli):
     assert result["best"]["u1"] == {"text": "redfox", "score": pytest.approx(np.log(0.6))}
 
 
+def test_a_model_whose_words_the_labels_cannot_spell_is_questioned(cli, write):
+    cli("train", write("raw.txt", "Red fox, red owl.\n"), "--order", 2, "-o", "raw.arpa")
+    raw, clean = (cli("decode", *SET, "--lm", m, "--lm-weight", 1) for m in ("raw.arpa", "m.arpa"))
+    assert "cannot spell 75% of the model's words" in raw.err
+    assert "cannot spell" not in clean.err
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [(["--acoustic-model", "hf:a/b"], "no acoustic model"), (["--keep-punctuation"], "not used")],
+)
+def test_an_option_with_no_effect_is_noted(cli, option, message):
+    run = cli("decode", *SET, *option)
+    assert (run.status, message in run.err) == (0, True)
+
+
 def test_a_dev_set_tunes_the_weights(cli):
     run = cli("decode", *SET, "--lm", "m.arpa", "--dev", "e.npz", "--dev-ref", "ref.txt")
     assert run.out == "u1 red fox\nu2 fox\n"
@@ -112,6 +128,7 @@ def test_sound_without_the_extra_says_what_to_install(cli, write, monkeypatch):
         ([*SET, "--blank", 10], "no column 10"),
         ([*SET, "--save-emissions", "more"], "emissions already"),
         ([*SET, "-o", "vocab.json"], "would replace an input"),
+        (["m.arpa", *SET[1:], "--dev", "e.npz", "--save-emissions", "e.npz"], "replace an input"),
         ([*SET, "ref.txt"], "apart"),
         ([*SET, "e.npz"], "also in"),
         ([*SET, "--ref", "m.arpa"], "m.arpa"),

@@ -1,5 +1,6 @@
 import json
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,8 +41,26 @@ def test_ids_come_from_keys_or_else_from_file_names(tmp_path, write):
     assert sorted(open_emissions(tmp_path, NAMES)) == ["u1", "u2", "u3", "u4"]
 
 
+def test_a_damaged_archive_fails_alone(tmp_path, write):
+    write("u1.npz", b"PK")
+    np.savez(tmp_path / "u2.npz", SCORES)
+    emissions = open_emissions(tmp_path, NAMES)
+    assert emissions["u2"] == pytest.approx(SCORES, abs=1e-5)
+    with pytest.raises(AsrlmError, match=r"u1.npz: empty, damaged"):
+        emissions["u1"]
+
+
+def test_an_archive_of_one_utterance_is_not_held_open(tmp_path):
+    for number in range(20):
+        np.savez(tmp_path / f"{number}.npz", **{f"u{number}": SCORES})
+    before = len(list(Path("/dev/fd").iterdir()))
+    emissions = open_emissions(tmp_path, NAMES)
+    assert len(list(Path("/dev/fd").iterdir())) <= before
+    assert emissions["u19"] == pytest.approx(SCORES, abs=1e-5)
+
+
 def test_any_id_is_saved_inside_the_folder_and_read_back(tmp_path):
-    ids = ["../up", "a/b", ".hidden", "50%25", "caf\u00e9.1"]
+    ids = ["../up", "a/b", ".hidden", "50%25", "caf\u00e9.1", "c:\\d", "\u8a71" * 60]
     files = {utterance: write_utterance(tmp_path / "set", utterance, SCORES) for utterance in ids}
     write_archive(tmp_path / "set.npz", files)
     assert {file.parent for file in files.values()} == {tmp_path / "set"}
@@ -83,6 +102,9 @@ def test_a_cut_or_garbled_file_loads_or_raises_our_error(tmp_path, suffix, place
         ("vocab.json", json.dumps({"'": 3, "A": 2, "|": 1, "<pad>": 0})),
         ("vocab.json", "\ufeff" + json.dumps(NAMES, indent=1).replace("\n", "\r\n")),
         ("vocab", json.dumps(["", " ", "A", "'"])),
+        ("alphabet.json", json.dumps({"labels": ["", " ", "A", "'"], "is_bpe": False})),
+        ("tokens.txt", "<blk>\n  \t\n|\n A\n'\n   \n"),
+        ("tokens.txt", "<blk> 0\n\u00a0 1\nA 2\n' 3\n"),
         ("tokens.txt", "-\n|\nA\n'\n\n"),
         ("tokens.txt", "<blank>\r\n \r\nA \r\n'"),
         ("tokens.txt", "A 2\n<blk> 0\n  1\n'\t3\n#0 4\n"),
@@ -98,7 +120,9 @@ def test_label_files(write, name, text):
     ("text", "message"),
     [
         ('{"<pad>": 0, "|": 1, "A": 2, "B": 4}', "no label has column 3"),
-        ('{"eng": {"<pad>": 0}}', "not the labels"),
+        ('{"eng": {"<pad>": 0}}', "the column of 'eng' is"),
+        ('{"<pad>": 0, "|": "1"}', "not an integer"),
+        ('{"<pad>": 0, "|": 1}', "added_tokens.json"),
         ("[]", "not the labels"),
         ('["<pad>", ', "not valid JSON"),
         ('["|", "A", "B", "C"]', "--blank"),
@@ -116,6 +140,8 @@ def test_bad_labels_are_refused(write, text, message):
         (["|", "A", "B"], None, [b" ", b"A", b"B", b""]),
         (["|", "A", "-"], None, [b" ", b"A", b"-", b""]),
         (["|", "A", "B"], "0", [b"", b" ", b"A", b"B"]),
+        (["|", "0", "1"], "0", [b"", b" ", b"0", b"1"]),
+        (["<pad>", "|", "A"], 3, [b"", b" ", b"A", b""]),
         (["|", "*", "A", "B"], "*", [b" ", b"", b"A", b"B"]),
         (["|", "A", "*", "B"], 2, [b" ", b"A", b"", b"B"]),
         (["_", "A", "[PAD]", "[UNK]"], None, [b"_", b"A", b"", "\u2047".encode()]),

@@ -1,4 +1,5 @@
 import json
+import math
 
 import numpy as np
 import pytest
@@ -33,6 +34,39 @@ def test_a_folder_gives_every_sound_file_under_it(tmp_path, write):
     assert list(find_recordings([tmp_path])) == ["x", "my_talk", *twins]
 
 
+def test_a_file_that_was_converted_is_heard_once(tmp_path, write):
+    for name in ("a.m4a", "a.wav", "b.m4a"):
+        write(name, b"")
+    assert [r.path.name for r in find_recordings([tmp_path]).values()] == ["a.wav", "b.m4a"]
+
+
+def test_the_segments_of_a_kaldi_folder_are_its_utterances(tmp_path, write, caplog):
+    sound, scp = write("a.wav", b""), write("wav.scp", "r1 a.wav\n")
+    write("segments", "u1 r1 0.5 2\r\nu2\tr1 2 -1")
+    parts = {"u1": Recording(sound, 0.5, 1.5), "u2": Recording(sound, 2, math.inf)}
+    assert find_recordings([tmp_path]) == parts
+    assert find_recordings([scp]) == {"r1": Recording(sound)}
+    assert "decoded whole" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("u2 r1 0,5 2", "not a segment"),
+        ("u2 r1 0 2 A", "not a segment"),
+        ("u2", "not a segment"),
+        ("u2 r2 0 2", "no recording 'r2'"),
+        ("u2 r1 2 1", "no part"),
+        ("u1 r1 1 2", "already"),
+    ],
+)
+def test_a_bad_segment_is_refused(tmp_path, write, line, message):
+    write("wav.scp", "r1 a.wav\n")
+    write("segments", f"u1 r1 0 1\n{line}\n")
+    with pytest.raises(AsrlmError, match=f"segments, line 2: .*{message}"):
+        find_recordings([tmp_path])
+
+
 def test_wav_scp_names_files_from_anywhere_or_beside_itself(tmp_path, write):
     beside = write("data/my talk.wav", b"")
     scp = write("data/wav.scp", f'\ufeffu1\t{tmp_path}/a.wav \r\n\r\nu2 "my talk.wav"\r\n')
@@ -53,6 +87,7 @@ def test_a_command_in_wav_scp_is_refused_and_never_run(tmp_path, write):
         ("wav.scp", "u1 a.wav\nu1 b.wav", "line 2: the id 'u1' is already"),
         ("wav.scp", "a.wav", "line 1: no path"),
         ("wav.scp", "\n", "no recordings"),
+        ("files.txt", "a.wav", "a [*].scp file"),
         ("m.jsonl", '{"id": "u1"}', "line 1: no audio_filepath"),
         ("m.jsonl", '{"audio_filepath": "a.wav", "offset": -1}', "line 1: no part"),
     ],

@@ -1,0 +1,92 @@
+"""Fits labels to the columns of emissions. Label files seldom say which column is the blank."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from asrlm.core.arrays import Floats
+from asrlm.core.emissions import Labels
+from asrlm.core.errors import AsrlmError, quote, suggest
+from asrlm.core.notes import note
+from asrlm.formats.labels import LabelFile
+
+BLANK_NAMES = ("<blank>", "<blk>", "<ctc_blank>", "[blank]", "<pad>", "[pad]", "<eps>", "")
+DOUBTFUL_BLANK_NAMES = ("_", "-")  # which may also be letters
+ENOUGH_FRAMES = 200  # to tell whether the blank is where it should be
+RARE_BLANK = 0.05  # as a share of the frames that it wins
+
+
+def fit_labels(
+    file: LabelFile, samples: Sequence[Floats], blank: str | int | None, path: Path | None
+) -> Labels:
+    """Find the blank: the given label or column, or a label with one of its usual names. Labels
+    that leave it out are one fewer than the columns, and then it comes last unless it is given."""
+    names, columns = list(file.names), samples[0].shape[1]
+    if isinstance(blank, str) and blank.isdecimal():
+        blank = int(blank)
+    given = file.blank if blank is None else _column_of(blank, names)
+    column = given
+    if is_left_out := columns == len(names) + 1 and not _lists_blank(file, blank):
+        if column is None:
+            column = len(names)
+            note(f"no label is the blank, so it is taken to be the last column, {column}")
+        names.insert(column, BLANK_NAMES[0])
+    check_columns(columns, len(names), path)
+    if column is None:
+        column = _first_named(names, BLANK_NAMES + DOUBTFUL_BLANK_NAMES)
+    if column is None or not 0 <= column < columns:
+        cause = "no label is named like a blank" if column is None else f"no column {column}"
+        remedy = f"Give the blank's label or its column, 0 to {columns - 1}, with --blank."
+        raise AsrlmError(cause, path=path, remedy=remedy)
+    if given is None:
+        _check_blank(samples, column, path, is_guess=is_left_out)
+    labels = Labels(names=tuple(names), blank=column)
+    return replace(labels, frame_shift=file.frame_shift or labels.frame_shift)
+
+
+def check_columns(columns: int, labels: int, path: Path | None) -> None:
+    if columns != labels:
+        remedy = "Give the labels of the same network, and arrays shaped (frames, labels)."
+        if 0 < columns - labels <= 4:
+            remedy += " A vocab.json may lack the labels that are in its added_tokens.json."
+        cause = f"the scores have {columns} columns, but there are {labels} labels"
+        raise AsrlmError(f"{cause}, the blank included", path=path, remedy=remedy)
+
+
+def _lists_blank(file: LabelFile, blank: str | int | None) -> bool:
+    """Whether one of the labels is the blank. A column past the last label says that none is."""
+    if file.blank is not None or isinstance(blank, str):
+        return True
+    usual = (*BLANK_NAMES, "_") if blank is None else BLANK_NAMES
+    return blank != len(file.names) and _first_named(file.names, usual) is not None
+
+
+def _column_of(blank: str | int, names: list[str]) -> int:
+    if isinstance(blank, int):
+        return blank
+    if blank not in names:
+        raise AsrlmError(f"no label {quote(blank)}", remedy=suggest(blank, names))
+    return names.index(blank)
+
+
+def _first_named(names: Sequence[str], usual: Sequence[str]) -> int | None:
+    lowered = [name.lower() for name in names]
+    return next((lowered.index(name) for name in usual if name in lowered), None)
+
+
+def _check_blank(samples: Sequence[Floats], blank: int, path: Path | None, is_guess: bool) -> None:
+    """A CTC network says "blank" in many frames. If it does not here, the column is wrong."""
+    winners = np.concatenate([frames.argmax(axis=1) for frames in samples])
+    if len(winners) < ENOUGH_FRAMES or np.mean(winners == blank) >= RARE_BLANK:
+        return
+    commonest = np.bincount(winners).argmax()
+    doubt = AsrlmError(
+        f"column {blank} is taken for the blank, but it seldom wins a frame",
+        path=path,
+        remedy=f"Column {commonest} wins the most: if that is the blank, give --blank {commonest}.",
+    )
+    if is_guess:
+        raise doubt
+    note(str(doubt))
