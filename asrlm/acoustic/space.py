@@ -112,7 +112,7 @@ class FusedSearch:
         found = [self._space.decoder.lists(self._space.emissions, off, LIST_SIZE)]
         for _ in range(1 if self._fused is None else TUNING_ROUNDS):
             found.append(self.decoder(weights).lists(self._space.emissions, weights, LIST_SIZE))
-            weights = self._score(_pooled(found), weights).tune(references, held)
+            weights = _tuned(self._score(_pooled(found), weights), references, held or {})
         # Lists cannot show all the harm that a model with zeros does inside the search.
         with_model, without = self.errors_under(references, [weights, off])
         return weights if with_model <= without else off
@@ -148,6 +148,18 @@ class FusedSearch:
             spelling = spelling_scores(lists.texts, self._vocabulary)
             lists = replace(lists, columns={**lists.columns, SPELLING: spelling})
         return ListSpace(lists).with_models(self._models)
+
+
+def _tuned(scored: ScoredLists, references: Transcripts, held: Mapping[str, float]) -> Weights:
+    """Spelling is a factor of the first model's P(word), so it shares that model's weight. With a
+    weight of its own, it overfits the few unknown words of a dev set."""
+    columns = list(scored.lists.columns)
+    if SPELLING not in columns or SPELLING in held:
+        return scored.tune(references, held)
+    terms = scored.terms.copy()
+    terms[len(columns)] += terms[columns.index(SPELLING)]
+    weights = replace(scored, terms=terms).tune(references, {**held, SPELLING: 0.0})
+    return replace(weights, column_weights={SPELLING: weights.lm_weights[0]})
 
 
 def _pooled(searches: Sequence[NBestLists]) -> NBestLists:

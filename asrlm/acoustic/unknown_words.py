@@ -21,7 +21,8 @@ from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.training import Trainer, TrainingData
 
 SPELLING = "spelling"
-ORDER = 5
+ORDER = 7  # past it, the unknown words of LibriSpeech grow no likelier
+SMOOTHING = "modified-kneser-ney:d1=0.8:d2=1.4:d3=2"  # few letters give no estimates of these
 BYTE_NAMES = [str(byte) for byte in range(256)]
 
 _models: WeakKeyDictionary[Vocabulary, NgramModel] = WeakKeyDictionary()
@@ -30,7 +31,7 @@ _models: WeakKeyDictionary[Vocabulary, NgramModel] = WeakKeyDictionary()
 def letter_model(vocabulary: Vocabulary) -> NgramModel:
     if vocabulary not in _models:
         words = _spelled(vocabulary[len(MARKERS) :], vocabulary)
-        _models[vocabulary] = Trainer(TrainingData(train=words), ORDER).train("witten-bell", ORDER)
+        _models[vocabulary] = Trainer(TrainingData(train=words), ORDER).train(SMOOTHING, ORDER)
     return _models[vocabulary]
 
 

@@ -46,7 +46,7 @@ def decode(
     oov_penalty: OovPenalty = None,
     column_weight: Annotated[
         list[str] | None,
-        Option(metavar="spelling=W", help="How much an oddly spelled unknown word costs: try 0.3."),
+        Option(metavar="spelling=W", help="Makes oddly spelled unknown words cost more."),
     ] = None,
     dev: Annotated[
         Path | None, Option(metavar="AUDIO|EMISSIONS", help="Tune the weights on this set.")
@@ -80,7 +80,7 @@ def decode(
 ) -> None:
     """Turn sound or a CTC network's emissions into words, with a language model in the search.
 
-    Example: asrlm decode talk.wav --lm model.arpa --lm-weight 0.4 --oov-penalty -4
+    Example: asrlm decode talk.wav --lm model.arpa --lm-weight 0.4 --column-weight spelling=0.4
 
     Tuned weights do better: asrlm decode test/ --lm model.arpa --dev dev/ --dev-ref dev.txt
     """
