@@ -16,6 +16,7 @@ from asrlm.formats.prose import strip_punctuation
 
 SMALLEST_BEAM = 5
 TOKENS_PER_SECOND = 10  # more than anyone says: past it, the network is repeating itself
+SPARE_TOKENS = 20
 NO_SPEECH = 0.6  # Whisper's own rule: no speech is this likely, and the text is unsure
 UNSURE = -1.0  # ln P for each token
 
@@ -58,7 +59,7 @@ class Whisper:
             heard = network.get_encoder()(features).last_hidden_state
             prompt, no_speech = self._prompt(heard)
             longest = min(
-                20 + TOKENS_PER_SECOND * len(samples) // rate,
+                SPARE_TOKENS + TOKENS_PER_SECOND * len(samples) // rate,
                 network.config.max_target_positions - len(prompt),
             )
             tokens, scores, cache = torch.tensor([prompt]), torch.zeros(1), None

@@ -11,7 +11,7 @@ import pytest
 from scipy.signal import resample_poly
 
 import asrlm
-from asrlm.acoustic import windows
+from asrlm.acoustic import whisper, windows
 from asrlm.core.progress import showing_progress
 from tests.acoustic.tiny import weights
 
@@ -185,3 +185,14 @@ def test_whisper_gives_plain_words_to_a_model_and_none_for_silence(tmp_path, cli
     assert result.best["zeros"].text == result.best["hiss"].text == ""
     with pytest.raises(asrlm.AsrlmError, match="no frames"):
         asrlm.decode(files, acoustic_model=f"hf:{WHISPER}", times=True)
+
+
+def test_whisper_notes_a_text_that_is_cut_off_and_options_that_it_does_not_use(
+    clips, monkeypatch, caplog
+):
+    monkeypatch.setattr(whisper, "SPARE_TOKENS", 2)
+    monkeypatch.setattr(whisper, "TOKENS_PER_SECOND", 0)
+    asrlm.decode(clips[2], acoustic_model=f"hf:{WHISPER}", beam=1, blank=0)
+    assert "cut off" in caplog.text
+    assert "--beam and --greedy are not used" in caplog.text
+    assert "--blank and --frame-shift are for" in caplog.text
