@@ -22,6 +22,7 @@ from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers
 
 Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
 JSON_OBJECT = re.compile(r'^(\[\s*)?\{\s*"', re.MULTILINE)
+JOINED_CELLS = re.compile(r'\S+[,;|]|"')
 NIST = ("trn", "stm", "ctm")
 
 
@@ -52,6 +53,17 @@ def _is_timed(line: re.Pattern[str]) -> Callable[[Path, str], bool]:
         return len(timed_rows) > len(rows) / 2
 
     return recognises
+
+
+def _is_table(head: str) -> bool:
+    """As `id words...` lines, `u1,red fox` would lose a word, and a third column add some."""
+    rows = [row.strip() for row in _rows(head)]
+    cells = [re.split(r" *\t\s*", row) for row in rows]
+    widths = set(map(len, cells))
+    has_columns = len(rows) > 1 and len(widths) == 1 and min(widths) > 2
+    if has_columns and any(" " in row for row in map("".join, cells)):  # so tabs are not its spaces
+        return True
+    return bool(rows) and all(map(JOINED_CELLS.match, rows))
 
 
 def _rows(head: str) -> list[str]:
@@ -85,8 +97,7 @@ def read_transcripts(
     path: StrPath, *, format: str | None = None, encoding: str = UTF8
 ) -> Transcripts:
     """Read references or a system's output, as a mapping from utterance id to text."""
-    name = format_of(path, format, encoding)
-    return _finished(FORMATS[name].read(path, encoding), name, is_guess=not format)
+    return _finished(FORMATS[format_of(path, format, encoding)].read(path, encoding))
 
 
 def read_output(
@@ -98,7 +109,7 @@ def read_output(
         output = timed.read_ctm_by_segment(path, references, encoding)
     else:
         output = (FORMATS[name].read_output or FORMATS[name].read)(path, encoding)
-    output = _finished(output, name, is_guess=not format)
+    output = _finished(output)
     if name == "text" and not format:
         _note_doubtful_ids(output, references)
     if name not in NIST:
@@ -120,13 +131,18 @@ def format_of(path: StrPath, format: str | None, encoding: str) -> str:
         raise AsrlmError("the format is ambiguous", path=path, remedy=remedy)
     if not names and JSON_OBJECT.search(head):
         return "manifest"  # whose reader says what the JSON lacks
+    if not names and _is_table(head):
+        raise AsrlmError(
+            f"a table whose id and text columns are not named: {quote(_rows(head)[0])}",
+            path=path,
+            remedy="Name them in a header, such as `id,text`. If it is no table, add --format "
+            "text, or --format plain for lines with no ids.",
+        )
     return names[0] if names else "text"
 
 
-def _finished(transcripts: Transcripts, name: str, *, is_guess: bool) -> Transcripts:
+def _finished(transcripts: Transcripts) -> Transcripts:
     """As in n-best lists, ids are composed, and `<s>` and `</s>` around a text are no words."""
-    if name == "text" and is_guess:
-        lines.refuse_table(transcripts)
     if not "".join(transcripts.utterances).isascii():
         transcripts = _renamed(transcripts, partial(unicodedata.normalize, "NFC"))
     alternations = {u: without_outer_markers(t) for u, t in transcripts.alternations.items()}

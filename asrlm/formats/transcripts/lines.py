@@ -1,6 +1,5 @@
 """Transcripts: `id words...` lines as in Kaldi, or plain lines that pair by their number."""
 
-import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,8 +13,6 @@ from asrlm.core.transcripts import PLAIN_HINT, Transcripts
 from asrlm.formats.files import COMPRESSED_SUFFIXES, files_in, read_blocks
 from asrlm.formats.text import split_lines
 
-JOINED_CELLS = re.compile(r'.+[,;|].*|".*')
-
 
 def read_keyed(path: StrPath, encoding: str) -> Transcripts:
     blocks = read_blocks(path, encoding=encoding)
@@ -28,19 +25,6 @@ def read_keyed(path: StrPath, encoding: str) -> Transcripts:
     )
     refuse_repeated_ids(transcripts, PLAIN_HINT)
     return transcripts
-
-
-def refuse_table(transcripts: Transcripts) -> None:
-    """Any text reads as `id words...` lines, even `u1,red fox`, which would lose a word."""
-    ids, path = transcripts.utterances, transcripts.path
-    if ids and all(map(JOINED_CELLS.fullmatch, ids)):
-        raise AsrlmError(
-            f"the lines start with cells such as {quote(ids[0])}, not with ids",
-            path=path,
-            line=transcripts.line_of(ids[0]),
-            remedy=f"Give a table a header such as `id,text`. {PLAIN_HINT} If those are the ids, "
-            "add --format text.",
-        )
 
 
 def read_plain(path: StrPath, encoding: str) -> Transcripts:

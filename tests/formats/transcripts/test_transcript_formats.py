@@ -155,6 +155,11 @@ def test_curly_apostrophes_against_straight_ones_get_a_note(write, cli):
     assert cli("wer", ref, ref).err == cli("wer", ref, output, "--normalise", "tags").err == ""
 
 
+@pytest.mark.parametrize("text", ["u1\tred\tfox\nu2\ta,\tb\n", "u1\t\tred fox\nu2\t\ta, b\n"])
+def test_tabs_for_spaces_make_no_table(text, write):
+    assert dict(asrlm.read_transcripts(write("r", text))) == {"u1": "red fox", "u2": "a, b"}
+
+
 def test_colour_codes_get_a_note(write, caplog):
     asrlm.read_transcripts(write("r", "u1 a\nu2 \x1b[32mb\n"))
     assert "line 2: terminal colour codes" in caplog.text
@@ -171,9 +176,10 @@ def test_rescoring_takes_any_branch_of_an_alternation(write):
     [
         ("r", "a (u1)\nb (u2)\nc d\n", r"line 3: no \(id\) ends the line"),
         ("r", "1984 was cold (u1)\n", "ambiguous.*text, trn"),
-        ("r.csv", "u1,red fox\nu2,owl\n", "line 1: .*'u1,red'.*`id,text`"),
-        ("r.csv", "u1|red fox|red fox\n", "line 1: .*`id,text`"),
-        ("r.tsv", '"u1"\t"red fox"\n', "line 1: .*`id,text`"),
+        ("r.csv", "u1,red fox\nu2,owl\n", "a table .*'u1,red fox'.*`id,text`"),
+        ("r.csv", "u1|red fox|red fox\n", "a table"),
+        ("r.tsv", "u1\tann\tred fox\nu2\tbob\towl\n", "a table"),
+        ("r.tsv", '"u1"\t"red fox"\n', "a table"),
         ("r.trn", "a (u1)\nb (u1)\n", "line 2: the id 'u1' already stands on line 1"),
         ("r.trn", "a { b / c (u1)\n", "line 1: an alternation is not closed"),
         ("r.trn", "a } (u1)\n", "never opened"),
