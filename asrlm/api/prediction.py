@@ -1,6 +1,7 @@
 """What a model expects next."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -38,13 +39,15 @@ def predict(
         raise AsrlmError(cause, remedy=remedy)
 
     steps, state = follow(model, words)
-    tags = model.tag(" ".join(words), finished=False) if isinstance(model, HmmModel) else None
+    tags: Sequence[str | None] = [None] * len(words)
+    if isinstance(model, HmmModel):
+        tags = model.tag(" ".join(words), finished=False)
     unknown = (model.vocabulary.encode(words) == UNKNOWN_ID).tolist()
     scores, random = model.distribution(state), np.random.default_rng(seed)
     best = likeliest(scores, top)
     ranks = 1 + np.searchsorted(-scores[best], -scores[best])
     return Prediction(
-        words=list(map(_guess, words, steps, unknown, tags or [None] * len(words))),
+        words=list(map(_guess, words, steps, unknown, tags)),
         next_words=[
             _guess(model.vocabulary[word], Step(float(scores[word]), int(rank)))
             for word, rank in zip(best, ranks, strict=True)
