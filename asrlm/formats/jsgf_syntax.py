@@ -10,12 +10,14 @@ Each of those two choices has probability 1/2.
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.grammar import Rule, Symbol, word_symbols
+from asrlm.core.notes import note
 
 MAX_NESTING = 100
 NULL, VOID = "NULL", "VOID"
@@ -27,6 +29,13 @@ _TOKEN = re.compile(
       | (?P<word>[^\s;=|*+()\[\]<>{}/"“”]+) | (?P<stray>\S+)""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+# Legal in a word, but more likely a habit from another notation.
+_HABITS = {
+    re.compile(r"#.*"): "A comment starts with //.",
+    re.compile(r".*\?"): "An optional part stands in [brackets].",
+    re.compile(r".*,"): "Alternatives are parted by |.",
+    re.compile(r"'.+'"): 'Words need no quotes, or else "double" ones.',
+}
 
 
 class Token(NamedTuple):
@@ -64,7 +73,7 @@ class JsgfFile:
         return AsrlmError(cause, path=self.path, line=token.line, remedy=remedy)
 
     def _tokenise(self, text: str) -> Iterator[Token]:
-        line, position = 1, 0
+        line, position, habits = 1, 0, dict(_HABITS)
         for match in _TOKEN.finditer(text):
             line, position = line + text.count("\n", position, match.start()), match.start()
             kind = match.group() if match.lastgroup == "mark" else str(match.lastgroup)
@@ -72,6 +81,9 @@ class JsgfFile:
             if kind == "stray":
                 remedy = 'Close each <name>, {tag}, /weight/, /* comment */ and "straight quote".'
                 raise self.error(f"cannot read {quote(token.text)}", token, remedy)
+            for habit in [h for h in habits if kind == "word" and h.fullmatch(token.text)]:
+                cause = f"{quote(token.text)} is read as a word, with its punctuation"
+                note(str(self.error(cause, token, habits.pop(habit))))
             if kind not in ("comment", "tag"):
                 yield token
         yield Token("end", "", line)
@@ -133,11 +145,9 @@ class JsgfFile:
     def _weight(self) -> float | None:
         if not (token := self._take("weight")):
             return None
-        try:
+        with suppress(ValueError):
             if 0 <= (weight := float(token.name.rstrip("fF"))) < math.inf:  # Java writes 8f
                 return weight
-        except ValueError:
-            pass
         cause = f"{token.text} in <{self._current.name}> is not a weight"
         raise self.error(cause, token, "Write a number of 0 or more, such as /2.5/.")
 

@@ -1,11 +1,12 @@
 """NLTK's notation for grammars: `S -> 'go' S [0.3] | 'stop' [0.7]`.
 
-Beyond what NLTK reads, a comment may follow a rule, a probability may have an exponent, and a
-left side may hold several symbols, so that any grammar of the Chomsky hierarchy can be written.
+It also takes rules as textbooks print them, with longer arrows, fractions and ε. A left side may
+hold several symbols, so that any grammar of the Chomsky hierarchy can be written.
 """
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +15,15 @@ import numpy as np
 from asrlm.core.errors import AsrlmError
 from asrlm.core.grammar import Grammar, Rule, Symbol, word_symbols
 
-_NAME = r"[\w/](?:(?!->)[\w/^<>-])*"
+_ARROW = "--?>|→"
+_NAME = rf"(?![εϵ]\b)[\w/](?:(?!{_ARROW})[\w/^<>-])*+"
+# A name with anything else stuck to it, as in PRP$ or V', is refused whole.
+_AFTER_NAME = rf"""(?=$|{_ARROW}|[\s|\[\#\\"]|'\S)"""
 _TOKEN = re.compile(
-    rf"""(?P<comment>\#.*) | (?P<continued>\\\s*$) | (?P<arrow>->|→) | (?P<bar>\|)
+    rf"""(?P<comment>\#.*) | (?P<continued>\\\s*$) | (?P<arrow>{_ARROW}) | (?P<bar>\|)
        | (?P<directive>%\s*\w+) | (?P<apostrophe>'\w*'\w+') | (?P<words>"[^"]*"|'[^']*')
-       | (?P<probability>\[[^]]*\]) | (?P<name>{_NAME}) | (?P<stray>\S+)""",
+       | (?P<probability>\[[^]]*\]) | (?P<empty>[εϵ]\b) | (?P<name>{_NAME}){_AFTER_NAME}
+       | (?P<stray>\S+)""",
     re.VERBOSE,
 )
 _RULE_SHAPE = "Write a rule as NP -> Det 'word' | 'other', with each word in straight quotes."
@@ -87,7 +92,7 @@ def _spellings(grammar: Grammar) -> dict[Symbol, str]:
                 remedy="Respell the word.",
             )
         if not symbol.is_word and not re.fullmatch(_NAME, name):
-            name = re.sub(r"\W", "_", name)
+            name = re.sub(r"[\Wεϵ]", "_", name)
             while name in taken:
                 name += "_"
             taken.add(name)
@@ -96,7 +101,10 @@ def _spellings(grammar: Grammar) -> dict[Symbol, str]:
 
 
 def _statements(lines: Iterable[str], path: Path | None) -> Iterator[list[_Token]]:
-    """The tokens of each rule or directive. A final backslash or a leading bar joins lines."""
+    """The tokens of each rule or directive. A backslash or a bar joins lines.
+
+    A final bar is an empty alternative, unless the next line cannot stand alone.
+    """
     statement: list[_Token] = []
     is_continued = False
     for number, line in enumerate(lines, 1):
@@ -112,13 +120,18 @@ def _statements(lines: Iterable[str], path: Path | None) -> Iterator[list[_Token
                 is_open = token.text[0] in "'\"["
                 cause = "is not closed" if is_open else "is not a nonterminal or a quoted word"
                 raise _error(f"{token.text} {cause}", token, path)
-        if statement and not is_continued and tokens[0].kind != "bar":
+        if statement and not is_continued and not _goes_on(statement, tokens):
             yield statement
             statement = []
         is_continued = tokens[-1].kind == "continued"
         statement += tokens[:-1] if is_continued else tokens
     if statement:
         yield statement
+
+
+def _goes_on(statement: list[_Token], line: list[_Token]) -> bool:
+    stands_alone = any(token.kind in ("arrow", "directive") for token in line)
+    return line[0].kind == "bar" or (statement[-1].kind == "bar" and not stands_alone)
 
 
 def _start_directive(tokens: list[_Token], path: Path | None) -> _Token:
@@ -154,18 +167,17 @@ def _symbols(tokens: list[_Token], path: Path | None) -> tuple[Symbol, ...]:
         elif token.kind == "words":
             # Text is split at spaces, so 'new york' can only match as two words.
             symbols += word_symbols(token.text[1:-1].split())
-        else:
+        elif token.kind != "empty":
             remedy = "Write one rule to a line, and a probability last in its alternative."
             raise _error(f"{token.text} is out of place", token, path, remedy)
     return tuple(symbols)
 
 
 def _probability(token: _Token, head: Symbol, path: Path | None) -> float:
-    try:
-        if 0 <= (probability := float(token.text[1:-1])) <= 1:
+    above, slash, below = token.text[1:-1].partition("/")
+    with suppress(ValueError, ZeroDivisionError):
+        if 0 <= (probability := float(above) / float(below if slash else 1)) <= 1:
             return probability
-    except ValueError:
-        pass
     remedy = "Write a number from 0 to 1 with a decimal point, such as [0.25]."
     raise _error(f"{token.text} in a rule of {head} is not a probability", token, path, remedy)
 

@@ -108,6 +108,16 @@ def test_an_error_names_the_line_and_the_symbol(write, body, message):
     assert f"main.gram, line {message}" in str(error.value)
 
 
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [("a # b\n| c", "//"), ("a? b?", "[brackets]"), ("(a, b, c)", "|"), ("'a' 'b'", "no quotes")],
+)
+def test_a_habit_from_another_notation_gets_one_note(write, body, advice, caplog):
+    read_grammar(write(f'public <s> = {body} o\'clock "#";'))
+    [message] = caplog.messages
+    assert "main.gram, line 3" in message and advice in message
+
+
 def test_a_grammar_needs_a_public_rule(write):
     with pytest.raises(AsrlmError, match="no public rule"):
         read_grammar(write("<s> = a;"))

@@ -33,7 +33,10 @@ def test_rules_equal_those_that_nltk_reads(read):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(" -> ", "->").replace(" | ", "|"),
         CLEAN.replace("->", "→").replace(" ", "\u00a0"),
+        CLEAN.replace(" -> ", "-->"),
         CLEAN.replace(" | ", "\n\t| "),
+        CLEAN.replace("| N", "|\n    N"),
+        CLEAN.replace("[0.1]", "ε [1/10]"),
         CLEAN.replace("\n", "  # it's a comment\n\n"),
         CLEAN.replace("[0.3]", "[ 3e-1 ]").replace("é", "e\u0301"),
         CLEAN.replace("'café' \"o'clock\"", '"café o\'clock"'),
@@ -50,6 +53,10 @@ def test_other_spellings_give_the_same_grammar(read, text):
         ("A -> 'b", "'b is not closed"),
         ("A -> \u2018b\u2019", "\u2018b\u2019 is not a nonterminal or a quoted word"),
         ("A -> 'b' [0,5]", "[0,5] in a rule of A is not a probability"),
+        ("A -> V' B | V' C", "V' is not a nonterminal"),
+        ("A -> PRP$ [1]", "PRP$ is not a nonterminal"),
+        ("A -> 'b' 0.5", "0.5 is not a nonterminal"),
+        ("A -> 'b' [1/0]", "[1/0] in a rule of A"),
         ("A -> 'b' [1.5]", "[1.5] in a rule of A"),
         ("A -> 'b' [nan]", "[nan] in a rule of A"),
         ("A -> 'it's' | 'he's'", "the apostrophe in 'it's' ends the quote"),
@@ -76,6 +83,11 @@ def test_what_is_written_reads_back(read, tmp_path):
     write_grammar(tmp_path / "copy.txt.gz", read(CLEAN))
     assert is_grammar(tmp_path / "copy.txt.gz")
     assert read_grammar(tmp_path / "copy.txt.gz") == read(CLEAN)
+
+
+@pytest.mark.parametrize("arrow", ["->", "-->", "→"])
+def test_a_grammar_is_known_under_any_name(write, arrow):
+    assert is_grammar(write("rules.txt", f"S {arrow} 'a'"))
 
 
 def test_other_files_are_not_taken_for_grammars(tmp_path):

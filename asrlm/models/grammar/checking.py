@@ -70,8 +70,9 @@ def check_grammar(grammar: Grammar) -> Check:
     report("unproductive", (s for s in written if s not in productive), "{} yields no sentence")
     report("unreachable", (s for s in written if s not in reachable), "the start never leads to {}")
     trimmed = cleaning.trimmed(cleaning.merged(grammar))
+    compiles = bool(trimmed.rules) and is_finite_state(trimmed)
     if not grammar.is_probabilistic:
-        return Check(chomsky_class(grammar), findings, is_finite_state(trimmed))
+        return Check(chomsky_class(grammar), findings, compiles)
 
     sums = cleaning.wrong_sums(grammar)
     for symbol, total in sums.items():
@@ -83,7 +84,7 @@ def check_grammar(grammar: Grammar) -> Check:
         report(
             "endless", [grammar.start], f"a derivation from {{}} ends with probability {ending:.6g}"
         )
-    return Check(chomsky_class(grammar), findings, is_finite_state(trimmed), not sums, ending, ends)
+    return Check(chomsky_class(grammar), findings, compiles, not sums, ending, ends)
 
 
 def accepted(grammar: Grammar, sentences: Sequence[str]) -> list[bool]:

@@ -91,9 +91,9 @@ def prune_to_size(model: NgramModel, worth: Floats, size: int) -> NgramModel:
 def check_cutoffs(cutoffs: Sequence[int], order: int) -> None:
     if cutoffs and (cutoffs[0] != 0 or len(cutoffs) > order or sorted(cutoffs) != list(cutoffs)):
         raise AsrlmError(
-            f"{','.join(map(str, cutoffs))} are no count cut-offs for order {order}",
-            remedy="Give at most one for each order, starting at 0 and never falling, like 0,0,1. "
-            "Rare words go with --min-count.",
+            f"cannot prune a model of order {order} by {','.join(map(str, cutoffs))}",
+            remedy="Give at most one cut-off for each order, starting at 0 and never falling, "
+            "like 0,0,1. Rare words go with --min-count.",
         )
 
 

@@ -35,6 +35,7 @@ def test_useless_symbols_are_found_with_their_lines():
 
 def test_a_grammar_with_no_sentence_can_be_checked():
     assert findings("S -> S [1]") == [("unproductive", "S", 1), ("endless", "S", 1)]
+    assert check_grammar(grammar("S -> unquoted words")).is_finite_state is False
 
 
 def test_a_wrong_sum_is_found_but_rounding_passes():

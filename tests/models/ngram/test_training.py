@@ -146,5 +146,5 @@ def test_cutoffs_keep_the_frequent_ngrams_and_the_sum(name, cutoffs, tmp_path):
 
 @pytest.mark.parametrize("cutoffs", [(1, 1), (0, 2, 1), (0, 0, 0, 1)])
 def test_bad_cutoffs_are_refused(cutoffs):
-    with pytest.raises(asrlm.AsrlmError, match="no count cut-offs for order 3"):
+    with pytest.raises(asrlm.AsrlmError, match="cannot prune a model of order 3 by"):
         asrlm.train_ngram("a b", prune=cutoffs)
