@@ -1,12 +1,9 @@
-"""What the library asks of a cluster, and how arrays reach its workers: as files, by name."""
+"""What the library asks of a cluster."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,41 +16,6 @@ class Cluster(Protocol):
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Items and results must be small."""
-
-
-class SharedArray(NamedTuple):
-    path: Path
-    dtype: str
-    length: int
-
-    @staticmethod
-    def of(array: NDArray[Any], folder: Path) -> "SharedArray":
-        """An array that is the whole of a mapped file in the folder is not written again."""
-        mapped = array.base
-        if (
-            isinstance(mapped, np.memmap)
-            and mapped.shape == array.shape
-            and Path(str(mapped.filename)).parent == folder
-        ):
-            mapped.flush()
-            return SharedArray(Path(str(mapped.filename)), array.dtype.str, len(array))
-        path = new_file(folder)
-        path.write_bytes(np.ascontiguousarray(array).data)
-        return SharedArray(path, array.dtype.str, len(array))
-
-    @staticmethod
-    def of_words(words: Sequence[str], folder: Path) -> "SharedArray":
-        text = "".join(f"{word}\n" for word in words)
-        return SharedArray.of(np.frombuffer(text.encode(), np.uint8), folder)
-
-    def open(self) -> NDArray[Any]:
-        if not self.length:
-            return np.empty(0, self.dtype)
-        # Copy-on-write, since Numba would compile each kernel again for a read-only array.
-        return np.asarray(np.memmap(self.path, self.dtype, "c", shape=self.length))
-
-    def open_words(self) -> list[str]:
-        return self.open().tobytes().decode().split("\n")[:-1]
 
 
 def new_file(folder: Path, suffix: str = "") -> Path:

@@ -7,7 +7,8 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, quote
 
 _SIZE = re.compile(r"\s*(\d+\.?\d*)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_ALL_GROUPS = Path("/sys/fs/cgroup")
 
 
 def parse_size(size: str | int) -> int:
@@ -29,9 +30,13 @@ def own_memory() -> int:
 
 
 def machine_memory() -> int:
+    """All of it, or the least that a container or a batch system's job allows (cgroup v2)."""
     import psutil
 
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):  # there is no container, or it has no limit
-        total = min(total, int(_CONTAINER_LIMIT.read_text()))
+    total, own = psutil.virtual_memory().total, Path()
+    with suppress(OSError):
+        own = Path(_OWN_GROUPS.read_text().partition("0::/")[2].strip())
+    for group in (own, *own.parents):
+        with suppress(OSError, ValueError):  # there is no such group, or it has no limit
+            total = min(total, int((_ALL_GROUPS / group / "memory.max").read_text()))
     return total

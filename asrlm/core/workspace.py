@@ -4,7 +4,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -52,9 +52,10 @@ class Workspace:
 
     def open_file(self) -> IO[bytes]:
         """Unless workers need one, it has no name, so it is gone however the process ends."""
-        if self.cluster:
-            return new_file(self.cluster.folder).open("w+b")
-        return tempfile.TemporaryFile(dir=self.folder)
+        with temporary_files(self.folder):
+            if self.cluster:
+                return new_file(self.cluster.folder).open("w+b")
+            return tempfile.TemporaryFile(dir=self.folder)
 
     def growing(self, dtype: DTypeLike) -> "GrowingArray":
         return GrowingArray(self, dtype, in_memory=True)
@@ -63,16 +64,20 @@ class Workspace:
 IN_MEMORY = Workspace()
 
 
+def default_limit(processes: int = 1) -> int:
+    """Half the machine's memory, shared by this many processes."""
+    return max(machine_memory() // (2 * processes), LEAST_MEMORY)
+
+
 def bounded_workspace(
     memory: str | int | None = None, temp: StrPath | None = None, cluster: Cluster | None = None
 ) -> Workspace:
-    """One that keeps the process's own memory under a limit: by default, half the machine's."""
-    limit = max(machine_memory() // 2, LEAST_MEMORY) if memory is None else parse_size(memory)
+    """One that keeps the process's own memory under a limit."""
+    limit = default_limit() if memory is None else parse_size(memory)
     if limit < LEAST_MEMORY:
         raise AsrlmError(f"the memory limit {memory} is too low", remedy="Give at least 300M.")
     if temp is not None:
-        with temporary_files(temp):
-            tempfile.TemporaryFile(dir=temp).close()
+        Workspace(folder=temp).open_file().close()  # before any long work
     threads = min(jobs(), limit // (5 * BYTES_PER_THREAD))
     if cluster is not None:
         return Workspace(0, cluster.folder, threads=threads, cluster=cluster)
@@ -89,7 +94,7 @@ def temporary_files(folder: StrPath | None) -> Iterator[None]:
         raise AsrlmError(
             f"cannot write temporary files: {error.strerror}",
             path=folder or tempfile.gettempdir(),
-            remedy="Make room there, or name another folder with --temp.",
+            remedy="Name a folder that exists and has room, with --temp.",
         ) from error
 
 
@@ -112,9 +117,7 @@ class GrowingArray:
             self._file.tell() + 2 * data.nbytes
         ):
             self._move_to_disk()
-        with temporary_files(self._workspace.folder):
-            self._file.write(data)
-            self._file.flush()
+        self._write(data)
         self._length += len(values)
 
     def finish(self) -> NDArray[Any]:
@@ -132,8 +135,12 @@ class GrowingArray:
 
     def _move_to_disk(self) -> None:
         assert isinstance(self._file, BytesIO)
-        with temporary_files(self._workspace.folder):
-            file = self._workspace.open_file()
-            file.write(self._file.getbuffer())
-            file.flush()
-        self._file = file
+        data, self._file = self._file.getbuffer(), self._workspace.open_file()
+        self._write(data)
+
+    def _write(self, data: memoryview) -> None:
+        with temporary_files(self._workspace.folder), ExitStack() as on_failure:
+            on_failure.callback(self._file.close)  # or it would fail again when it is collected
+            self._file.write(data)
+            self._file.flush()
+            on_failure.pop_all()

@@ -5,13 +5,14 @@ import os
 import signal
 import tempfile
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from asrlm.core.errors import AsrlmError, StrPath, import_extra, quote
 from asrlm.core.kernels import JOBS_VARIABLE, jobs
@@ -37,9 +38,14 @@ class DaskCluster:
     def workers(self) -> int:
         return len(self.client.nthreads())
 
+    @property
+    def workers_per_machine(self) -> int:
+        machines = Counter(urlsplit(address).hostname for address in self.client.nthreads())
+        return max(machines.values(), default=1)
+
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """A future, which may itself be an argument of later calls."""
-        return self.client.submit(_call, Path.cwd(), self.folder, function, *arguments, pure=False)
+        return self.client.submit(_call, Path.cwd(), function, *arguments, pure=False)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         running: deque[Any] = deque()
@@ -142,8 +148,7 @@ def _inspect(folder: Path) -> tuple[str, bool]:
     return code_digest(), folder.is_dir()
 
 
-def _call(cwd: Path, folder: Path, function: Callable[..., Result], *arguments: Any) -> Result:
+def _call(cwd: Path, function: Callable[..., Result], *arguments: Any) -> Result:
     if cwd.is_dir():  # so that relative paths mean the same on a worker
         os.chdir(cwd)
-    with temporary_files(folder.parent):
-        return function(*arguments)
+    return function(*arguments)

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from asrlm.core.arrays import Floats, slices
-from asrlm.core.cluster import SharedArray, new_file
+from asrlm.core.cluster import new_file
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import StrPath
 from asrlm.core.interfaces import Scorer, for_decoding, score_sentences
 from asrlm.core.progress import progress
-from asrlm.core.workspace import bounded_workspace
+from asrlm.core.shared_arrays import SharedArray
+from asrlm.core.workspace import bounded_workspace, default_limit
 from asrlm.experiment.dask_cluster import DaskCluster
 from asrlm.experiment.data_sets import open_data_sets
 from asrlm.experiment.plan import (
@@ -46,6 +47,7 @@ def run_on_cluster(
         return
     counts: dict[int | None, SharedCounts] = {}
     trainers = []  # the files of the counts last as long as their trainers
+    neighbours = cluster.workers_per_machine
 
     def workshop_for(part: Experiment) -> Callable[[], Workshop]:
         """What makes a worker's workshop for part of the experiment, with the counts it needs."""
@@ -53,7 +55,7 @@ def run_on_cluster(
             if isinstance(plan, NgramPlan) and plan.words not in counts:
                 trainers.append(workshop.trainer(plan.words))
                 counts[plan.words] = SharedCounts.of(trainers[-1].counts, cluster.folder)
-        return partial(Workshop, part, bounded_workspace(), workshop.out, dict(counts))
+        return partial(_workshop, part, workshop.out, dict(counts), cluster.folder, neighbours)
 
     futures, opened = [], None
     for row, conditions in pending:
@@ -68,6 +70,17 @@ def run_on_cluster(
         futures.append(cluster.submit(task, opened))
     for finished in cluster.as_completed(futures):
         yield from finished
+
+
+def _workshop(
+    part: Experiment,
+    out: Path | None,
+    counts: Mapping[int | None, SharedCounts],
+    folder: Path,
+    neighbours: int,
+) -> Workshop:
+    """Made on the worker, since the memory that it shares with its neighbours is that machine's."""
+    return Workshop(part, bounded_workspace(default_limit(neighbours), folder), out, counts)
 
 
 def _open_sets(conditions: Mapping[str, Condition], new_workshop: Callable[[], Workshop]) -> Sets:

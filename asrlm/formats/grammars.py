@@ -13,7 +13,9 @@ from asrlm.formats.nltk_grammar import format_nltk_grammar, parse_nltk_grammar
 SUFFIXES = (".cfg", ".pcfg", *jsgf.SUFFIXES)
 
 _JSGF_START = re.compile(rb"(\xef\xbb\xbf)?\s*#JSGF", re.IGNORECASE)
-_NLTK_START = re.compile(rb"(\xef\xbb\xbf)?(\s*#.*\n)*+\s*(%start\s|[^\s'\"]+?[ \t]*(--?>|\xe2\x86\x92))")
+_NLTK_START = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*#.*\n)*+\s*(%start\s|[^\s'\"]+?[ \t]*(--?>|\xe2\x86\x92))"
+)
 
 
 def is_grammar(path: StrPath) -> bool:

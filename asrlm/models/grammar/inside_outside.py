@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers
+from asrlm.core.arrays import Floats, Integers, log_of
 from asrlm.core.kernels import kernel
 from asrlm.models.grammar.binary import NONE, BinaryGrammar
 from asrlm.models.grammar.forest import Forest
@@ -28,8 +28,7 @@ class Weights(NamedTuple):
 def log_weights(grammar: BinaryGrammar) -> Weights:
     empty = empty_mass(grammar)
     units = unit_closure(grammar, empty)
-    with np.errstate(divide="ignore"):
-        logs = np.log(grammar.probabilities), np.log(empty), np.log(units.data)
+    logs = log_of(grammar.probabilities), log_of(empty), log_of(units.data)
     return Weights(*logs, units.indices.astype(np.int64), units.indptr.astype(np.int64))
 
 

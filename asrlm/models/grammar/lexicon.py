@@ -1,8 +1,11 @@
 """How the words of a text find a grammar's symbols."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from asrlm.core import limits
+from asrlm.core.arrays import Integers
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.grammar import Grammar
 from asrlm.core.vocabulary import END, START, Vocabulary, canonical
@@ -28,6 +31,9 @@ class Lexicon:
     def symbol(self, word: str) -> int:
         """The word's number among the grammar's symbols, or NONE."""
         return int(self.symbols[self.vocabulary.id(word)])
+
+    def encode(self, words: Sequence[str]) -> Integers:
+        return np.array([self.symbol(word) for word in words], np.int32)
 
 
 def check_length(words: int, path: StrPath | None = None, line: int | None = None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
+from asrlm.core.arrays import Floats, log_of
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.grammar import Grammar
@@ -54,9 +54,7 @@ class GrammarModel:
     def distribution(self, state: Column) -> Floats:
         probabilities = np.append(state.predicted, 0.0)[self._lexicon.symbols]
         probabilities[END_ID] = state.ending
-        with np.errstate(divide="ignore"):
-            logs: Floats = np.log(probabilities)
-        return logs if self.grammar.is_probabilistic else np.where(probabilities > 0, 0.0, -np.inf)
+        return log_of(probabilities if self.grammar.is_probabilistic else (probabilities > 0) * 1.0)
 
     def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
         return np.array([math.fsum(logs) for logs in self._word_logs(sentences)])

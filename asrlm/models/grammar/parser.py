@@ -38,7 +38,7 @@ class Parser:
 
     def parse(self, words: Sequence[str]) -> Parse:
         check_length(len(words))
-        symbols = np.array([self._lexicon.symbol(word) for word in words], np.int32)
+        symbols = self._lexicon.encode(words)
         unknown = tuple(dict.fromkeys(words[at] for at in np.flatnonzero(symbols == NONE).tolist()))
         forest = None if unknown else self._builder.build(symbols)
         if forest is None:

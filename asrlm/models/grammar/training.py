@@ -88,7 +88,7 @@ class _Expectation:
 
     def add(self, words: Sequence[str], copies: int) -> bool:
         """Whether the sentence has a parse."""
-        symbols = np.array([self._lexicon.symbol(word) for word in words], np.int32)
+        symbols = self._lexicon.encode(words)
         forest = None if NONE in symbols else self._builder.build(symbols)
         if forest is None:
             return False

@@ -5,7 +5,7 @@ a[i, j] is P(state j | state i), and b[w, j] is P(word w | state j).
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers
+from asrlm.core.arrays import Floats, Integers, log_of
 from asrlm.core.hmm import STOP
 from asrlm.core.kernels import kernel
 from asrlm.core.vocabulary import START_ID
@@ -61,8 +61,7 @@ def forward_backward(a: Floats, b: Floats, stream: Integers) -> tuple[Floats, Fl
 
 def viterbi(a: Floats, b: Floats, words: Integers) -> list[int]:
     """The likeliest state for each word: the forward pass with a maximum in place of the sum."""
-    with np.errstate(divide="ignore"):
-        log_a, log_b = np.log(a), np.log(b[words])
+    log_a, log_b = log_of(a), log_of(b[words])
     best, sources = np.where(np.arange(len(a)) == STOP, 0.0, -np.inf), []
     for emitted in log_b:
         paths = best[:, None] + log_a

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Integers, log_of, offsets_of, owners
+from asrlm.core.arrays import Integers, log_of, offsets_of
 from asrlm.core.errors import AsrlmError
 from asrlm.core.ngram_tables import NgramData
 from asrlm.core.progress import progress
@@ -17,7 +17,7 @@ from asrlm.core.trie import ABSENT, Trie
 from asrlm.core.vocabulary import MARKERS, Vocabulary
 from asrlm.models.mixture.parts import word_shares
 from asrlm.models.ngram.model import NgramModel
-from asrlm.models.ngram.normalising import advance_states, normalised_tables
+from asrlm.models.ngram.normalising import advance_states, context_places, normalised_tables
 
 
 def merge_ngrams(models: Sequence[NgramModel], weights: Sequence[float]) -> NgramModel:
@@ -32,8 +32,7 @@ def merge_ngrams(models: Sequence[NgramModel], weights: Sequence[float]) -> Ngra
             for order in range(1, trie.order + 1):
                 level = trie.level(order)
                 if order > 1:
-                    below = trie.level(order - 1)
-                    states = states[owners(trie.children[below.start : below.stop + 1])]
+                    states = states[context_places(trie, order)]
                 words = trie.words[level]
                 scores, states = advance_states(model.tables, model.links, states, ids[words])
                 probabilities[level] += weight * np.exp(scores + shares[words])
@@ -56,8 +55,7 @@ def _union(models: Sequence[NgramModel], vocabulary: Vocabulary) -> Trie:
         keys = {}
         for k, model in enumerate(models):
             if (trie := model.tables.trie).order >= order:
-                below = trie.level(order - 1)
-                contexts = places[k][owners(trie.children[below.start : below.stop + 1])]
+                contexts = places[k][context_places(trie, order)]
                 keys[k] = contexts * size + word_ids[k][trie.words[trie.level(order)]]
         distinct, inverse = np.unique(np.concatenate(list(keys.values())), return_inverse=True)
         cuts = offsets_of(list(map(len, keys.values())))[1:-1]

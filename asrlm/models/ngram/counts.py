@@ -7,10 +7,10 @@ import numpy as np
 
 from asrlm.core import limits
 from asrlm.core.arrays import Integers
-from asrlm.core.cluster import SharedArray
 from asrlm.core.errors import AsrlmError
 from asrlm.core.kernels import kernel
 from asrlm.core.progress import progress
+from asrlm.core.shared_arrays import SharedArray
 from asrlm.core.trie import Trie, suffix_links
 from asrlm.core.vocabulary import END_ID, START_ID, Vocabulary
 from asrlm.core.workspace import Workspace

@@ -25,9 +25,8 @@ def estimate_model(
     backoffs = counts.workspace.zeros(len(trie.children) - 1, np.float32)
 
     floor = 0.0 if smoother.lower_orders is LowerOrders.ZERO else 1 / view.predictable
-    log_probabilities[trie.level(1)] = log_of(_estimate_unigrams(view, estimator, floor)).clip(
-        max=0
-    )
+    unigrams = _estimate_unigrams(view, estimator, floor)
+    log_probabilities[trie.level(1)] = log_of(unigrams).clip(max=0)
 
     def estimate_block(level: int, block: tuple[slice, Integers]) -> int:
         histories, bounds = block

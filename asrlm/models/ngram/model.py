@@ -66,10 +66,8 @@ class NgramModel:
             first, stop = rows
             stream = add_markers(word_ids, sentences.ids, offsets[first : stop + 1])
             scores, orders = score_matches(self.tables, match_ngrams(self.tables.trie, stream))
-            tokens, predicted = (
-                slice(offsets[first] + first, offsets[stop] + stop),
-                stream != START_ID,
-            )
+            tokens = slice(offsets[first] + first, offsets[stop] + stop)
+            predicted = stream != START_ID
             result.log_probabilities[tokens] = scores[predicted]
             result.unknown[tokens] = stream[predicted] == UNKNOWN_ID
             result.orders[tokens] = orders[predicted]

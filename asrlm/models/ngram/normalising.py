@@ -28,6 +28,12 @@ class Listed(NamedTuple):
     lower: Floats  # P(w | h'), for each n-gram
 
 
+def context_places(trie: Trie, order: int) -> Integers:
+    """For each n-gram of this order, the place of its context in the order below."""
+    below = trie.level(order - 1)
+    return owners(trie.children[below.start : below.stop + 1])
+
+
 def listed_blocks(tables: NgramTables, links: Integers) -> Iterator[Listed]:
     """Lowest order first. Each block is read when it is asked for, so it sees earlier changes."""
     trie = tables.trie

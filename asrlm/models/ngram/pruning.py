@@ -18,7 +18,12 @@ from asrlm.core.trie import ABSENT, Trie, match_ngrams
 from asrlm.core.vocabulary import END_ID, START_ID
 from asrlm.core.workspace import IN_MEMORY, Workspace
 from asrlm.models.ngram.model import NgramModel
-from asrlm.models.ngram.normalising import RESOLUTION, listed_blocks, normalised_tables
+from asrlm.models.ngram.normalising import (
+    RESOLUTION,
+    context_places,
+    listed_blocks,
+    normalised_tables,
+)
 
 
 def prunable(model: Scorer, name: str) -> NgramModel:
@@ -120,8 +125,7 @@ def _shared_with_contexts(trie: Trie, worth: Floats) -> Floats:
     worth = worth.copy()
     for order in range(trie.order, 2, -1):
         level, contexts = trie.level(order), trie.level(order - 1)
-        parents = owners(trie.children[contexts.start : contexts.stop + 1])
-        np.maximum.at(worth[contexts], parents, worth[level].copy())
+        np.maximum.at(worth[contexts], context_places(trie, order), worth[level].copy())
     worth[trie.level(1)] = np.inf
     return worth
 

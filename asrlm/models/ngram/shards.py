@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from asrlm.core.arrays import Integers, row_blocks
-from asrlm.core.cluster import SharedArray
 from asrlm.core.kernels import parallel_map
+from asrlm.core.shared_arrays import SharedArray
 from asrlm.core.workspace import Workspace
 from asrlm.models.ngram.runs import Extensions, Runs, extend
 
