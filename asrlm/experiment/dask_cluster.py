@@ -85,7 +85,10 @@ def connect(scheduler: Scheduler | None, temp: StrPath | None) -> Iterator[DaskC
         except distributed.KilledWorker:
             remedy = "See the workers' logs; they may need more memory. Finished stages are kept."
             raise AsrlmError("several workers died on the same task", remedy=remedy) from None
-        except (CancelledError, distributed.comm.CommClosedError):
+        except Exception as error:  # its kind depends on which call first missed the scheduler
+            is_cut_off = isinstance(error, CancelledError | distributed.comm.CommClosedError)
+            if client.status == "running" and not is_cut_off:
+                raise
             remedy = "Start it again and run the same command; finished stages are kept."
             raise AsrlmError("the connection to the scheduler was lost", remedy=remedy) from None
 
@@ -93,9 +96,9 @@ def connect(scheduler: Scheduler | None, temp: StrPath | None) -> Iterator[DaskC
 def _open_client(address: str, folder: Path, stack: ExitStack) -> Any:
     import distributed
 
-    dask_log = logging.getLogger("distributed")
-    stack.callback(dask_log.setLevel, dask_log.level)
-    dask_log.setLevel(SILENT)  # what goes wrong is told in one line of ours
+    for dask_log in map(logging.getLogger, ("distributed", "distributed.client")):
+        stack.callback(dask_log.setLevel, dask_log.level)
+        dask_log.setLevel(SILENT)  # what goes wrong is told in one line of ours
     if address == "local":
         with _deaf_to_ctrl_c():
             cluster = distributed.LocalCluster(

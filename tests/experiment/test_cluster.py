@@ -23,18 +23,19 @@ distributed = pytest.importorskip("distributed")
 ROOT = Path(__file__).parents[2]
 
 
+def local_cluster(workers):
+    return distributed.LocalCluster(
+        host="127.0.0.1",
+        n_workers=workers,
+        threads_per_worker=1,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
+
+
 @pytest.fixture(scope="module")
 def client():
-    with (
-        distributed.LocalCluster(
-            host="127.0.0.1",
-            n_workers=2,
-            threads_per_worker=1,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        ) as cluster,
-        distributed.Client(cluster) as client,
-    ):
+    with local_cluster(2) as cluster, distributed.Client(cluster) as client:
         yield client
 
 
@@ -51,6 +52,7 @@ def test_many_shards_count_as_one_process_does(client, temp):
         dask_cluster.connect(client, temp) as cluster,
         distributed.get_task_stream(client) as tasks,
     ):
+        assert cluster.workers_per_machine == 2
         workspace = Workspace(0, cluster.folder, block=11, cluster=cluster)
         model = Trainer(TrainingData(train=sentences), 4, workspace=workspace).train("katz", 4)
     np.testing.assert_equal(
@@ -109,22 +111,22 @@ def test_an_unreachable_scheduler(cli, write, temp, monkeypatch):
     assert "no scheduler answers" in err
 
 
+def test_a_scheduler_that_goes_away(cli, write, temp, monkeypatch, caplog):
+    monkeypatch.setattr(dask_cluster, "CONNECT_SECONDS", 2)
+    with local_cluster(0) as cluster:
+        monkeypatch.setattr(dask_cluster, "note", lambda waiting_for_workers: cluster.close())
+        options = ["--scheduler", cluster.scheduler_address, "--temp", temp]
+        status, _, err = cli("train", write("t.txt", "a b"), "-o", "m.arpa", *options)
+    assert (status, err.count("\n"), Path("m.arpa").exists()) == (2, 1, False)
+    assert "the connection to the scheduler was lost" in err
+    assert "distributed.client" not in {record.name for record in caplog.records}
+
+
 def test_ctrl_c_with_a_local_cluster_leaves_one_line_and_the_finished_stages(study, temp):
     study.write_text(study.read_text().replace("order = 2", f"order = {list(range(1, 60))}"))
+    options = ["--scheduler", "local", "--temp", temp, "--jobs", "2"]
     process = subprocess.Popen(
-        [
-            sys.executable,
-            "-m",
-            "asrlm",
-            "run",
-            study,
-            "--scheduler",
-            "local",
-            "--temp",
-            temp,
-            "--jobs",
-            "2",
-        ],
+        [sys.executable, "-m", "asrlm", "run", study, *options],
         env=os.environ | {"PYTHONPATH": str(ROOT)},
         stderr=subprocess.PIPE,
         text=True,
