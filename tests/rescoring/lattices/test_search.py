@@ -155,6 +155,13 @@ def test_past_the_limit_on_expansion_the_message_names_the_lattice(monkeypatch):
         asrlm.rescore(space(), lm=ngram(3), weights=Weights(lm_weights=(1.0,)))
 
 
+def test_tuning_switches_off_a_model_that_vetoes_the_right_paths(write):
+    path = write("u1.fst", "0 1 owl 1\n0 1 fox 2\n1\n")
+    model = asrlm.train_ngram(["fox"], order=2, smoothing="mle")
+    assert asrlm.tune(path, {"u1": "owl"}, lm=model).lm_weights == (0,)
+    assert asrlm.tune(path, {"u1": "fox"}, lm=model).lm_weights[0] > 0
+
+
 def test_a_held_column_that_does_not_exist_is_refused_before_any_search(monkeypatch):
     monkeypatch.delattr(search.Search, "run")
     references = {lattice.utterance: "a" for lattice in LATTICES}
