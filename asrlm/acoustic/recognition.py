@@ -1,5 +1,7 @@
 """Runs a network over many recordings. One that cannot be read is set aside, and the rest go on."""
 
+import ctypes
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
@@ -93,6 +95,12 @@ def set_aside(utterance: str, error: AsrlmError, failures: Failures) -> None:
     note(f"skipping {error}")
 
 
+def release_freed_memory() -> None:
+    """Recordings of many lengths leave holes in glibc's heap, gigabytes of them within minutes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 def _total_seconds(recordings: Mapping[str, Recording]) -> float:
     """The error of a lone recording is raised here, before any network is loaded."""
     import_extra("soundfile", extra="audio")
@@ -122,6 +130,7 @@ def _each(
                     raise
                 set_aside(utterance, error, failures)
             else:
+                release_freed_memory()
                 yield utterance, result
     if len(failures) == len(recordings):
         raise next(iter(failures.values()))
