@@ -11,7 +11,7 @@ import numpy as np
 from asrlm.core.arrays import Floats, Integers
 from asrlm.core.kernels import kernel, step_kernel
 from asrlm.core.trie import ABSENT, Trie, find_child
-from asrlm.core.vocabulary import Vocabulary
+from asrlm.core.vocabulary import START_ID, Vocabulary
 
 
 class NgramTables(NamedTuple):
@@ -79,3 +79,26 @@ def state_of(tables: NgramTables, links: Integers, entry: int) -> int:
     ):
         entry = links[entry]
     return entry
+
+
+@kernel
+def advance_states(
+    tables: NgramTables, links: Integers, states: Integers, words: Integers
+) -> tuple[Floats, Integers]:
+    """`advance_state` for many pairs."""
+    scores, following = np.empty(len(words)), np.empty(len(words), np.int32)
+    for index in range(len(words)):
+        scores[index], following[index] = advance_state(tables, links, states[index], words[index])
+    return scores, following
+
+
+def score_vocabulary(tables: NgramTables, links: Integers, state: int) -> Floats:
+    """The rule for every word at once: ln P(word | state)."""
+    trie, log_probabilities, backoffs = tables
+    if state == ABSENT:
+        return log_probabilities[trie.level(1)].astype(np.float64)
+    scores: Floats = score_vocabulary(tables, links, int(links[state])) + backoffs[state]
+    listed = slice(trie.children[state], trie.children[state + 1])
+    scores[trie.words[listed]] = log_probabilities[listed]
+    scores[START_ID] = -np.inf
+    return scores

@@ -11,13 +11,13 @@ import numpy as np
 from asrlm.core import limits
 from asrlm.core.arrays import Integers, log_of, offsets_of
 from asrlm.core.errors import AsrlmError
-from asrlm.core.ngram_tables import NgramData
+from asrlm.core.ngram_tables import NgramData, advance_states
 from asrlm.core.progress import progress
 from asrlm.core.trie import ABSENT, Trie
 from asrlm.core.vocabulary import MARKERS, Vocabulary
 from asrlm.models.mixture.parts import word_shares
 from asrlm.models.ngram.model import NgramModel
-from asrlm.models.ngram.normalising import advance_states, context_places, normalised_tables
+from asrlm.models.ngram.normalising import context_places, normalised_tables
 
 
 def merge_ngrams(models: Sequence[NgramModel], weights: Sequence[float]) -> NgramModel:

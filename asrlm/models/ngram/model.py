@@ -12,9 +12,15 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import TokenScores
 from asrlm.core.kernels import parallel_map
 from asrlm.core.markers import add_markers
-from asrlm.core.ngram_tables import NgramData, advance_state, score_matches, state_of
+from asrlm.core.ngram_tables import (
+    NgramData,
+    advance_state,
+    score_matches,
+    score_vocabulary,
+    state_of,
+)
 from asrlm.core.notes import note
-from asrlm.core.trie import ABSENT, match_ngrams, suffix_links
+from asrlm.core.trie import match_ngrams, suffix_links
 from asrlm.core.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN, UNKNOWN_ID
 from asrlm.formats.arpa.writer import write_arpa
 from asrlm.formats.binary_model import write_binary_model
@@ -85,14 +91,7 @@ class NgramModel:
         return advance_state(self.tables, self.links, state, END_ID)[0]
 
     def distribution(self, state: int) -> Floats:
-        trie, log_probabilities, backoffs = self.tables
-        if state == ABSENT:
-            return log_probabilities[trie.level(1)].astype(np.float64)
-        scores: Floats = self.distribution(int(self.links[state])) + backoffs[state]
-        listed = slice(trie.children[state], trie.children[state + 1])
-        scores[trie.words[listed]] = log_probabilities[listed]
-        scores[START_ID] = -np.inf
-        return scores
+        return score_vocabulary(self.tables, self.links, state)
 
     def opened(self) -> "NgramModel":
         """If there is no `<unk>`, a copy in which it is as likely as the rarest word."""

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.arrays import Floats, Integers, log_of, owners, row_blocks, row_sums
-from asrlm.core.kernels import kernel
-from asrlm.core.ngram_tables import NgramTables, advance_state
+from asrlm.core.ngram_tables import NgramTables, advance_states
 from asrlm.core.trie import Trie, suffix_links
 from asrlm.core.vocabulary import START_ID
 from asrlm.core.workspace import IN_MEMORY, Workspace
@@ -72,13 +71,3 @@ def normalised_tables(
         scales = np.divide(1 - left, listed, out=np.ones_like(left), where=listed > RESOLUTION)
         tables.log_probabilities[block.entries] = log_of(block.own * scales[owners(block.offsets)])
     return tables
-
-
-@kernel
-def advance_states(
-    tables: NgramTables, links: Integers, states: Integers, words: Integers
-) -> tuple[Floats, Integers]:
-    scores, following = np.empty(len(words)), np.empty(len(words), np.int32)
-    for index in range(len(words)):
-        scores[index], following[index] = advance_state(tables, links, states[index], words[index])
-    return scores, following
