@@ -55,6 +55,11 @@ class TokenScores(NamedTuple):
     unknown: Flags
     orders: Integers  # the length of the n-gram that matched; 0 where that means nothing
 
+    @staticmethod
+    def of(model: Scorer, sentences: Corpus, logs: Floats) -> "TokenScores":
+        """For a model that matches no n-grams."""
+        return TokenScores(logs, unknown_tokens(model, sentences), np.zeros(len(logs), np.int8))
+
 
 @runtime_checkable
 class TokenScorer(Protocol):
@@ -135,3 +140,8 @@ def unknown_words(model: Scorer, sentences: Corpus) -> Flags:
         return np.zeros(len(sentences.ids), np.bool_)
     unknown: Flags = vocabulary.encode(sentences.words) == UNKNOWN_ID
     return unknown[sentences.ids]
+
+
+def unknown_tokens(model: Scorer, sentences: Corpus) -> Flags:
+    """The same, with a place for each `</s>`."""
+    return np.insert(unknown_words(model, sentences), sentences.offsets[1:], False)

@@ -199,7 +199,8 @@ def ngram_rows(
     smoothings: Iterable[str], orders: Iterable[int], sizes: Iterable[int | None] = (None,)
 ) -> list[RowPlan]:
     """A row for each amount of text, method and order. `all` stands for every method."""
-    methods = [m for name in smoothings for m in (SMOOTHERS if name == "all" else [name])]
+    names = [name.strip().lower() for name in smoothings]
+    methods = [m for name in names for m in (SMOOTHERS if name == "all" else [name])]
     return [
         RowPlan(
             f"{method} {order}-gram{amount_of_text(words)}",

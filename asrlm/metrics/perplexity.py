@@ -21,7 +21,6 @@ from asrlm.core.interfaces import (
     TokenScores,
     score_sentences,
     start_states,
-    unknown_words,
 )
 from asrlm.core.progress import progress
 from asrlm.core.vocabulary import END, UNKNOWN, Vocabulary, canonical
@@ -104,8 +103,8 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
     return Perplexity(
         perplexity=perplexity_of(total, tokens),
         perplexity_without_oov=perplexity_of(float(scores.sum(where=~unknown)), tokens - oov),
-        cross_entropy=-total / tokens / math.log(2),
-        bits_per_character=-spelt_out / _characters(sentences) / math.log(2),
+        cross_entropy=(0 - total) / tokens / math.log(2),  # which is never -0.0
+        bits_per_character=(0 - spelt_out) / _characters(sentences) / math.log(2),
         log_probability=total,
         tokens=tokens,
         sentences=len(sentences),
@@ -149,8 +148,7 @@ def score_tokens(model: Scorer, sentences: Corpus, contexts: Contexts | None = N
                     scores[at], state = model.advance(state, word)
                 scores[offsets[index + 1] - 1] = model.finish(state)
             advance(len(indices))
-    unknown = np.insert(unknown_words(model, sentences), sentences.offsets[1:], False)
-    return TokenScores(scores, unknown, np.zeros(len(scores), np.int8))
+    return TokenScores.of(model, sentences, scores)
 
 
 def word_scores(model: Scorer, sentences: Corpus) -> Iterator[list[WordScore]]:

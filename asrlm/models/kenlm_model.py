@@ -13,7 +13,7 @@ from asrlm.core.arrays import Floats, row_sums
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
-from asrlm.core.interfaces import TokenScores, unknown_words
+from asrlm.core.interfaces import TokenScores, unknown_tokens
 from asrlm.core.notes import note
 from asrlm.core.vocabulary import END, MARKERS, START_ID, UNKNOWN, Vocabulary
 from asrlm.formats.arpa import LN_10
@@ -53,7 +53,7 @@ class KenlmModel:
         known = sentences.respell(self._spelling)
         rows = (row[:2] for sentence in known for row in self._model.full_scores(sentence))
         scores, orders = np.fromiter(rows, (np.float64, 2)).T
-        unknown = np.insert(unknown_words(self, sentences), sentences.offsets[1:], False)
+        unknown = unknown_tokens(self, sentences)
         scores = scores + self._unknown_shift * unknown
         logs = np.where(scores > LOG10_ZERO, scores * LN_10, -np.inf)
         return TokenScores(logs, unknown, orders.astype(np.int8))

@@ -147,6 +147,11 @@ def test_an_optional_model_that_lacks_its_extra_is_left_out(study, caplog, monke
     assert "asrlm[neural]" in caplog.text
 
 
+def test_a_method_is_named_in_any_case(study):
+    edit(study, '"katz"', '"KATZ"')
+    assert asrlm.run_recipe(study).conditions["small"].rows[0].smoothing == "katz"
+
+
 def test_the_share_of_the_gap_to_the_oracle(study):
     found = asrlm.run_recipe(study).conditions["small"]
     first, best = found.first_pass.errors, found.oracle.errors

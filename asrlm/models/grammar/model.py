@@ -9,7 +9,7 @@ from asrlm.core.arrays import Floats, log_of
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.grammar import Grammar
-from asrlm.core.interfaces import TokenScores, unknown_words
+from asrlm.core.interfaces import TokenScores
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.vocabulary import END_ID, Vocabulary
@@ -63,8 +63,7 @@ class GrammarModel:
         if not self.grammar.is_probabilistic:
             note("a plain grammar only accepts or rejects, so its perplexity means nothing")
         logs = np.array([log for logs in self._word_logs(sentences) for log in logs])
-        unknown = np.insert(unknown_words(self, sentences), sentences.offsets[1:], False)
-        return TokenScores(logs, unknown, np.zeros(len(logs), np.int8))
+        return TokenScores.of(self, sentences, logs)
 
     def _word_logs(self, sentences: Sequence[str]) -> list[list[float]]:
         """In sorted order, each sentence takes over the columns of the words that it shares."""

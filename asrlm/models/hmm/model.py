@@ -9,7 +9,7 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import StrPath
 from asrlm.core.hmm import STOP, Hmm
-from asrlm.core.interfaces import TokenScores, unknown_words
+from asrlm.core.interfaces import TokenScores
 from asrlm.core.kernels import parallel_map
 from asrlm.core.markers import add_markers
 from asrlm.core.vocabulary import END_ID, START_ID
@@ -52,8 +52,7 @@ class HmmModel:
 
         blocks = parallel_map(probabilities, row_blocks(offsets, TOKENS_PER_BLOCK))
         scores = log_of(np.concatenate([np.empty(0), *blocks]))
-        unknown = np.insert(unknown_words(self, sentences), offsets[1:], False)
-        return TokenScores(scores, unknown, np.zeros(len(scores), np.int8))
+        return TokenScores.of(self, sentences, scores)
 
     def start(self, context: str | None = None) -> bytes:
         return bytes(self._a[STOP].data)

@@ -11,7 +11,7 @@ import numpy as np
 from asrlm.core.arrays import Floats, log_of, row_sums
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import LanguageModel, TokenScores, for_decoding, unknown_words
+from asrlm.core.interfaces import LanguageModel, TokenScores, for_decoding
 from asrlm.core.vocabulary import END_ID, Vocabulary
 from asrlm.models.mixture.cache import Cache, CacheSettings
 from asrlm.models.mixture.parts import ModelPart, Part
@@ -62,8 +62,7 @@ class Mixture:
 
     def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
         scores = self._mix(self._part_scores(sentences, Contexts.of(contexts, len(sentences))))
-        unknown = np.insert(unknown_words(self, sentences), sentences.offsets[1:], False)
-        return TokenScores(scores, unknown, np.zeros(len(scores), np.int8))
+        return TokenScores.of(self, sentences, scores)
 
     def start(self, context: str | None = None) -> States:
         return tuple(part.start(context) for part in self._parts)

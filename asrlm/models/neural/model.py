@@ -11,7 +11,7 @@ from torch import Tensor
 from asrlm.core.arrays import Floats, Integers, ranges, row_sums, slices
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import TokenScores, start_states, unknown_words
+from asrlm.core.interfaces import TokenScores, start_states
 from asrlm.core.progress import progress
 from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID
 from asrlm.models.neural.batches import SCORED_TOKENS, score_rows
@@ -68,9 +68,8 @@ class NeuralModel:
                 rows = Rows(words.tokens[places], np.append(0, lengths.cumsum()))
                 scores[places] = score_rows(self.network, rows, memories)
                 advance(len(indices))
-        unknown = np.insert(unknown_words(self, sentences), sentences.offsets[1:], False)
         by_word = row_sums(scores, words.offsets)
-        return TokenScores(by_word, unknown, np.zeros(len(by_word), np.int8))
+        return TokenScores.of(self, sentences, by_word)
 
     def start(self, context: str | None = None) -> State:
         state = self._fresh
