@@ -33,6 +33,7 @@ def tune_weights(
     offsets: Integers,
     errors: Integers,
     held: Mapping[str, float] | None = None,
+    sharpness: float = SHARPNESS,
 ) -> Weights:
     """`terms` are those of `measure_terms`, and `errors` has each hypothesis's count. The
     columns in `held` keep the weights given there."""
@@ -59,7 +60,7 @@ def tune_weights(
     # A model that only accepts or rejects, as a grammar may, has no spread but needs a weight.
     only_vetoes = (spreads == 0) & np.isneginf(terms).any(axis=1)
     units = np.where(only_vetoes, 1.0, acoustic_spread / np.where(spreads > 0, spreads, np.inf))
-    objective = _ExpectedErrors(terms, offsets, errors, SHARPNESS / acoustic_spread)
+    objective = _ExpectedErrors(terms, offsets, errors, sharpness / acoustic_spread)
     # The first model speaks for the language. A later one may be subtracted, as an internal LM is.
     lowest = np.where((is_model & (index == len(columns))) | only_vetoes, 0.0, -BOUND)
 

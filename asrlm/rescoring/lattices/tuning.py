@@ -29,6 +29,8 @@ OLD_LM_SHARES = (0.0, 0.75)
 KEPT_LINKS = 3000
 PATHS_PER_ROUND = 100
 MOST_ROUNDS = 5
+# A pool spreads far wider than a recogniser's list, and too flat a softmax inflates the weights.
+SHARPNESS = 10.0
 SETTLED = 1.02  # the growth of the pool below which rounds stop
 
 Result = TypeVar("Result")
@@ -131,4 +133,4 @@ class _Pool:
         utterances = [utterance for utterance, texts in self._lists.items() for _ in texts]
         errors = count_errors(utterances, self.references, Corpus.of(chain(*lists)))
         terms = np.array([row for candidates in lists for row in candidates.values()]).T.copy()
-        return tune_weights(terms, columns, offsets, errors, held)
+        return tune_weights(terms, columns, offsets, errors, held, SHARPNESS)
