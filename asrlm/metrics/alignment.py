@@ -1,8 +1,7 @@
 """Aligns hypotheses with references by edit distance.
 
-The table holds gains, the cost saved over deleting and inserting every word, so a gap adds nothing:
-
-    G[i, j] = max(G[i-1, j], G[i, j-1], G[i-1, j-1] + (match or substitution gain))
+The table holds each cost less that of deleting and inserting every word so far. A gap then adds
+nothing, a pairing saves two gaps, and no cell is above 0.
 """
 
 from itertools import pairwise
@@ -14,10 +13,10 @@ from asrlm.core import limits
 from asrlm.core.arrays import Bytes, Integers, offsets_of, slices
 from asrlm.core.corpus import Corpus, WordIds
 from asrlm.core.errors import AsrlmError, choose
-from asrlm.core.kernels import kernel, parallel_map
+from asrlm.core.kernels import kernel, parallel_map, step_kernel
 from asrlm.core.vocabulary import fold
+from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION, cheapest_edit
 
-MATCH, SUBSTITUTION, DELETION, INSERTION = range(4)
 TILE = 1024  # longer pairs go tile by tile, keeping only the borders
 PAIRS_PER_BLOCK = 4096
 
@@ -88,16 +87,20 @@ def align_ids(references: Corpus, hypotheses: Corpus, method: str = "minimum") -
     return Alignments(operations, offsets_of(counts.sum(axis=1)), counts)
 
 
+@step_kernel
+def _cell(corner: int, left: int, above: int, same: bool, costs: Costs) -> tuple[int, int]:
+    paired = corner + (0 if same else costs.substitution) - 2 * costs.gap
+    return cheapest_edit(paired, left, above, same)
+
+
 @kernel
 def _fill(table: Integers, reference: Integers, hypothesis: Integers, costs: Costs) -> None:
-    """Fill in the gains, given the first row and the first column."""
-    match, substitution = 2 * costs.gap, 2 * costs.gap - costs.substitution
+    """Fill in the table, given the first row and the first column."""
     for i in range(len(reference)):
         above, row, word = table[i], table[i + 1], reference[i]
         best = row[0]
         for j in range(len(hypothesis)):
-            diagonal = above[j] + (match if word == hypothesis[j] else substitution)
-            best = max(best, max(diagonal, above[j + 1]))  # only one max waits for the cell before
+            best, _ = _cell(above[j], best, above[j + 1], word == hypothesis[j], costs)
             row[j + 1] = best
 
 
@@ -106,17 +109,13 @@ def _trace(
     table: Integers, reference: Integers, hypothesis: Integers, costs: Costs, backwards: Bytes
 ) -> tuple[int, int, int]:
     """Walk back from the last cell to the first row or column: where it ends, and in how many
-    steps. A tie goes to the diagonal, then to an insertion, as in sclite."""
+    steps."""
     i, j, steps = len(reference), len(hypothesis), 0
     while i and j:
         same = reference[i - 1] == hypothesis[j - 1]
-        if table[i, j] == table[i - 1, j - 1] + 2 * costs.gap - (0 if same else costs.substitution):
-            backwards[steps], i, j = MATCH if same else SUBSTITUTION, i - 1, j - 1
-        elif table[i, j] == table[i, j - 1]:
-            backwards[steps], j = INSERTION, j - 1
-        else:
-            backwards[steps], i = DELETION, i - 1
-        steps += 1
+        _, move = _cell(table[i - 1, j - 1], table[i, j - 1], table[i - 1, j], same, costs)
+        backwards[steps] = move
+        i, j, steps = i - (move != INSERTION), j - (move != DELETION), steps + 1
     return i, j, steps
 
 
@@ -159,12 +158,12 @@ def _align_long(reference: Integers, hypothesis: Integers, costs: Costs) -> Byte
 def _align_in_band(reference: Integers, hypothesis: Integers, costs: Costs, stray: int) -> Bytes:
     shift = len(hypothesis) - len(reference)
     table, zeros = np.zeros((TILE + 1, TILE + 1), np.int64), np.zeros(TILE + 1, np.int64)
-    tops: dict[tuple[int, int], Integers] = {}  # by a tile's first cell; a gain is at least 0
+    tops: dict[tuple[int, int], Integers] = {}  # by a tile's first cell; 0 outside the band
     lefts: dict[tuple[int, int], Integers] = {}
 
     def fill(i: int, j: int) -> None:
         table[0], table[1:, 0] = tops.get((i, j), zeros), lefts.get((i, j), zeros)[1:]
-        table[0, 0] = max(table[0, 0], lefts.get((i, j), zeros)[0])
+        table[0, 0] = min(table[0, 0], lefts.get((i, j), zeros)[0])
         _fill(table, reference[i : i + TILE], hypothesis[j : j + TILE], costs)
 
     for i in range(0, len(reference), TILE):

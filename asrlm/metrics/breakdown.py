@@ -8,7 +8,7 @@ import numpy as np
 from asrlm.core.arrays import Flags, Integers, offsets_of
 from asrlm.core.corpus import Corpus, WordIds
 from asrlm.core.vocabulary import fold
-from asrlm.metrics.alignment import DELETION, INSERTION, SUBSTITUTION
+from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
 
 

@@ -4,8 +4,8 @@ A text becomes a network. State 0 is its start; every other state either reads o
 `previous` state, or joins two branches. The edit-distance table then has a row for each state of
 the reference and a column for each state of the hypothesis, and a join takes the cheaper branch.
 
-With no markup this is the recurrence of `alignment.py`, and a test holds the two equal. That one
-stays apart for its speed: its gaps all cost the same, and it keeps no table of moves.
+With no markup the result is that of `alignment.py`, and a test holds the two equal. That one is
+faster: its gaps all cost the same, and it keeps no table of moves.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,8 @@ from asrlm.core.corpus import WordIds
 from asrlm.core.errors import AsrlmError
 from asrlm.core.kernels import kernel
 from asrlm.core.vocabulary import fold
-from asrlm.metrics.alignment import DELETION, INSERTION, MATCH, METHODS, SUBSTITUTION
+from asrlm.metrics.alignment import METHODS
+from asrlm.metrics.edits import DELETION, INSERTION, MATCH, cheapest_edit
 
 NO_JOIN = -1
 SKIPPED = ""  # stands opposite an optional word that was left out
@@ -179,18 +180,16 @@ def _fill_row(
     deletion: float,
     insertions: Floats,
 ) -> None:
-    """A tie goes to the earlier branch; and to the diagonal, then to an insertion."""
+    """A tie goes to the earlier branch."""
     for j in range(1, len(row)):
         left = previous[j]
         if joined[j] != NO_JOIN:
             moves[j] = SECOND_COLUMN if row[joined[j]] < row[left] else FIRST_COLUMN
             row[j] = min(row[left], row[joined[j]])
             continue
-        row[j], moves[j] = above[left] + pairing[j], MATCH if same[j] else SUBSTITUTION
-        if row[left] + insertions[j] < row[j]:
-            row[j], moves[j] = row[left] + insertions[j], INSERTION
-        if above[j] + deletion < row[j]:
-            row[j], moves[j] = above[j] + deletion, DELETION
+        row[j], moves[j] = cheapest_edit(
+            above[left] + pairing[j], row[left] + insertions[j], above[j] + deletion, same[j]
+        )
 
 
 def _trace(moves: Bytes, rows: Network, columns: Network, leniency: Leniency) -> Reading:

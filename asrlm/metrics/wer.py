@@ -11,7 +11,8 @@ from asrlm.core.arrays import Integers, offsets_of, owners
 from asrlm.core.corpus import Corpus, WordIds
 from asrlm.core.progress import progress
 from asrlm.core.transcripts import Transcripts, check_pairing
-from asrlm.metrics.alignment import DELETION, INSERTION, Alignments, align_texts
+from asrlm.metrics.alignment import Alignments, align_texts
+from asrlm.metrics.edits import DELETION, INSERTION
 from asrlm.metrics.networks import STRICT, Leniency, Reading, align_networks
 
 OPERATIONS = ("match", "substitution", "deletion", "insertion")

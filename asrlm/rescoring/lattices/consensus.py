@@ -12,19 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Bytes, Floats, Integers
+from asrlm.core.arrays import Floats, Integers
 from asrlm.core.automaton import EPSILON
 from asrlm.core.confusion_network import ConfusionNetwork, TimedWord
-from asrlm.core.kernels import kernel, step_kernel
+from asrlm.core.kernels import kernel
 from asrlm.core.lattice import Lattice
-from asrlm.rescoring.lattices.oracle import check_table
+from asrlm.metrics.edits import DELETION, INSERTION
+from asrlm.rescoring.lattices.edit_rows import align_link, check_table
 from asrlm.rescoring.lattices.paths import Paths, best_path, log_forward, prune
 
 MOST_ROUNDS = 20
 LIKELY_BEAM, LIKELY_LINKS = 15.0, 30_000
-# The moves: a link fills the slot, a link lies between slots, or the slot stays empty.
-FILL, INSERT, SKIP = range(3)
-NUDGE = 1e-5  # added to an insertion, so that a word rather fills an empty slot
+INSERTION_COST = 1 + 1e-5  # so that a word rather fills an empty slot than lies between two
 
 
 class _Links(NamedTuple):
@@ -104,20 +103,6 @@ def _tally_words(lattice: Lattice, totals: Floats, slots: Integers) -> Floats:
     return _trace_back(links, slots, _expected_errors(links, slots), len(lattice.words))
 
 
-@step_kernel
-def _align_link(word: int, before: Floats, slots: Integers, after: Floats, moves: Bytes) -> None:
-    """One row of edit distance: from the errors before a link to those after it, for each number
-    of slots used."""
-    insertion = 1 + NUDGE if word != EPSILON else 0.0
-    after[0], moves[0] = before[0] + insertion, INSERT
-    for used in range(1, len(slots) + 1):
-        fill = before[used - 1] + (word != slots[used - 1])
-        insert = before[used] + insertion
-        skip = after[used - 1] + (slots[used - 1] != EPSILON)
-        after[used] = min(fill, insert, skip)
-        moves[used] = FILL if fill == after[used] else INSERT if insert == after[used] else SKIP
-
-
 @kernel
 def _expected_errors(links: _Links, slots: Integers) -> Floats:
     """By node and number of slots used: the mean errors of the ways to the node."""
@@ -126,8 +111,8 @@ def _expected_errors(links: _Links, slots: Integers) -> Floats:
         errors[0, slot + 1] = errors[0, slot] + (slots[slot] != EPSILON)
     after, moves = np.empty(len(slots) + 1), np.empty(len(slots) + 1, np.uint8)
     for link in range(len(links.labels)):
-        _align_link(links.labels[link], errors[links.sources[link]], slots, after, moves)
-        target, share = links.targets[link], links.shares[link]
+        source, target, share = links.sources[link], links.targets[link], links.shares[link]
+        align_link(links.labels[link], errors[source], slots, INSERTION_COST, after, moves)
         for used in range(len(after)):
             errors[target, used] += share * after[used]
     return errors
@@ -141,20 +126,21 @@ def _trace_back(links: _Links, slots: Integers, errors: Floats, words: int) -> F
     after, moves = np.empty(len(slots) + 1), np.empty(len(slots) + 1, np.uint8)
     for link in range(len(links.labels) - 1, -1, -1):
         source, target, word = links.sources[link], links.targets[link], links.labels[link]
-        _align_link(word, errors[source], slots, after, moves)
+        align_link(word, errors[source], slots, INSERTION_COST, after, moves)
         moving = 0.0
         for used in range(len(slots), -1, -1):
             moving += links.shares[link] * mass[target, used]
             if moving == 0:
                 continue
-            if moves[used] == SKIP:
+            if moves[used] == DELETION:
                 tallies[0, used - 1, EPSILON] += moving
                 continue
-            if moves[used] == FILL:
+            fills = moves[used] != INSERTION
+            if fills:
                 tallies[0, used - 1, word] += moving
                 tallies[1, used - 1, word] += moving * links.times[source]
                 tallies[2, used - 1, word] += moving * links.times[target]
-            mass[source, used - (moves[used] == FILL)] += moving
+            mass[source, used - fills] += moving
             moving = 0.0
     moving = 0.0
     for slot in range(len(slots) - 1, -1, -1):  # the slots skipped before the first link

@@ -1,15 +1,16 @@
-"""The path nearest to a sentence: edit distance, with a row of the table for each node."""
+"""The path nearest to a sentence."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core import limits
 from asrlm.core.arrays import Floats, Integers
 from asrlm.core.corpus import WordIds
 from asrlm.core.kernels import kernel
 from asrlm.core.lattice import Lattice
 from asrlm.core.vocabulary import fold
+from asrlm.metrics.edits import DELETION, INSERTION
+from asrlm.rescoring.lattices.edit_rows import align_link, check_table
 from asrlm.rescoring.lattices.paths import Paths, one_path
 
 
@@ -23,14 +24,6 @@ def nearest_path(lattice: Lattice, sentence: Sequence[str], costs: Floats | None
     costs = np.zeros(lattice.links) if costs is None else costs
     links = _nearest(lattice.sources, lattice.targets, labels, costs, lattice.nodes, wanted)
     return one_path(lattice, links)
-
-
-def check_table(lattice: Lattice, width: int, rows: int = 0) -> None:
-    if max(lattice.nodes, rows) * width > limits.LATTICE_CELLS:
-        raise lattice.refusal(
-            f"is too large to align: its table would pass {limits.LATTICE_CELLS:,} cells",
-            "Decode shorter utterances, or prune with `asrlm convert --prune`.",
-        )
 
 
 @kernel
@@ -47,17 +40,15 @@ def _nearest(
     errors[0] = np.arange(len(wanted) + 1)
     came_by = np.zeros(errors.shape, np.int32)
     came_from = np.zeros(errors.shape, np.int32)  # the j at the link's source
+    after, moves = np.empty(len(wanted) + 1), np.empty(len(wanted) + 1, np.uint8)
     for link in range(len(sources)):
-        source, target, word = sources[link], targets[link], labels[link]
-        least, column = np.inf, 0
+        align_link(labels[link], errors[sources[link]], wanted, 1.0, after, moves)
+        target, column = targets[link], 0
         for j in range(len(wanted) + 1):
-            least += 1  # a deletion
-            if errors[source, j] + (word != 0) <= least:  # an insertion, or no word
-                least, column = errors[source, j] + (word != 0), j
-            if j and word != 0 and errors[source, j - 1] + (word != wanted[j - 1]) <= least:
-                least, column = errors[source, j - 1] + (word != wanted[j - 1]), j - 1
-            if least + costs[link] < errors[target, j]:
-                errors[target, j] = least + costs[link]
+            if moves[j] != DELETION:
+                column = j - (moves[j] != INSERTION)
+            if after[j] + costs[link] < errors[target, j]:
+                errors[target, j] = after[j] + costs[link]
                 came_by[target, j], came_from[target, j] = link, column
     path, node, j = [came_by[0, 0]][:0], nodes - 1, len(wanted)
     while node != 0:
