@@ -32,12 +32,17 @@ class Weights:
             raise AsrlmError("a weight is infinite or NaN", remedy="Give finite numbers.")
 
     def check_models(self, models: int) -> None:
-        if len(self.lm_weights) != models:
-            raise AsrlmError(
-                f"{models} language model(s), but {len(self.lm_weights)} LM weight(s)",
-                remedy="Give one --lm-weight for each --lm, or find the weights with `asrlm tune` "
-                "and pass them with --weights.",
-            )
+        if len(self.lm_weights) == models:
+            return
+        remedy = (
+            "Give one --lm-weight for each --lm, or find the weights with `asrlm tune` "
+            "and pass them with --weights."
+            if models
+            else "Name each model with --lm. To weigh a score that the input already has, "
+            "use an option such as --column-weight old_lm=10."
+        )
+        cause = f"{models} language model(s), but {len(self.lm_weights)} LM weight(s)"
+        raise AsrlmError(cause, remedy=remedy)
 
     def vector(self, columns: Sequence[str]) -> Floats:
         """In the order of the terms: these columns, the models, words, OOVs."""

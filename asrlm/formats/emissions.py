@@ -23,6 +23,7 @@ from asrlm.core.notes import note
 from asrlm.formats.blank import check_columns, fit_labels
 from asrlm.formats.files import UTF8, check_exists, create, files_in
 from asrlm.formats.labels import LabelSource, read_labels
+from asrlm.formats.options import check_frame_shift
 
 SUFFIXES = (".npy", ".npz")
 NO_IDS = ("arr_0", "logits", "log_probs", "logprobs", "emission", "emissions")  # keys in an .npz
@@ -68,9 +69,7 @@ def open_emissions(
     samples = list(islice(_readable(readers, path), SAMPLED_UTTERANCES))
     fitted = fit_labels(file, samples, blank, path)
     if frame_shift is not None:
-        if not 0 < frame_shift < 1:
-            cause = f"a frame cannot last {frame_shift:g} seconds"
-            raise AsrlmError(cause, remedy="Write 20 ms as 0.02.")
+        check_frame_shift(frame_shift)
         fitted = replace(fitted, frame_shift=frame_shift)
 
     def read(utterance: str) -> Floats:

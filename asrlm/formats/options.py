@@ -25,6 +25,13 @@ class ReadOptions:
     frame_shift: float = 0.01  # the seconds for which a Kaldi transition id stands
 
     def __post_init__(self) -> None:
-        for name in ("beam", "nbest", "frame_shift"):
+        check_frame_shift(self.frame_shift)
+        for name in ("beam", "nbest"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise AsrlmError(f"{name} is {value}", remedy="It must be above 0.")
+
+
+def check_frame_shift(seconds: float) -> None:
+    if not 0 < seconds < 1:
+        cause = f"a frame cannot last {seconds:g} seconds"
+        raise AsrlmError(cause, remedy="Write 20 ms as 0.02.")
