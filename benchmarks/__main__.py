@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.harness import WORK, print_header, print_row
 
-FILES = ["ngram", "wer", "lattices", "grammar", "neural", "ctc", "scale"]
+FILES = ["ngram", "wer", "lattices", "grammar", "neural", "families", "ctc", "scale"]
 
 WORK.mkdir(exist_ok=True)
 print_header()

@@ -41,7 +41,7 @@ class Row(NamedTuple):
     theirs: Timing | str
     result: str  # the figure that the goal is about
     goal: str
-    met: bool
+    met: bool | None  # None where there is no goal
 
 
 def run(command: Command) -> Timing:
@@ -90,5 +90,6 @@ def print_header() -> None:
 
 
 def print_row(row: Row) -> None:
-    cells = [*row[:5], f"{row.goal}: {'met' if row.met else '**missed**'}"]
+    verdict = {True: ": met", False: ": **missed**", None: ""}[row.met]
+    cells = [*row[:5], row.goal + verdict]
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
