@@ -71,12 +71,15 @@ def tune_weights(
         value, gradient = objective(weights_at(point))
         return value + RIDGE * float(point @ point), gradient * units + 2 * RIDGE * point
 
+    # An old LM may cancel a new one and leave no slope to follow, so the models also start alone.
+    is_column = is_free & (index < len(columns))
+    starters = [is_model | is_column, is_model] if is_column.any() else [is_model]
     results = []
-    for free, start in product(_free_terms(terms, is_free), STARTS):
+    for free, start, starter in product(_free_terms(terms, is_free), STARTS, starters):
         # A term with zeros keeps its veto only while its weight is not exactly 0.
         floor = np.where((lowest == 0) & objective.has_zeros, 1e-3, lowest)
         bounds = list(zip(floor * free, BOUND * free, strict=True))
-        first = np.where(is_model | (index < len(columns)), start, 0.0) * free
+        first = start * (starter & free)
         results.append(minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds))
     best = weights_at(min(results, key=lambda result: float(result.fun)).x)
     rounded = np.array([float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in best])
