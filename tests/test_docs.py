@@ -105,7 +105,7 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if (ROOT / page).exists()])
+@pytest.mark.parametrize("page", PAGES)
 def test_the_examples_of_a_page_run(page, scratch):
     run_page((ROOT / page).read_text(encoding="utf-8"), page)
 
