@@ -66,8 +66,6 @@ def convert(
     With models or weights, lattices are rescored on the way. Else they keep their own scores.
 
     Example: asrlm convert model.arpa.gz -o model.asrlm
-
-    Example: asrlm convert lat.*.gz --words words.txt --column-weight old_lm=10 -o words.ctm
     """
     from asrlm.api.conversion import convert_file
     from asrlm.api.lattices import Export
