@@ -68,7 +68,7 @@ def prune(beam: Hypotheses, size: int, margin: float) -> int:
             count += 1
     if count <= size:
         return count
-    merits, kept = _merits(beam[:count]), 0
+    merits, kept = _merits(beam[:count], (size + 1) // 2), 0
     cutoff, ties = _cutoff(merits.copy(), size)
     for index in range(count):
         ties -= merits[index] == cutoff
@@ -79,15 +79,18 @@ def prune(beam: Hypotheses, size: int, margin: float) -> int:
 
 
 @kernel
-def _merits(beam: Hypotheses) -> Floats:
+def _merits(beam: Hypotheses, spared: int) -> Floats:
     """The totals, less a handicap for those that trail one with the same future.
 
-    Such a hypothesis is of use in a list, but is unlikely to win. Without the handicap, a long
-    recording would fill the beam with old doubts, and leave no room for new ones.
+    Such a hypothesis is unlikely to win. Without the handicap, a long recording would fill the beam
+    with old doubts, and leave no room for new ones. But the best few are spared, or a list would
+    differ only in its last words.
     """
     table, merits = _empty_table(len(beam)), np.empty(len(beam))
     for index, hypothesis in enumerate(beam):
         merits[index] = total(hypothesis)
+    safe, _ = _cutoff(merits.copy(), spared)
+    for index, hypothesis in enumerate(beam):
         place = (np.int64(hypothesis["state"]) << 32) + hypothesis["node"]
         row = _find(
             table,
@@ -98,10 +101,10 @@ def _merits(beam: Hypotheses) -> Floats:
         )
         leader = table[row, VALUE]
         if leader != FREE and merits[leader] >= merits[index]:
-            merits[index] -= HANDICAP
+            merits[index] -= HANDICAP * (merits[index] <= safe)
             continue
         if leader != FREE:
-            merits[leader] -= HANDICAP
+            merits[leader] -= HANDICAP * (merits[leader] <= safe)
         table[row, VALUE] = index
     return merits
 
