@@ -47,10 +47,6 @@ class ScoredLattices:
     columns: Sequence[str]  # of the input
     models: int
 
-    @property
-    def is_exact(self) -> bool:
-        return self.search.is_exact
-
     def term_weights(self, weights: Weights) -> TermWeights:
         weights.check_models(self.models)
         return term_weights(weights, self.columns)

@@ -78,11 +78,6 @@ class Search:
         """If so, several threads may run it."""
         return not (self._stepwise or self._scorers)
 
-    @property
-    def is_exact(self) -> bool:
-        """If so, the result of `run` does not depend on the weights."""
-        return self.is_compiled and self._beam == np.inf
-
     def run(self, lattice: Lattice, weights: TermWeights) -> Lattice:
         """A lattice with a column for each term, in the order of the weights."""
         row = self._rows[lattice.utterance]

@@ -1,8 +1,9 @@
-"""Tunes weights on lattices, with the objective that lists use and only two expansions of each.
+"""Tunes weights on lattices, with the objective that lists use and only three expansions of each.
 
 The first expansion finds the best path under a wide range of LM weights, and so a place to start.
 The second keeps the best part of each lattice there. Then, in turn, the best paths under the
 present weights join a pool of candidates, and the weights are tuned on the pool (Och, 2003).
+The third does that again under the tuned weights.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -43,8 +44,6 @@ class Searchable(Protocol):
     def columns(self) -> Sequence[str]: ...
     @property
     def models(self) -> int: ...
-    @property
-    def is_exact(self) -> bool: ...
     def map(
         self, function: Callable[[Lattice], Result], weights: Weights, task: str
     ) -> Iterator[Result]: ...
@@ -62,8 +61,8 @@ def tune_on_lattices(
     def best_part(lattice: Lattice) -> Lattice:
         return prune(lattice, totals(lattice), links=KEPT_LINKS)
 
-    # What a pruned search finds depends on the weights, so it gets a second go with better ones.
-    for _ in range(1 if lattices.is_exact else 2):
+    # The best part depends on the weights, and may lack the paths that show the tuned ones' harm.
+    for _ in range(2):
         kept = list(lattices.map(best_part, weights, "Finding candidates"))
         for _ in range(MOST_ROUNDS):
             before = len(pool)
