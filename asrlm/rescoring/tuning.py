@@ -15,7 +15,7 @@ from asrlm.core.lattice import GRAPH
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
 from asrlm.core.weights import Weights
-from asrlm.rescoring.combiner import combine, softmax
+from asrlm.rescoring.combiner import best_of_each, combine, softmax
 
 # Decoders' scores differ a hundredfold in size, so everything here is measured in spreads: a term's
 # typical standard deviation within a list. At a weight of one spread it counts like the acoustics.
@@ -74,14 +74,23 @@ def tune_weights(
     # An old LM may cancel a new one and leave no slope to follow, so the models also start alone.
     is_column = is_free & (index < len(columns))
     starters = [is_model | is_column, is_model] if is_column.any() else [is_model]
-    results = []
-    for free, start, starter in product(_free_terms(terms, is_free), STARTS, starters):
+
+    def optimum(free: Flags) -> Floats:
         # A term with zeros keeps its veto only while its weight is not exactly 0.
         floor = np.where((lowest == 0) & objective.has_zeros, 1e-3, lowest)
         bounds = list(zip(floor * free, BOUND * free, strict=True))
-        first = start * (starter & free)
-        results.append(minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds))
-    best = weights_at(min(results, key=lambda result: float(result.fun)).x)
+        results = (
+            minimize(loss, start * (starter & free), jac=True, method="L-BFGS-B", bounds=bounds)
+            for start, starter in product(STARTS, starters)
+        )
+        return np.asarray(min(results, key=lambda result: float(result.fun)).x)
+
+    def merit(point: Floats) -> tuple[int, float]:
+        # Counted errors come first: a veto that empties a list flatters the expectation.
+        winners = best_of_each(combine(terms, weights_at(point)), offsets)
+        return int(errors[winners].sum()), loss(point)[0]
+
+    best = weights_at(min(map(optimum, _free_terms(terms, is_free)), key=merit))
     rounded = np.array([float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in best])
     return Weights.from_vector(np.where(is_free, rounded, fixed), columns)
 

@@ -27,6 +27,16 @@ def test_a_model_with_zeros_is_used_only_if_its_veto_helps(write, reference, use
     assert asrlm.rescore(path, lm=model, weights=weights).best["u1"].text == reference
 
 
+def test_a_model_that_rejects_everything_does_not_hide_a_gain():
+    """A word bonus mends rank 1's error, though both have bad rivals close behind them."""
+    rank_1, longer, rivals = (0, 0, 1), (-0.5, 1, 0), [(-0.1, 0, 9), (-0.6, 1, 8)] * 10
+    acoustic, words, errors = np.tile(np.array([rank_1, longer, *rivals, (-9, 0, 9)]).T, 100)
+    terms = np.array([acoustic, acoustic - np.inf, words, 0 * words])
+    weights = tune_weights(terms, ["acoustic"], np.arange(101) * 23, errors.astype(int))
+    assert weights.word_bonus > 0.5
+    assert weights.lm_weights == (0,)
+
+
 @pytest.mark.parametrize("scale", [0.01, 1, 1000])
 def test_planted_weights_are_found_at_any_scale_of_scores(scale):
     acoustic, old_lm, lm, internal_lm, words = np.random.default_rng(0).normal(size=(5, 1500, 8))
