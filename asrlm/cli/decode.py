@@ -80,9 +80,9 @@ def decode(
 ) -> None:
     """Turn sound or a CTC network's emissions into words, with a language model in the search.
 
-    Example: asrlm decode talk.wav --lm model.arpa --lm-weight 0.4 --column-weight spelling=0.4
+    With no dev set to tune on, try --lm-weight 0.4 --column-weight spelling=0.4.
 
-    Tuned weights do better: asrlm decode test/ --lm model.arpa --dev dev/ --dev-ref dev.txt
+    Example: asrlm decode test/ --lm model.arpa --dev dev/ --dev-ref dev.txt
     """
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.lattices.timed_words import write_ctm

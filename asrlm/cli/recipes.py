@@ -1,9 +1,11 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from asrlm.cli.options import Json
+from asrlm.core.notes import note
 
 
 def recipes(
@@ -18,13 +20,15 @@ def recipes(
 
     Example: asrlm recipes librispeech/smoothing -o mine.toml
     """
-    from asrlm.experiment.shipped import copy_recipe, recipe_titles
+    from asrlm.experiment.shipped import copy_recipe, find_recipe, recipe_titles, shipped_data
     from asrlm.formats.structured import to_json
     from asrlm.report.table import Table
 
     if name is not None:
         copy = copy_recipe(name, out)
         print(to_json({"files": [copy]}) if as_json else f"Copied to {copy}")
+        if data := shipped_data(find_recipe(name)):
+            note(f"run it with --data {shlex.quote(str(data))}")
     elif as_json:
         print(to_json({"recipes": recipe_titles()}))
     else:

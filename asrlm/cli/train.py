@@ -69,6 +69,8 @@ def train(
 
     check_output(out, inputs=[*text, vocabulary, held_out])
     _refuse_unused(context, hmm)
+    if prune and any(path.name.isdigit() and not path.exists() for path in text):
+        raise AsrlmError("--prune takes one value", remedy="Part its counts by commas: 0,0,1.")
     reading: dict[str, Any] = {
         "vocabulary": vocabulary,
         "vocabulary_size": vocabulary_size,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from asrlm.core.arrays import Floats
-from asrlm.core.errors import AsrlmError, choose
+from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.nbest import ACOUSTIC
 
 
@@ -47,7 +47,10 @@ class Weights:
     def vector(self, columns: Sequence[str]) -> Floats:
         """In the order of the terms: these columns, the models, words, OOVs."""
         for name in self.column_weights:
-            choose(name, columns, "score column")
+            if name not in columns:
+                remedy = f"{suggest(name, columns)} If the weights were tuned on another kind of "
+                remedy += "input, tune again on this kind."
+                raise AsrlmError(f"unknown score column {quote(name)}", remedy=remedy)
         by_column = [self.column_weights.get(name, float(name == ACOUSTIC)) for name in columns]
         return np.array([*by_column, *self.lm_weights, self.word_bonus, self.oov_penalty])
 

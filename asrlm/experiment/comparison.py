@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import NgramPlan, RowPlan
@@ -12,6 +13,8 @@ from asrlm.experiment.stage import DataSet, Outcome
 from asrlm.metrics.significance import LEVEL, Bootstrap, holm, speakers_of
 from asrlm.report.results import Comparison, Row, System
 from asrlm.rescoring.search_space import first_pass_name
+
+SUSPECT_OOV_RATE = 0.2
 
 Plan = TypeVar("Plan")
 
@@ -68,6 +71,11 @@ def compare_outcomes(
     ]
 
     choice = min(rows, key=lambda row: outcomes[row].dev_wer)
+    if (rate := table[choice].oov_rate) > SUSPECT_OOV_RATE:
+        note(
+            f"{plans[choice].name} lacks {rate:.0%} of the test words; if its text has capitals or "
+            "punctuation, run `asrlm prepare` on it. `asrlm explain` looks for other causes"
+        )
     rivals = [row for row in rows if row != choice]
     against_choice = holm([bootstrap.difference(row, choice).p_value for row in rivals])
     baseline = system(

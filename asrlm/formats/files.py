@@ -153,7 +153,7 @@ def _check_lines(block: TextBlock, path: StrPath, encoding: str) -> int:
 
 
 def _wrong_encoding(path: StrPath, line: int, encoding: str) -> AsrlmError:
-    remedy = "Save it as UTF-8, or name its encoding with --encoding (such as latin-1 or utf-16)."
+    remedy = "Save it as UTF-8, or name its encoding with --encoding (such as cp1252 or utf-16)."
     return AsrlmError(f"not {encoding.upper()} text", path=path, line=line, remedy=remedy)
 
 

@@ -117,6 +117,9 @@ def test_compare_has_the_promised_keys(cli):
         (["compare", "--train", "text.txt", "--order", "2-4", *SETS], "not a whole number"),
         (["stats", "text.txt", "--ref", "ref.txt", "--plot", "new.svg"], "--ref is for hypotheses"),
         (["convert", "m.arpa", "-o", "new"], "which format"),
+        (["train", "text.txt", "-o", "3"], "give --order 3"),
+        (["train", "text.txt", "-o", "new", "--prune", "0", "0", "1"], "by commas"),
+        (["rescore", "-"], "format of a pipe"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_no_output(cli, arguments, message):
@@ -125,6 +128,17 @@ def test_bad_input_exits_2_with_one_line_and_no_output(cli, arguments, message):
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
     assert sorted(Path().iterdir()) == before
+
+
+def test_sound_is_sent_to_decode(cli, write):
+    write("clips/u1.flac", b"fLaC\xff\xfe")
+    for path in ("clips", "clips/u1.flac"):
+        assert "Run `asrlm decode`" in cli("tune", path, "--ref", "ref.txt", "--lm", "m.arpa").err
+
+
+def test_a_copied_demo_recipe_says_where_its_data_is(cli):
+    folder = cli("recipes", "demo/smoothing").err.partition("--data ")[2].strip()
+    assert (Path(folder) / "train.txt.gz").exists()
 
 
 @pytest.mark.parametrize("command", ["tune h.jsonl --ref ref.txt", "rescore h.jsonl --lm-weight 1"])

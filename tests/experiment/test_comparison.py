@@ -87,6 +87,11 @@ def test_a_model_in_memory_is_never_taken_from_the_cache():
     assert first.wer < second.wer
 
 
+def test_raw_prose_is_pointed_to_prepare(caplog):
+    asrlm.compare(train=["Red, fox!"], smoothing="witten-bell", **SETS)
+    assert "asrlm prepare" in caplog.text
+
+
 def test_bad_input_leaves_no_folder(write):
     write("train.txt", b"caf\xe9")
     with pytest.raises(asrlm.AsrlmError, match="not UTF-8"):

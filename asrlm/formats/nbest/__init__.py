@@ -7,7 +7,8 @@ from typing import Protocol
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.nbest import Hypothesis, NBestLists
-from asrlm.formats.files import read_first_lines
+from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
+from asrlm.formats.files import STANDARD_INPUT, read_first_lines
 from asrlm.formats.nbest import (
     csv,
     espnet,
@@ -69,6 +70,12 @@ def formats_of(path: Path, options: ReadOptions) -> list[str]:
 
 
 def _recognise(path: Path, options: ReadOptions) -> str:
+    if str(path) == STANDARD_INPUT or path.is_fifo():
+        remedy = "Name it with --format, as in jsonl, slf, kaldi-lattice or kaldi-lattice-binary."
+        raise AsrlmError("the format of a pipe cannot be recognised", path=path, remedy=remedy)
+    if any(file.suffix.lower() in SOUND_SUFFIXES for file in list_files(path)[0][:1]):
+        remedy = "Run `asrlm decode` on it, and give --save-emissions or --nbest to keep them."
+        raise AsrlmError("this is sound, not hypotheses", path=path, remedy=remedy)
     names = formats_of(path, options)
     if len(names) == 1:
         return names[0]

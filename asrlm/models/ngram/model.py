@@ -106,6 +106,9 @@ class NgramModel:
 
 
 def check_model_name(path: StrPath) -> None:
+    if str(path).isdigit():  # as in lmplz's `-o 3`
+        remedy = f"For the order, give --order {path}. End the name in .asrlm, .arpa or .arpa.gz."
+        raise AsrlmError(f"{path} is no name for a model", remedy=remedy)
     if format_suffix(path) in (".hmm", ".toml"):
         cause = "this name is for another kind of model than an n-gram one"
         raise AsrlmError(cause, path=path, remedy="End the name in .asrlm, .arpa or .arpa.gz.")
