@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 
 import asrlm
-from asrlm.core.nbest import ACOUSTIC, Hypothesis, NBestLists
 from asrlm.core.workspace import bounded_workspace
 from asrlm.experiment.plan import Workshop
 from asrlm.experiment.recipe import read_recipe
@@ -14,6 +13,7 @@ from asrlm.experiment.shipped import find_recipe
 from asrlm.models.mixture.model import Mixture
 from asrlm.rescoring.lists import ListSpace
 from benchmarks.harness import DATA, Row
+from benchmarks.lists import lists_at
 
 NBEST = DATA / "librispeech/nbest"
 EVERY = 10  # of the chapters, which stay whole so that each utterance has its context
@@ -23,13 +23,8 @@ def some_chapters(name: str) -> ListSpace:
     whole = asrlm.read_hypotheses(NBEST / name).lists
     chapters = [utterance.rpartition("-")[0] for utterance in whole.utterances]
     chosen = sorted(set(chapters))[::EVERY]
-    lists = NBestLists.of(
-        Hypothesis(whole.utterances[at], whole.texts[row], {ACOUSTIC: whole.columns[ACOUSTIC][row]})
-        for at, chapter in enumerate(chapters)
-        if chapter in chosen
-        for row in range(whole.offsets[at], whole.offsets[at + 1])
-    )
-    return ListSpace(lists)
+    places = (at for at, chapter in enumerate(chapters) if chapter in chosen)
+    return ListSpace(lists_at(whole, places))
 
 
 def scoring() -> Iterator[Row]:

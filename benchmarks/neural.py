@@ -4,9 +4,9 @@ import sys
 from types import SimpleNamespace
 
 import asrlm
-from asrlm.core.nbest import ACOUSTIC, Hypothesis, NBestLists
 from asrlm.models.pretrained.written_form import written_form
 from benchmarks.harness import DATA, PEERS, WORK, Row, race
+from benchmarks.lists import lists_at
 
 MODEL = "openai-community/gpt2"
 LISTS = DATA / "librispeech/nbest/test_other"
@@ -16,11 +16,7 @@ WEIGHTS = asrlm.Weights(lm_weights=(0.3,))  # the same for both sides, and not t
 
 def gpt2():
     whole = asrlm.read_hypotheses(LISTS).lists
-    lists = NBestLists.of(
-        Hypothesis(whole.utterances[at], whole.texts[row], {ACOUSTIC: whole.columns[ACOUSTIC][row]})
-        for at in range(0, len(whole), EVERY)
-        for row in range(whole.offsets[at], whole.offsets[at + 1])
-    )
+    lists = lists_at(whole, range(0, len(whole), EVERY))
     transcripts = asrlm.read_transcripts(LISTS / "reference.txt")
     references = {utterance: transcripts[utterance] for utterance in lists.utterances}
     text = WORK / "hypotheses.txt"
