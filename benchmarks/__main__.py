@@ -1,13 +1,17 @@
 """`python -m benchmarks [FILE[:JOB]]...` prints one Markdown table of the chosen jobs."""
 
+import compileall
 import importlib
 import sys
+from pathlib import Path
 
 from benchmarks.harness import WORK, print_header, print_row
 
 FILES = ["ngram", "wer", "lattices", "grammar", "neural", "families", "ctc", "scale"]
 
 WORK.mkdir(exist_ok=True)
+# pip has done this for the peers, but does not for an editable install.
+compileall.compile_dir(Path(__file__).parent.parent / "asrlm", quiet=1)
 print_header()
 for choice in sys.argv[1:] or FILES:
     file, _, only = choice.partition(":")

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.arrays import Bytes, Integers
-from asrlm.core.kernels import kernel
+from asrlm.core.kernels import kernel, step_kernel
 
 NEWLINE, SPACE = ord("\n"), ord(" ")
 NOT_LISTED = -1
 HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
-BYTE_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
+HEAD = 16  # bytes
+HEAD_MASKS = np.tril(np.full((HEAD + 1, HEAD), 0xFF, np.uint8), -1).view("<u8")  # by length
+BATCH = 256
 
 
 class Fields(NamedTuple):
@@ -25,7 +27,7 @@ class Fields(NamedTuple):
 
 class SpellingTable(NamedTuple):
     """An open-addressing hash table. Spelling i is `letters[bounds[i]:bounds[i + 1]]`, less the
-    newline that ends it, and `heads[i]` holds its first eight bytes: for most words, all."""
+    newline that ends it, and `heads[i]` holds its first HEAD bytes: for most words, all."""
 
     slots: Integers
     heads: Integers
@@ -63,13 +65,13 @@ def look_up_fields(table: SpellingTable, data: Bytes, starts: Integers, ends: In
 
 def _empty_table(words: int, letters: int) -> SpellingTable:
     slots = np.full(1 << words.bit_length(), NOT_LISTED, np.int32)
-    heads, bounds = np.empty(words, np.uint64), np.zeros(words + 1, np.int64)
+    heads, bounds = np.empty((words + 1, 2), np.uint64), np.zeros(words + 1, np.int64)
     return SpellingTable(slots, heads, bounds, np.empty(letters + 1, np.uint8))
 
 
 def _in_eights(data: Bytes) -> Integers:
-    """The same bytes as 64-bit numbers, with room to read eight from any place."""
-    return np.pad(data, (0, 16 - len(data) % 8)).view("<u8")
+    """The same bytes as 64-bit numbers, with room to read a head from any place."""
+    return np.concatenate((data, np.zeros(HEAD + 16 - len(data) % 8, np.uint8))).view("<u8")
 
 
 @kernel
@@ -90,33 +92,77 @@ def _split(data: Bytes, gaps: Integers) -> tuple[Integers, Integers, Integers]:
 def _find(
     table: SpellingTable, data: Bytes, eights: Integers, starts: Integers, ends: Integers, add: bool
 ) -> Integers:
-    """With `add`, the table starts empty and takes in each new spelling."""
+    """With `add`, the table starts empty and takes in each new spelling.
+
+    Most fields are short and lie in their first slot. A loop with no branch finds those, so that
+    its waits for memory overlap.
+    """
     slots, heads, bounds, letters = table
     ids, size = np.empty(len(starts), np.int32), 0
-    for field in range(len(starts)):
-        start, length = starts[field], ends[field] - starts[field]
-        first, shift = np.uint64(start >> 3), np.uint64(8 * (start & 7))
-        following = eights[first + np.uint64(1)] << np.uint64(1) << (np.uint64(63) - shift)
-        head = (eights[first] >> shift | following) & BYTE_MASKS[min(length, 8)]
-        digest = head * HASH_FACTOR
-        for at in range(8, length):
-            digest = (digest ^ (digest >> np.uint64(29)) ^ data[start + at]) * HASH_FACTOR
-        slot = np.int64((digest >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32))
-        while slots[slot] != NOT_LISTED:
-            found = slots[slot]
-            same = heads[found] == head  # no field holds a zero byte, so a short one ends in `head`
-            if same and length >= 8:
-                same = bounds[found + 1] - bounds[found] == length + 1
-                for at in range(8, length if same else 0):
-                    same &= letters[bounds[found] + at] == data[start + at]
-            if same:
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if add and slots[slot] == NOT_LISTED:
-            for at in range(length):
-                letters[bounds[size] + at] = data[start + at]
-            letters[bounds[size] + length] = NEWLINE
-            heads[size], bounds[size + 1], slots[slot] = head, bounds[size] + length + 1, size
-            size += 1
-        ids[field] = slots[slot]
+    for first in range(0, len(starts), BATCH):
+        batch = range(np.uint64(first), np.uint64(min(first + BATCH, len(starts))))
+        for field in batch:
+            low, high = _head(eights, starts[field], ends[field])
+            found = slots[_slot(_digest(low, high), len(slots))]
+            same = (heads[found, 0] == low) & (heads[found, 1] == high)
+            ids[field] = found if same & (ends[field] - starts[field] < HEAD) else NOT_LISTED
+        for field in batch:
+            if ids[field] != NOT_LISTED:
+                continue
+            start, end = starts[field], ends[field]
+            low, high = _head(eights, start, end)
+            slot = _probe(table, data, start, end, low, high)
+            if add and slots[slot] == NOT_LISTED:
+                for at in range(end - start):
+                    letters[bounds[size] + at] = data[start + at]
+                bounds[size + 1] = bounds[size] + end - start + 1
+                letters[bounds[size + 1] - 1] = NEWLINE
+                heads[size, 0], heads[size, 1], slots[slot] = low, high, size
+                size += 1
+            ids[field] = slots[slot]
     return ids
+
+
+@step_kernel
+def _probe(
+    table: SpellingTable, data: Bytes, start: int, end: int, low: np.uint64, high: np.uint64
+) -> np.int64:
+    """The slot that holds a field, or the empty one where it belongs."""
+    slots, heads, bounds, letters = table
+    digest = _digest(low, high)
+    for at in range(start + HEAD, end):
+        digest = _digest(digest, np.uint64(data[at]))
+    slot = np.int64(_slot(digest, len(slots)))
+    while slots[slot] != NOT_LISTED:
+        found = slots[slot]
+        # No field holds a zero byte, so a short one ends within its head.
+        same = (heads[found, 0] == low) & (heads[found, 1] == high)
+        if same and end - start >= HEAD:
+            same = bounds[found + 1] - bounds[found] == end - start + 1
+            for at in range(HEAD, end - start if same else 0):
+                same &= letters[bounds[found] + at] == data[start + at]
+        if same:
+            break
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@step_kernel
+def _head(eights: Integers, start: int, end: int) -> tuple[np.uint64, np.uint64]:
+    """A field's first HEAD bytes as two numbers, filled up with zeros."""
+    one, at, shift = np.uint64(1), np.uint64(start >> 3), np.uint64(8 * (start & 7))
+    back, length = np.uint64(63) - shift, np.uint64(min(end - start, HEAD))
+    low = eights[at] >> shift | eights[at + one] << one << back
+    high = eights[at + one] >> shift | eights[at + one + one] << one << back
+    return low & HEAD_MASKS[length, 0], high & HEAD_MASKS[length, 1]
+
+
+@step_kernel
+def _digest(old: np.uint64, new: np.uint64) -> np.uint64:
+    mixed = old * HASH_FACTOR
+    return (mixed ^ mixed >> np.uint64(29) ^ new) * HASH_FACTOR
+
+
+@step_kernel
+def _slot(digest: np.uint64, slots: int) -> np.uint64:
+    return (digest >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32)

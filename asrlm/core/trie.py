@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Integers, slices
+from asrlm.core.arrays import Integers, slices, stable_order
 from asrlm.core.kernels import kernel, parallel_map, step_kernel
 from asrlm.core.vocabulary import START_ID
 from asrlm.core.workspace import IN_MEMORY, Workspace
@@ -104,14 +104,35 @@ def find_children(trie: Trie, contexts: Integers, words: Integers) -> Integers:
 
 
 def match_ngrams(trie: Trie, stream: Integers) -> Integers:
-    """Row n - 1 has the entry of the n-gram that ends at each token of the stream, or ABSENT."""
+    """Row n - 1 has the entry of the n-gram that ends at each token of the stream, or ABSENT.
+
+    N-grams are looked up in order of their first word, so that searches which read the same part
+    of the trie follow each other. The longer the stream, the more that saves.
+    """
     entries = np.full((trie.order, len(stream)), ABSENT, np.int32)
     entries[0] = stream
-    starts = np.flatnonzero(stream == START_ID)
-    for row in range(1, trie.order):
-        entries[row, 1:] = find_children(trie, entries[row - 1, :-1], stream[1:])
-        entries[row, starts] = ABSENT  # no n-gram reaches into the sentence before
+    ends: Integers = stable_order(stream).astype(np.int32)
+    found = entries[0].take(ends)
+    for row in entries[1:]:
+        ends, contexts, words = _step_on(entries[0], ends, found)
+        found = find_children(trie, contexts, words)
+        row[ends] = found
     return entries
+
+
+@kernel
+def _step_on(
+    stream: Integers, ends: Integers, entries: Integers
+) -> tuple[Integers, Integers, Integers]:
+    """The matches that may grow by a word: their new ends, their entries, and those words."""
+    new_ends, contexts, words = np.empty_like(ends), np.empty_like(ends), np.empty_like(ends)
+    kept = 0
+    for match in range(len(ends)):  # with no branch: what is not kept is overwritten
+        end = ends[match] + 1
+        word = stream[end] if end < len(stream) else START_ID
+        new_ends[kept], contexts[kept], words[kept] = end, entries[match], word
+        kept += (entries[match] != ABSENT) & (word != START_ID)  # no n-gram spans two sentences
+    return new_ends[:kept], contexts[:kept], words[:kept]
 
 
 def suffix_links(trie: Trie, workspace: Workspace = IN_MEMORY) -> Integers:

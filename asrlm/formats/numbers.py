@@ -7,7 +7,7 @@ import numpy as np
 
 from asrlm.core.arrays import Bytes
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.kernels import kernel
+from asrlm.core.kernels import step_kernel
 
 MINUS, PLUS, POINT, ZERO, LETTER_E = b"-+.0e"
 LOWER_CASE = 0x20
@@ -34,16 +34,17 @@ def parse_score(text: str, path: StrPath, line: int, factor: float = 1.0) -> flo
     return score
 
 
-@kernel
+@step_kernel
 def parse_decimal(data: Bytes, at: int, end: int) -> float:
     """A decimal number or an infinity; NaN for anything else."""
     sign = -1.0 if data[at] == MINUS else 1.0
     at += data[at] == MINUS or data[at] == PLUS
     first, digits, exponent, point = at, 0.0, 0, -1
     while at < end:
-        if ZERO <= data[at] <= ZERO + 9:
-            digits = digits * 10 + (data[at] - ZERO)
-        elif data[at] == POINT and point < 0:
+        byte = data[np.uint64(at)]
+        if ZERO <= byte <= ZERO + 9:
+            digits = digits * 10 + (byte - ZERO)
+        elif byte == POINT and point < 0:
             point = at
         else:
             break

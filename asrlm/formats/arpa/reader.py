@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -14,11 +15,11 @@ from asrlm.core.corpus import WordIds
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.fields import spelling_table
 from asrlm.core.kernels import parallel_map
-from asrlm.core.ngram_rows import NgramRows, RepeatedNgramError, build_tables
+from asrlm.core.ngram_rows import NgramRows, RepeatedNgramError, add_order, unigram_tables
 from asrlm.core.ngram_tables import NgramData
 from asrlm.core.notes import note
 from asrlm.core.vocabulary import END, MARKERS, START, START_ID, UNKNOWN, Vocabulary, canonical
-from asrlm.formats.arpa.rows import ParsedRows, parse_ngrams, parse_unigrams
+from asrlm.formats.arpa.rows import parse_ngrams, parse_unigrams
 from asrlm.formats.files import UTF8, TextBlock, read_blocks
 
 REMAKE = "The file is damaged or was edited; copy or make it again."
@@ -35,7 +36,7 @@ class _Piece(NamedTuple):
 
 def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
     declared: dict[int, tuple[int, int]] = {}  # order -> count, and the line that states it
-    sections: list[ParsedRows] = []
+    found: list[int] = []  # the rows of each section
     for order, pieces in groupby(_split_sections(path, encoding), key=lambda piece: piece.order):
         blocks = (piece.block for piece in pieces)
         if order == 0:
@@ -44,28 +45,35 @@ def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
         elif order == 1:
             rows, spellings = _read_unigrams(blocks, path)
             vocabulary, word_ids = _number_words(spellings)
-            table = spelling_table(spellings)
-            sections.append(_join([rows], word_ids))
+            unigrams = spelling_table(spellings)
+            with _refusing_repeats(vocabulary, path):
+                tables = unigram_tables(rows._replace(words=word_ids[rows.words]), len(vocabulary))
+            tables.log_probabilities[START_ID] = -np.inf  # never predicted, whatever the file says
+            found.append(len(rows.words))
         else:
-            parse = partial(parse_ngrams, order=order, unigrams=table, path=path)
-            sections.append(_join(parallel_map(parse, blocks), word_ids))
-    _check_counts(declared, sections, path)
+            parse = partial(parse_ngrams, order=order, unigrams=unigrams, ids=word_ids, path=path)
+            parsed = list(parallel_map(parse, blocks))
+            found.append(sum(len(rows.words) for rows in parsed))
+            with _refusing_repeats(vocabulary, path):
+                tables = add_order(tables, parsed)
+            del parsed
+    _check_counts(declared, found, path)
     listed = {MARKERS[word] for word in word_ids[word_ids < len(MARKERS)]}
     _check_markers(listed, path)
-
-    unigrams, *longer = (
-        NgramRows(rows.words, rows.log_probabilities, rows.backoffs) for rows in sections
-    )
-    try:
-        tables, added = build_tables([_complete_unigrams(unigrams, len(vocabulary)), *longer])
-    except RepeatedNgramError as error:
-        rows = sections[error.order - 1]
-        ngram = " ".join(vocabulary[word] for word in rows.words[error.row])
-        cause, line = f"{quote(ngram)} is listed twice", int(rows.lines[error.row])
-        raise AsrlmError(cause, path=path, line=line, remedy="Keep one of the rows.") from None
-    if added:
+    if added := len(tables.trie.words) - len(vocabulary) - sum(found[1:]):
         note(f"{path}: {added:,} missing context(s) added, so the n-grams that need them are kept")
+    tables = tables._replace(backoffs=tables.backoffs[: tables.trie.level_starts[-2]])
     return NgramData(vocabulary, tables, UNKNOWN in listed)
+
+
+@contextmanager
+def _refusing_repeats(vocabulary: Vocabulary, path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except RepeatedNgramError as error:
+        cause = f"{quote(' '.join(vocabulary[word] for word in error.words))} is listed twice"
+        remedy = "Keep one of the rows."
+        raise AsrlmError(cause, path=path, line=error.line, remedy=remedy) from None
 
 
 def _split_sections(path: StrPath, encoding: str) -> Iterator[_Piece]:
@@ -126,14 +134,12 @@ def _read_counts(block: TextBlock, declared: dict[int, tuple[int, int]], path: S
         raise AsrlmError(cause, path=path, line=line, remedy=remedy)
 
 
-def _check_counts(
-    declared: dict[int, tuple[int, int]], sections: list[ParsedRows], path: StrPath
-) -> None:
-    if not sections:
+def _check_counts(declared: dict[int, tuple[int, int]], rows: list[int], path: StrPath) -> None:
+    if not rows:
         raise AsrlmError("the model has no \\1-grams: section", path=path, remedy=REMAKE)
-    for order in range(1, max(len(declared), len(sections)) + 1):
+    for order in range(1, max(len(declared), len(rows)) + 1):
         count, line = declared.get(order, (0, None))
-        found = len(sections[order - 1].words) if order <= len(sections) else 0
+        found = rows[order - 1] if order <= len(rows) else 0
         if found != count:
             name = {1: "unigrams", 2: "bigrams", 3: "trigrams"}.get(order, f"{order}-grams")
             cause = f"{count:,} {name} declared, {found:,} found"
@@ -149,12 +155,12 @@ def _check_markers(listed: set[str], path: StrPath) -> None:
         note(f"{path}: the model has no {UNKNOWN}, so an unknown word has probability zero")
 
 
-def _read_unigrams(blocks: Iterable[TextBlock], path: StrPath) -> tuple[ParsedRows, list[str]]:
+def _read_unigrams(blocks: Iterable[TextBlock], path: StrPath) -> tuple[NgramRows, list[str]]:
     places, parts = WordIds(), []
     for block in blocks:
         rows, spellings = parse_unigrams(block, path)
         parts.append(rows._replace(words=places.of(spellings)[rows.words]))
-    return _join(parts, np.arange(len(places), dtype=np.int32)), list(places)
+    return NgramRows.join(parts), list(places)
 
 
 def _number_words(spellings: list[str]) -> tuple[Vocabulary, Integers]:
@@ -164,20 +170,3 @@ def _number_words(spellings: list[str]) -> tuple[Vocabulary, Integers]:
         [word if canonical(word) in present else canonical(word) for word in spellings]
     )
     return Vocabulary(word_ids), ids
-
-
-def _join(parts: Iterable[ParsedRows], word_ids: Integers) -> ParsedRows:
-    renumbered = (rows._replace(words=word_ids.take(rows.words)) for rows in parts)
-    return ParsedRows._make(map(np.concatenate, zip(*renumbered, strict=True)))
-
-
-def _complete_unigrams(rows: NgramRows, size: int) -> NgramRows:
-    """Put the unigrams in order of id. `<s>` is never predicted, whatever the file gives it."""
-    ids = rows.words[:, 0]
-    repeats = np.setdiff1d(np.arange(len(ids)), np.unique(ids, return_index=True)[1])
-    if len(repeats):
-        raise RepeatedNgramError(1, int(repeats[0]))
-    log_probabilities, backoffs = np.full(size, -np.inf, np.float32), np.zeros(size, np.float32)
-    log_probabilities[ids], backoffs[ids] = rows.log_probabilities, rows.backoffs
-    log_probabilities[START_ID] = -np.inf
-    return NgramRows(np.arange(size, dtype=np.int32)[:, None], log_probabilities, backoffs)

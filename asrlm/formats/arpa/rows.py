@@ -1,7 +1,5 @@
 """Parses a block of ARPA rows in compiled code."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from asrlm.core.arrays import Bytes, Floats, Integers
@@ -15,6 +13,7 @@ from asrlm.core.fields import (
     split_fields,
 )
 from asrlm.core.kernels import kernel
+from asrlm.core.ngram_rows import NgramRows
 from asrlm.formats.arpa import LN_10, LOG10_ZERO
 from asrlm.formats.files import TextBlock
 from asrlm.formats.numbers import parse_decimal
@@ -22,37 +21,29 @@ from asrlm.formats.numbers import parse_decimal
 FINE, BAD_SHAPE, BAD_PROBABILITY, BAD_BACKOFF = range(4)
 
 
-class ParsedRows(NamedTuple):
-    """The rows of a block. `words` are places in the list of unigrams, and logs are natural."""
-
-    words: Integers
-    log_probabilities: Floats
-    backoffs: Floats
-    lines: Integers
-
-
-def parse_unigrams(block: TextBlock, path: StrPath) -> tuple[ParsedRows, list[str]]:
+def parse_unigrams(block: TextBlock, path: StrPath) -> tuple[NgramRows, list[str]]:
     """The rows, with `words` as places in the list that comes with them."""
     data, spans, numbers = _parse(block, 1, path)
     ids, spellings = number_fields(data, spans[0], spans[1])
-    return ParsedRows(ids[:, None], *numbers), spellings
+    return NgramRows(ids[:, None], *numbers), spellings
 
 
 def parse_ngrams(
-    block: TextBlock, order: int, unigrams: SpellingTable, path: StrPath
-) -> ParsedRows:
+    block: TextBlock, order: int, unigrams: SpellingTable, ids: Integers, path: StrPath
+) -> NgramRows:
+    """The rows, sorted by first word. `ids` has the word id for each place among the unigrams."""
     data, spans, numbers = _parse(block, order, path)
-    ids = look_up_fields(unigrams, data, spans[0], spans[1])
-    rows = ParsedRows(ids.reshape(-1, order), *numbers)
-    if ids.min(initial=0) == NOT_LISTED:
-        start, end = spans[:, ids.argmin()]
+    places = look_up_fields(unigrams, data, spans[0], spans[1])
+    rows = NgramRows(places.reshape(-1, order), *numbers)
+    if places.min(initial=0) == NOT_LISTED:
+        start, end = spans[:, places.argmin()]
         raise AsrlmError(
             f"the word {quote(data[start:end].tobytes().decode())} is not among the unigrams",
             path=path,
-            line=int(rows.lines[ids.argmin() // order]),
+            line=int(rows.lines[places.argmin() // order]),
             remedy="Mend the line, or make the model again.",
         )
-    return rows
+    return rows._replace(words=ids.take(rows.words)).by_first_word()
 
 
 def _parse(

@@ -26,7 +26,7 @@ from asrlm.formats.arpa.writer import write_arpa
 from asrlm.formats.binary_model import write_binary_model
 from asrlm.formats.files import COMPRESSED_SUFFIXES, format_suffix
 
-TOKENS_PER_BLOCK = 1 << 15
+TOKENS_PER_BLOCK = 1 << 19
 
 
 class NgramModel:

@@ -2,11 +2,14 @@
 
 import math
 import random
+from itertools import product
 
 import pytest
 from xopen import xopen
 
 import asrlm
+from asrlm.core import ngram_rows
+from asrlm.formats import files
 
 NO_UNKNOWN, NO_CONTEXT = "has no <unk>", "missing context"
 NOTES = {
@@ -45,12 +48,8 @@ def backed_off(rows, ngram):
     return rows.get(ngram[:-1], (0, 0))[1] + backed_off(rows, ngram[1:])
 
 
-@pytest.mark.parametrize("name", NOTES)
-def test_a_dialect_loads_and_scores_by_the_rule(name, shared, caplog):
-    path = shared / "formats/arpa" / name
+def check_scores(path):
     model, (rows, order) = asrlm.load_model(path), rows_of(path)
-    assert [kind for kind in (NO_UNKNOWN, NO_CONTEXT) if kind in caplog.text] == NOTES[name]
-
     rng = random.Random(0)
     phrases = [[word for word in ngram if word not in ("<s>", "</s>")] for ngram in rows]
     sentences = phrases[-300:] + [rng.choice(phrases) + rng.choice(phrases) for _ in range(300)]
@@ -60,6 +59,32 @@ def test_a_dialect_loads_and_scores_by_the_rule(name, shared, caplog):
         ngrams = [tokens[max(end - order, 0) : end] for end in range(2, len(tokens) + 1)]
         expected.append(sum(backed_off(rows, ngram) for ngram in ngrams) * math.log(10))
     assert model.score(list(map(" ".join, sentences))) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", NOTES)
+def test_a_dialect_loads_and_scores_by_the_rule(name, shared, caplog):
+    check_scores(shared / "formats/arpa" / name)
+    assert [kind for kind in (NO_UNKNOWN, NO_CONTEXT) if kind in caplog.text] == NOTES[name]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_rows_in_any_order_and_with_any_gaps_score_by_the_rule(seed, write, monkeypatch, caplog):
+    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 150)
+    monkeypatch.setattr(ngram_rows, "ROWS_PER_RANGE", 5)
+    rng, words = random.Random(seed), [*"abcdef", "<s>", "</s>"]
+    levels = [[(word,) for word in words]]
+    for order in range(2, 6):
+        possible = list(product(words[:-1], *[words[:-2]] * (order - 2), [*words[:-2], "</s>"]))
+        levels.append(rng.sample(possible, rng.choice([0, 3, 40])))
+    text = "\\data\\\n" + "".join(f"ngram {n}={len(rows)}\n" for n, rows in enumerate(levels, 1))
+    for order, rows in enumerate(levels, 1):
+        text += f"\\{order}-grams:\n"
+        text += "".join(f"{-rng.random()} {' '.join(row)} {-rng.random()}\n" for row in rows)
+
+    check_scores(write("m.arpa", text + "\\end\\\n"))
+    listed = {row for rows in levels for row in rows}
+    missing = {row[:end] for row in listed for end in range(1, len(row))} - listed
+    assert (f": {len(missing)} {NO_CONTEXT}" in caplog.text) == bool(missing)
 
 
 def test_the_cost_that_kaldi_states(shared):
