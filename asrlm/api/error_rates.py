@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from asrlm.core.errors import AsrlmError
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.files import UTF8
+from asrlm.formats.mismatches import note_mismatches
 from asrlm.formats.sources import (
     TranscriptSource,
     is_path,
-    note_apostrophes,
     open_transcripts,
     paired_in_order,
 )
@@ -90,7 +90,7 @@ def open_sides(
         systems = [without_padding(system, len(references)) for system in systems]
         if settings.missing == "error":
             systems = [paired_in_order(system, references) for system in systems]
-    if not settings.normalisation:  # any step straightens them
+    if not settings.normalisation:  # who normalises has seen to these
         for system in systems:
-            note_apostrophes(references, system)
+            note_mismatches(references, system)
     return references, systems

@@ -8,11 +8,10 @@ from typing import TypeGuard
 
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts, check_pairing
-from asrlm.core.vocabulary import fold
 from asrlm.formats import nbest, transcripts
 from asrlm.formats.files import STANDARD_INPUT, UTF8, TextBlock, check_exists
+from asrlm.formats.mismatches import note_mismatches
 from asrlm.formats.text import parse_sentences, read_sentences, without_markers
 from asrlm.formats.transcripts.lines import without_padding
 
@@ -22,7 +21,6 @@ TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]
 ONLY_TRANSCRIPTS = transcripts.FORMATS.keys() - nbest.FORMATS.keys()
 _SUFFIX = r"\.(?i:txt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|[ct]sv|ref|hyp)"
 _FILE_NAME = re.compile(rf"[^\s<]*/[^\s>]*|(\S+|[^/\n]*/.*){_SUFFIX}")
-_CURLY_APOSTROPHE = re.compile(r"\w\N{RIGHT SINGLE QUOTATION MARK}\w")
 
 
 def is_path(source: object) -> TypeGuard[StrPath]:
@@ -104,7 +102,7 @@ def open_references(
     if format == "plain":
         references = paired_in_order(references, first_pass)
     check_pairing(references, first_pass, missing)
-    note_apostrophes(references, first_pass)
+    note_mismatches(references, first_pass)
     return references
 
 
@@ -117,15 +115,3 @@ def paired_in_order(plain: Transcripts, partners: Transcripts) -> Transcripts:
             remedy="Give one line for each, in the same order, and a blank one for no words.",
         )
     return replace(plain, utterances=partners.utterances)
-
-
-def note_apostrophes(references: Transcripts, output: Transcripts) -> None:
-    """Word processors curl them, and the two kinds look alike."""
-    for curly, straight in ((references, output), (output, references)):
-        words = list(filter(_CURLY_APOSTROPHE.search, curly.texts.words))
-        others = set(map(fold, straight.texts.words)) if words else ()
-        for word in words:
-            if fold(twin := word.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")) in others:
-                where = curly.path or "one side"
-                note(f"{where}: {word} has a curly apostrophe, so it does not match {twin}")
-                return

@@ -147,14 +147,6 @@ def test_a_librispeech_folder_may_hold_stray_copies(write, tmp_path):
     assert dict(asrlm.read_transcripts(tmp_path / "d")) == {"1-2-0": "A"}
 
 
-def test_curly_apostrophes_against_straight_ones_get_a_note(write, cli):
-    ref = write("r", "u1 Don\N{RIGHT SINGLE QUOTATION MARK}t\n")
-    lists, output = write("l.csv", "id,text,score\nu1,DON'T,0\n"), write("h", "u1 DON'T\n")
-    for command in (("wer", ref, output), ("wer", output, ref), ("rescore", lists, "--ref", ref)):
-        assert "curly apostrophe" in cli(*command).err
-    assert cli("wer", ref, ref).err == cli("wer", ref, output, "--normalise", "tags").err == ""
-
-
 @pytest.mark.parametrize("text", ["u1\tred\tfox\nu2\ta,\tb\n", "u1\t\tred fox\nu2\t\ta, b\n"])
 def test_tabs_for_spaces_make_no_table(text, write):
     assert dict(asrlm.read_transcripts(write("r", text))) == {"u1": "red fox", "u2": "a, b"}
