@@ -24,6 +24,8 @@ from asrlm.formats.nbest import (
 from asrlm.formats.nbest.folders import first_lines_of, list_files
 from asrlm.formats.options import ReadOptions
 
+DECODE_IT = "Run `asrlm decode` on it, and give --save-emissions or --nbest to keep them."
+
 
 class NBestFormat(Protocol):
     def recognises(self, path: Path, head: str) -> bool:
@@ -73,13 +75,13 @@ def _recognise(path: Path, options: ReadOptions) -> str:
     if str(path) == STANDARD_INPUT or path.is_fifo():
         remedy = "Name it with --format, as in jsonl, slf, kaldi-lattice or kaldi-lattice-binary."
         raise AsrlmError("the format of a pipe cannot be recognised", path=path, remedy=remedy)
-    if any(file.suffix.lower() in SOUND_SUFFIXES for file in list_files(path)[0][:1]):
-        remedy = "Run `asrlm decode` on it, and give --save-emissions or --nbest to keep them."
-        raise AsrlmError("this is sound, not hypotheses", path=path, remedy=remedy)
-    names = formats_of(path, options)
+    is_sound = path.suffix.lower() in SOUND_SUFFIXES and path.is_file()
+    names = [] if is_sound else formats_of(path, options)
     if len(names) == 1:
         return names[0]
     for file in list_files(path)[0][:1]:
+        if file.suffix.lower() in SOUND_SUFFIXES:
+            raise AsrlmError("this is sound, not hypotheses", path=path, remedy=DECODE_IT)
         read_first_lines(file, encoding=options.encoding)  # to report a fault of the file itself
     head = first_lines_of(path, options.encoding)
     found = f"it starts with {quote(head.splitlines()[0])}" if head else "nothing to read"

@@ -68,6 +68,16 @@ def test_the_old_lm_comes_out_of_the_graph_costs(shared):
     assert parts["graph"] == pytest.approx([0] * 400, abs=0.01)  # these graphs hold only the LM
 
 
+def test_sound_is_sent_to_decode_unless_lists_lie_beside_it(write):
+    sound = write("sound/a.wav", b"RIFF\0\0")
+    for path in (sound, sound.parent):
+        with pytest.raises(AsrlmError, match=r"this is sound.*asrlm decode"):
+            read(path)
+    folder = saved(WITH_TWO_COLUMNS["kaldi"], write)
+    (folder / "a.wav").write_bytes(sound.read_bytes())
+    assert len(read(folder).texts) == len(ROWS)
+
+
 def test_what_is_left_of_a_graph_cost_takes_the_first_lm_weight(write, cli, model_m):
     path = saved(WITH_TWO_COLUMNS["kaldi"], write)
     swapped = ["--old-lm", model_m, "--lm", model_m, "--lm-weight", 3]
