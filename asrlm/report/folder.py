@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from asrlm.core.errors import list_some
+from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.files import write_text
 from asrlm.formats.structured import plain, write_json
@@ -31,7 +33,9 @@ def write_results(folder: Path, results: Results) -> None:
     ):
         place = folder / name if len(results.conditions) > 1 else folder
         systems = [comparison.first_pass, comparison.oracle, *comparison.rows]
-        for stem, system in zip(file_names(s.name for s in systems), systems, strict=True):
+        stems = file_names(system.name for system in systems)
+        _note_leftovers(place, stems)
+        for stem, system in zip(stems, systems, strict=True):
             transcripts = Transcripts(system.aligned.utterances, system.aligned.hypotheses)
             write_transcripts(place / "transcripts" / f"{stem}.txt", transcripts)
             if isinstance(system, Row):
@@ -40,6 +44,12 @@ def write_results(folder: Path, results: Results) -> None:
     write_text(folder / "results.md", results_markdown(results))
     write_json(folder / "results.json", results_document(results))
     write_report(folder, results)
+
+
+def _note_leftovers(place: Path, stems: list[str]) -> None:
+    """They may be all that is left of a long run, so they are not deleted."""
+    if others := sorted({file.stem for file in place.glob("transcripts/*.txt")} - set(stems)):
+        note(f"{place} also holds the files of rows that this run lacks: {list_some(others)}")
 
 
 def write_report(folder: Path, results: Results) -> None:

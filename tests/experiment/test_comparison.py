@@ -38,6 +38,14 @@ def test_a_row_is_what_the_single_steps_give():
     assert row.p_value == pytest.approx(4 / 10_001)  # the least possible, times four rows
 
 
+def test_the_files_of_a_row_that_is_gone_are_kept_and_named(caplog):
+    for order in (1, 1, 2):
+        assert "lacks" not in caplog.text
+        asrlm.compare(train="train.txt", smoothing="katz", order=order, out="out", **SETS)
+    assert "rows that this run lacks: 'katz-1-gram'" in caplog.text
+    assert Path("out/transcripts/katz-1-gram.txt").exists()
+
+
 def test_the_verdict_names_the_choice_of_dev_and_its_equals():
     comparison = asrlm.compare(
         train="train.txt", smoothing=["absolute", "kneser-ney"], order=[1, 2], **SETS
