@@ -63,3 +63,8 @@ def import_extra(module: str, *, extra: str) -> ModuleType:
             f"this needs the package {module}, which cannot be imported",
             remedy=f"Install it with: pip install 'asrlm[{extra}]'",
         ) from error
+    except OSError as error:  # as when torchaudio is built for CUDA, and torch for the CPU
+        raise AsrlmError(
+            f"the package {module} is installed, but does not load ({error})",
+            remedy="Install it again, from the same source as the packages that it builds on.",
+        ) from error
