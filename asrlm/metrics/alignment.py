@@ -14,6 +14,7 @@ from asrlm.core.arrays import Bytes, Integers, offsets_of, slices
 from asrlm.core.corpus import Corpus, WordIds
 from asrlm.core.errors import AsrlmError, choose
 from asrlm.core.kernels import kernel, parallel_map, step_kernel
+from asrlm.core.progress import progress
 from asrlm.core.vocabulary import fold
 from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION, cheapest_edit
 
@@ -166,11 +167,13 @@ def _align_in_band(reference: Integers, hypothesis: Integers, costs: Costs, stra
         table[0, 0] = min(table[0, 0], lefts.get((i, j), zeros)[0])
         _fill(table, reference[i : i + TILE], hypothesis[j : j + TILE], costs)
 
-    for i in range(0, len(reference), TILE):
-        first = max(i + min(shift, 0) - stray, 0) // TILE * TILE
-        for j in range(first, min(i + TILE + max(shift, 0) + stray, len(hypothesis)), TILE):
-            fill(i, j)
-            tops[i + TILE, j], lefts[i, j + TILE] = table[-1].copy(), table[:, -1].copy()
+    with progress("Aligning", len(reference)) as advance:
+        for i in range(0, len(reference), TILE):
+            first = max(i + min(shift, 0) - stray, 0) // TILE * TILE
+            for j in range(first, min(i + TILE + max(shift, 0) + stray, len(hypothesis)), TILE):
+                fill(i, j)
+                tops[i + TILE, j], lefts[i, j + TILE] = table[-1].copy(), table[:, -1].copy()
+            advance(min(TILE, len(reference) - i))
 
     backwards, done = np.empty(len(reference) + len(hypothesis), np.uint8), 0
     i, j = len(reference), len(hypothesis)
