@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -72,6 +73,7 @@ class _Bars:
 
     def __init__(self) -> None:
         self._display: Progress | None = None
+        self._lock = threading.Lock()  # tasks start and end on any thread
 
     @contextmanager
     def task(self, description: str, total: float | None) -> Iterator[Advance]:
@@ -79,20 +81,22 @@ class _Bars:
 
         def advance(amount: float) -> None:
             nonlocal done, bar
-            done += amount
-            if bar is None and time.monotonic() >= due:
-                bar = self._started().add_task(description, total=total)
-            if bar is not None:
-                self._started().update(bar, completed=done)
+            with self._lock:
+                done += amount
+                if bar is None and time.monotonic() >= due:
+                    bar = self._started().add_task(description, total=total)
+                if bar is not None:
+                    self._started().update(bar, completed=done)
 
         try:
             yield advance
         finally:
-            if bar is not None and self._display is not None:
-                self._display.remove_task(bar)
-                if not self._display.tasks:
-                    self._display.stop()
-                    self._display = None
+            with self._lock:
+                if bar is not None and self._display is not None:
+                    self._display.remove_task(bar)
+                    if not self._display.tasks:
+                        self._display.stop()
+                        self._display = None
 
     def _started(self) -> "Progress":
         from rich import progress
