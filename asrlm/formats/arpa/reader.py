@@ -23,6 +23,7 @@ from asrlm.formats.arpa.rows import parse_ngrams, parse_unigrams
 from asrlm.formats.files import UTF8, TextBlock, read_blocks
 
 REMAKE = "The file is damaged or was edited; copy or make it again."
+TOO_HIGH = f"the order is above the limit of {limits.ORDER}"
 COUNT = re.compile(r"ngram\s*(\d{1,9})\s*=\s*(\d{1,30})", re.IGNORECASE)
 IRSTLM_OWN = re.compile(r"\s*([iq]ARPA)\s")  # laid out as ARPA, with other numbers
 
@@ -99,6 +100,8 @@ def _split_sections(path: StrPath, encoding: str) -> Iterator[_Piece]:
             if order and title != f"\\{order}-grams:":
                 cause = f"expected \\{order}-grams: or \\end\\, but found {quote(title)}"
                 raise AsrlmError(cause, path=path, line=line - 1, remedy=REMAKE)
+            if order > limits.ORDER:
+                raise AsrlmError(TOO_HIGH, path=path, line=line - 1, remedy="Use a lower one.")
         if order >= 0:
             yield _Piece(order, TextBlock(line, text[start:]))
     if order < 0:
@@ -124,7 +127,7 @@ def _read_counts(block: TextBlock, declared: dict[int, tuple[int, int]], path: S
         if not match or int(match[1]) != len(declared) + 1:
             cause = f"expected `ngram {len(declared) + 1}=COUNT`, but found {quote(text)}"
         elif int(match[1]) > limits.ORDER:
-            cause, remedy = f"the order is above the limit of {limits.ORDER}", "Use a lower one."
+            cause, remedy = TOO_HIGH, "Use a lower one."
         elif int(match[2]) + sum(count for count, _ in declared.values()) > limits.NGRAMS:
             cause = f"{int(match[2]):,} n-grams declared, but the limit is {limits.NGRAMS:,} in all"
             remedy = "Mend the header, or prune the model."

@@ -62,6 +62,10 @@ def test_a_model_without_unknown_is_written_without_it(write, tmp_path):
         (gzip.compress(M.encode())[:-20], "cut off"),
         (M.replace("2=3", "2=4"), "line 3: 4 bigrams declared, 3 found"),
         (M.replace("2=3", f"2={10**12}"), "line 3: .* the limit"),
+        (
+            M.replace("\\end", "".join(f"\\{n}-grams:\n" for n in range(3, 2000)) + "\\end"),
+            "the order is above the limit",
+        ),
         *(
             (M.replace("-0.3\tred", f"{number}\tred"), "line 14: .* not a log probability")
             for number in ("0.3", "nan", "inf", "-0,3", "-", "-.", "-1e", "-1.2.3", "-infx")
