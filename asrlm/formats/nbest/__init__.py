@@ -79,9 +79,10 @@ def _recognise(path: Path, options: ReadOptions) -> str:
     names = [] if is_sound else formats_of(path, options)
     if len(names) == 1:
         return names[0]
-    for file in list_files(path)[0][:1]:
-        if file.suffix.lower() in SOUND_SUFFIXES:
-            raise AsrlmError("this is sound, not hypotheses", path=path, remedy=DECODE_IT)
+    lists, others = list_files(path)
+    if any(file.suffix.lower() in SOUND_SUFFIXES for file in lists + others):
+        raise AsrlmError("this is sound, not hypotheses", path=path, remedy=DECODE_IT)
+    for file in lists[:1]:
         read_first_lines(file, encoding=options.encoding)  # to report a fault of the file itself
     head = first_lines_of(path, options.encoding)
     found = f"it starts with {quote(head.splitlines()[0])}" if head else "nothing to read"

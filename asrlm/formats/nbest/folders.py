@@ -6,6 +6,7 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, list_some, quote
 from asrlm.core.notes import note
+from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
 from asrlm.formats.files import (
     COMPRESSED_SUFFIXES,
     check_exists,
@@ -23,13 +24,13 @@ REDO = "The folder is incomplete or mixes two runs; copy or decode it again."
 
 
 def list_files(path: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's files with the commonest suffix, and the others, such as a README."""
+    """A folder's files with the commonest suffix, and the others, such as a README or sound."""
     check_exists(path)
     if not path.is_dir():
         return [path], []
     files = sorted(f for f in path.iterdir() if f.is_file() and not f.name.startswith("."))
     by_suffix = defaultdict(list)
-    for file in files:
+    for file in [f for f in files if f.suffix.lower() not in SOUND_SUFFIXES] or files:
         by_suffix[format_suffix(file) if format_suffix(file) in LIST_SUFFIXES else ""].append(file)
     kinds = [kind for kind in (*LIST_SUFFIXES, "") if kind in by_suffix]
     lists = max(map(by_suffix.__getitem__, kinds), key=len, default=[])

@@ -78,6 +78,13 @@ def test_sound_is_sent_to_decode_unless_lists_lie_beside_it(write):
     assert len(read(folder).texts) == len(ROWS)
 
 
+def test_sound_does_not_outvote_the_lists(write):
+    for name in "abc":
+        write(f"mixed/{name}.wav", b"RIFF\0\0")
+    folder = write("mixed/a.hyp", "red fox -10\n").parent
+    assert list(read(folder).texts) == ["red fox"]
+
+
 def test_what_is_left_of_a_graph_cost_takes_the_first_lm_weight(write, cli, model_m):
     path = saved(WITH_TWO_COLUMNS["kaldi"], write)
     swapped = ["--old-lm", model_m, "--lm", model_m, "--lm-weight", 3]
