@@ -64,8 +64,9 @@ def look_up_fields(table: SpellingTable, data: Bytes, starts: Integers, ends: In
 
 
 def _empty_table(words: int, letters: int) -> SpellingTable:
-    slots = np.full(1 << words.bit_length(), NOT_LISTED, np.int32)
-    heads, bounds = np.empty((words + 1, 2), np.uint64), np.zeros(words + 1, np.int64)
+    """The last row of `heads` stays spare, for an empty slot's NOT_LISTED to point at."""
+    slots = np.full(1 << (words + words // 4).bit_length(), NOT_LISTED, np.int32)
+    heads, bounds = np.zeros((words + 1, 2), np.uint64), np.zeros(words + 1, np.int64)
     return SpellingTable(slots, heads, bounds, np.empty(letters + 1, np.uint8))
 
 

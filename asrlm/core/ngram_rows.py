@@ -25,7 +25,7 @@ class NgramRows(NamedTuple):
     words: Integers  # an n-gram to a row
     log_probabilities: Floats
     backoffs: Floats
-    lines: Integers  # where each is listed
+    lines: Integers  # where each is listed; 0 for one that is not from the file
 
     @staticmethod
     def join(parts: Iterable["NgramRows"]) -> "NgramRows":
@@ -72,20 +72,21 @@ def add_order(tables: NgramTables, blocks: list[NgramRows]) -> NgramTables:
 
 
 def _extend(tables: NgramTables, blocks: list[NgramRows]) -> tuple[NgramTables, Integers]:
-    """The new tables, and the missing contexts in order. If there is one, the tables are void."""
+    """The new tables, and the missing contexts, sorted. If there is one, the tables are void."""
     trie, size = tables.trie, len(tables.trie.words)
     bounds = _first_word_ranges(blocks, trie.level(1).stop)
     cuts = [np.searchsorted(block.words[:, 0], bounds) for block in blocks]
     places = size + sum(cuts, np.zeros_like(bounds))  # where each range's entries start
-    contexts = bounds  # ... and where their contexts do
+    context_bounds = bounds  # ... and where their contexts do
     for _ in range(trie.order - 1):
-        contexts = trie.children[contexts]
+        context_bounds = trie.children[context_bounds]
     end = int(places[-1])
     words, children = _grown(trie.words, end), _grown(trie.children, size + 1)
     logs, backoffs = _grown(tables.log_probabilities, end), _grown(tables.backoffs, end)
 
     def place(index: int) -> Integers:
-        entries, (first, stop) = slice(*places[index : index + 2]), contexts[index : index + 2]
+        entries = slice(*places[index : index + 2])
+        first, stop = context_bounds[index : index + 2]
         if entries.start == entries.stop:
             children[first:stop] = entries.start
             return np.empty((0, trie.order), np.int32)
