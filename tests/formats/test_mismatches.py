@@ -16,8 +16,12 @@ def test_curly_apostrophes_against_straight_ones_get_a_note(write, cli):
 @pytest.mark.parametrize(
     ("one", "other", "message"),
     [
-        ("Red fox, run.", "RED FOX RUN", "'fox,' does not match 'fox'; .*--normalise punctuation"),
-        ("12 7 3", "red fox run", "every word is a number"),
+        ("Red fox, run.", "RED FOX RUN", "punctuated words, such as 'fox,'.*--normalise punct"),
+        ("red fox , run .", "!SIL red fox run", "punctuated words"),
+        ("red fox\N{IDEOGRAPHIC FULL STOP}", "red fox", "punctuated words"),
+        ("a. b. c.", "mr. " + "a b c " * 9, "punctuated words"),
+        ("12 7 <unk>", "red fox run", "words with digits.*word ids"),
+        ("re@@ d fox", "red fox", "subword pieces"),
     ],
 )
 def test_a_habit_of_one_side_gets_a_note(one, other, message, caplog):
@@ -33,3 +37,9 @@ def test_a_habit_of_one_side_gets_a_note(one, other, message, caplog):
 def test_plain_errors_get_none(one, other, caplog):
     asrlm.wer(one, other)
     assert not caplog.text
+
+
+def test_words_of_lower_ranks_do_not_count(write, cli):
+    lists = write("l.csv", "id,text,score\nu1,red fox,0\nu1,red fox.,-1\n")
+    assert "spelling" not in cli("rescore", lists, "--ref", write("r", "u1 red fox\n")).err
+    assert "spelling" in cli("rescore", lists, "--ref", write("r", "u1 red fox.\n")).err
