@@ -19,6 +19,7 @@ from asrlm.formats.sources import TranscriptSource, open_references
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
+from asrlm.rescoring.recombination import Recombiner
 from asrlm.rescoring.search_space import (
     FIRST_PASS,
     Rescorer,
@@ -145,15 +146,20 @@ def rescore(
     weights: Weights | StrPath | None = None,
     ref: TranscriptSource | None = None,
     mbr: bool = False,
+    recombine: bool = False,
     missing: str = "error",
 ) -> Rescoring:
-    """Choose the hypothesis with the highest total or, with `mbr`, the fewest expected errors."""
+    """Choose the hypothesis with the highest total or, with `mbr`, the fewest expected errors.
+
+    With `recombine`, each list also offers the text that joins its hypotheses' best parts.
+    """
     if not isinstance(weights, Weights):
         weights = Weights() if weights is None else read_weights(weights)
     weights.check_models(len(as_models(lm)))
     space = open_hypotheses(with_lists(hypotheses), ReadOptions(manifest=manifest_among(ref)))
     references = None if ref is None else open_references(ref, space.first_pass(), missing)
-    result = _choose(space, space.with_models(open_models(lm)), weights, references, mbr)
+    scored = space.with_models(open_models(lm))
+    result = _choose(space, Recombiner(scored) if recombine else scored, weights, references, mbr)
     if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):
         note("the WER rose; `asrlm explain`, with the same files and weights, looks for the cause")
     return result

@@ -16,6 +16,7 @@ from asrlm.formats.files import create
 from asrlm.formats.nbest.batches import ScatteredError
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.transcripts import transcript_lines
+from asrlm.rescoring.recombination import Recombiner
 from asrlm.rescoring.search_space import SearchSpace
 from asrlm.rescoring.sources import open_in_batches
 
@@ -29,6 +30,7 @@ def write_best(
     weights: Weights,
     *,
     mbr: bool,
+    recombine: bool = False,
     out: Path | None,
 ) -> None:
     """Write the transcripts that `rescore` chooses, to a file or to standard output, or nothing."""
@@ -37,7 +39,8 @@ def write_best(
     def write(batches: Iterable[SearchSpace]) -> None:
         with tempfile.SpooledTemporaryFile(SPOOL_BYTES) as spool:
             for space in batches:
-                chosen = space.with_models(models).choose(weights, mbr=mbr).transcripts
+                scored = space.with_models(models)
+                chosen, _ = (Recombiner(scored) if recombine else scored).choose(weights, mbr=mbr)
                 with temporary_files(None):
                     spool.writelines(f"{line}\n".encode() for line in transcript_lines(chosen, out))
             spool.seek(0)

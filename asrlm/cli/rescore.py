@@ -35,6 +35,9 @@ def rescore(
     oov_penalty: OovPenalty = None,
     column_weight: ColumnWeights = None,
     mbr: Annotated[bool, Option("--mbr", help="Choose by minimum Bayes risk.")] = False,
+    recombine: Annotated[
+        bool, Option("--recombine", help="Lists: also try joining the hypotheses' best parts.")
+    ] = False,
     ref: Annotated[
         Path | None, Option(metavar="REF", help="References, to report the WER.")
     ] = None,
@@ -94,7 +97,8 @@ def rescore(
     }
     if ref is None and show is None and not as_json:
         models = open_models(lm or (), encoding)
-        write_best(hyps, read_options(**reading), models, chosen, mbr=mbr, out=out)
+        options = read_options(**reading)
+        write_best(hyps, options, models, chosen, mbr=mbr, recombine=recombine, out=out)
         return
 
     hypotheses, references = read_inputs(hyps, ref, missing=missing, **reading)
@@ -104,6 +108,7 @@ def rescore(
         lm=open_models(lm or (), encoding),
         weights=chosen,
         mbr=mbr,
+        recombine=recombine,
         missing=missing,
     )
     ranking = None if show is None else result.ranking(show)

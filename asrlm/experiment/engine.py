@@ -91,7 +91,11 @@ def _stage_keys(
 ) -> dict[tuple[str, str], str | None]:
     return {
         (row.name, name): fingerprints.key(
-            ([m.inputs(workshop) for m in (*row.models, *condition.models)], condition)
+            (
+                [m.inputs(workshop) for m in (*row.models, *condition.models)],
+                condition,
+                row.recombine,
+            )
         )
         for row in experiment.rows
         for name, condition in experiment.conditions.items()

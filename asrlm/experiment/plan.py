@@ -131,6 +131,7 @@ class RowPlan:
 
     name: str
     models: tuple[ModelPlan, ...]
+    recombine: bool = False
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.ngram.model import NgramModel
 from asrlm.report.results import WeightCurve
+from asrlm.rescoring.recombination import Recombiner
 from asrlm.rescoring.search_space import Rescorer, SearchSpace
 from asrlm.rescoring.sources import HypothesisSource
 
@@ -101,16 +102,24 @@ def run_rows(
         for name in conditions:
             models = [with_mixture_weights(model, sets[name][0]) for model in built]
             scorers = list(map(stand_in, row.models, models))
-            yield (row.name, name), run_stage(models, scorers, *sets[name])
+            yield (row.name, name), run_stage(models, scorers, *sets[name], row.recombine)
         built = models = scorers = []  # freed before the next row's are built
 
 
 def run_stage(
-    models: Sequence[Scorer], scorers: Sequence[Scorer], dev: DataSet, test: DataSet
+    models: Sequence[Scorer],
+    scorers: Sequence[Scorer],
+    dev: DataSet,
+    test: DataSet,
+    recombine: bool,
 ) -> Outcome:
-    on_dev = dev.space.with_models(scorers)
+    def rescorer(data: DataSet) -> Rescorer:
+        scored = data.space.with_models(scorers)
+        return Recombiner(scored) if recombine else scored
+
+    on_dev = rescorer(dev)
     weights = on_dev.tune(dev.references)
-    on_test = test.space.with_models(scorers)
+    on_test = rescorer(test)
     transcripts = on_test.choose(weights).transcripts
 
     # Every choice is made. From here on the test references are read, only to measure.

@@ -83,7 +83,7 @@ class ScoredLists:
         names = [*self.lists.columns, *models, "words", "oovs"]
         totals, posteriors = alone.totals(weights), alone.posteriors(weights)
         weighted, winner = (
-            weigh(alone.terms, self._vector(weights)),
+            weigh(alone.terms, self.vector(weights)),
             alone._winners(weights, mbr)[0],
         )
         return [
@@ -100,7 +100,7 @@ class ScoredLists:
         ]
 
     def totals(self, weights: Weights) -> Floats:
-        return combine(self.terms, self._vector(weights))
+        return combine(self.terms, self.vector(weights))
 
     def posteriors(self, weights: Weights) -> Floats:
         """A text that a list repeats counts once, where it scores best."""
@@ -112,7 +112,7 @@ class ScoredLists:
             totals[[row for row in range(start, stop) if best[texts[row]] != row]] = -np.inf
         return softmax(totals, self.lists.offsets)
 
-    def _vector(self, weights: Weights) -> Floats:
+    def vector(self, weights: Weights) -> Floats:
         weights.check_models(len(self.terms) - len(self.lists.columns) - 2)
         columns = list(self.lists.columns)
         return with_graph_weight(weights, columns).vector(columns)

@@ -78,6 +78,13 @@ def test_show_gives_each_term(cli):
     assert shown.out.splitlines()[2].split() == expected.split()
 
 
+def test_recombine_joins_two_mends(cli, write):
+    write("two.jsonl", jsonl(("u1", "a b", -10), ("u1", "x a b", -11), ("u1", "a b y", -12)))
+    command = ["rescore", "two.jsonl", "--word-bonus", 3, "--recombine"]
+    assert cli(*command).out == "u1 x a b y\n"
+    assert cli(*command, "--json").json["best"]["u1"] == {"text": "x a b y", "score": -1}
+
+
 def test_compare_has_the_promised_keys(cli):
     result = cli(
         "compare", "--train", "text.txt", "--order", "1,2", "--lm", "m.arpa", *SETS, "--json"

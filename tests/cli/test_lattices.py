@@ -224,6 +224,7 @@ def test_a_recipe_cuts_lattices_to_lists(cli, write):
         (["rescore", "lists.jsonl", "--old-lm", "m.arpa"], "the lists have no graph cost"),
         (["rescore", "u1.slf", "lists.jsonl"], "only lattices can be given as several files"),
         (["rescore", "u1.slf", "--beam", 0], "beam is 0"),
+        (["rescore", "u1.slf", "--recombine"], "recombining is for n-best lists"),
         (["rescore", "u1.slf", "--lm-weight", 10], "--column-weight old_lm="),
         (["convert", "u1.slf", "-o", "out.ctm", "--frame-shift", "inf"], "cannot last inf"),
         (["rescore", "u1.slf", "--first-pass", "words.txt"], "no first pass for 'u1'"),

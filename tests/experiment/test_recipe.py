@@ -7,7 +7,9 @@ import pytest
 
 import asrlm
 from asrlm.experiment import cache, stage
+from asrlm.experiment.recipe import read_recipe
 from asrlm.models.ngram import training
+from tests.samples import jsonl
 
 
 @pytest.fixture
@@ -183,3 +185,24 @@ def test_a_fault_is_reported_before_any_work(study, calls, old, new, message):
         asrlm.run_recipe(study)
     assert not calls
     assert not Path("out").exists()
+
+
+def test_a_combination_may_recombine_its_lists(study, write):
+    """Each rival mends one of two errors, and only the two together give the reference."""
+    texts = ["w9 w2 w3 w4 w9", "w1 w2 w3 w4 w9", "w9 w2 w3 w4 w5"]
+    for name in ("dev", "test"):
+        write(f"{name}.txt", f"{name} w1 w2 w3 w4 w5\n")
+        write(f"{name}.jsonl", jsonl(*((name, text, 0) for text in texts)))
+    rows = '[[models]]\nname = "mine"\ncombine = ["katz 2-gram"]\n{}\n[conditions'
+    edit(study, "[conditions", rows.format("recombine = false"))
+    assert asrlm.run_recipe(study).conditions["small"].rows[-1].errors == 1
+    edit(study, "recombine = false", "recombine = true")
+    row = asrlm.run_recipe(study).conditions["small"].rows[-1]
+    assert (row.errors, row.dev_wer) == (0, 0)
+
+
+def test_what_remains_of_a_combination_still_recombines(study):
+    rows = '[[models]]\ncombine = ["katz 2-gram", "other"]\nrecombine = true\n'
+    edit(study, "[conditions", OWN_TEXT + rows + "[conditions")
+    last = read_recipe(study)[0].rows[-1]
+    assert (last.name, last.recombine) == ("katz 2-gram, recombined", True)

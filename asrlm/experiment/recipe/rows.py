@@ -9,7 +9,7 @@ from asrlm.core.errors import AsrlmError, choose, list_some, quote
 from asrlm.core.notes import note
 from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
 from asrlm.experiment.neural import neural_row
-from asrlm.experiment.plan import OwnText, RowPlan, given_rows, ngram_rows
+from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, given_rows, ngram_rows
 from asrlm.experiment.recipe.files import RecipeFiles
 from asrlm.experiment.recipe.tables import ModelTable, Recipe, listed
 from asrlm.formats.pretrained import is_hub_name
@@ -51,10 +51,15 @@ def _what_remains(
     """The combination of the models that are left, unless a row has just those already."""
     kept = [row for row in rows if row.name not in left_out]
     models = tuple(plan for plan in rows[-1].models if any(plan in row.models for row in kept))
-    if not models or any(row.models == models for row in kept):
+    if not models or (models, bool(table.recombine)) in [(r.models, r.recombine) for r in kept]:
         return []
-    names = [row.name for plan in models for row in kept if row.models == (plan,)]
-    return [RowPlan(" + ".join(names), models)]
+    names = [next(row.name for row in kept if plan in row.models) for plan in models]
+    return [_combined_row(names, models, table)]
+
+
+def _combined_row(names: list[str], models: tuple[ModelPlan, ...], table: ModelTable) -> RowPlan:
+    name = " + ".join(names) + (", recombined" if table.recombine else "")
+    return RowPlan(name, models, bool(table.recombine))
 
 
 def _rows_of(
@@ -74,10 +79,10 @@ def _rows_of(
         rows = given_rows(
             [name if is_hub_name(name) else files.find(name) for name in listed(table.lm)]
         )
-    elif table.combine and given == {"combine"}:
+    elif table.combine and given <= {"combine", "recombine"}:
         by_name = {row.name: row.models for row in earlier}
         parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
-        rows = [RowPlan(" + ".join(table.combine), sum(parts, ()))]
+        rows = [_combined_row(table.combine, sum(parts, ()), table)]
     elif table.mix and given <= {"mix", "cache", "tune_on"}:
         text = _tuning_text(table.tune_on, recipe, files)
         rows = [mixture_row(listed(table.mix), earlier, table.cache, text, recipe.data.keyed)]
@@ -87,8 +92,8 @@ def _rows_of(
         raise AsrlmError(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
             remedy="Give smoothing and order (and words, data, if you like), or hmm (and "
-            "iterations, words, data), or neural (and device, data), or lm, or combine, or mix "
-            "(and cache, tune_on), or prune and size (and by).",
+            "iterations, words, data), or neural (and device, data), or lm, or combine (and "
+            "recombine), or mix (and cache, tune_on), or prune and size (and by).",
         )
     if table.data is not None:
         data = files.training_data(table.data)

@@ -33,6 +33,7 @@ class ModelTable:
     words: int | list[int] | None = None
     lm: str | list[str] | None = None
     combine: list[str] | None = None
+    recombine: bool | None = None
     hmm: int | list[int] | None = None
     iterations: int | None = None
     neural: NeuralSettings | None = None
