@@ -12,10 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, offsets_of, owners, row_sums
+from asrlm.core.arrays import Floats, Integers, offsets_of, owners, ranges, row_sums
 from asrlm.core.corpus import Corpus, WordIds
 from asrlm.core.errors import AsrlmError
 from asrlm.core.nbest import NBestLists
+from asrlm.core.progress import progress
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.alignment import align_texts
@@ -23,6 +24,8 @@ from asrlm.metrics.edits import DELETION, INSERTION, MATCH
 from asrlm.rescoring.combiner import best_of_each, combine
 from asrlm.rescoring.lists import ScoredLists
 from asrlm.rescoring.search_space import Choices, Rescorer, ScoredHypothesis
+
+TOP_RANKS = 100  # the fit grows with the cube of this
 
 Slot = list[str]  # what each hypothesis of a list has there
 
@@ -37,14 +40,15 @@ class Recombiner:
         self._scored = scored
         variants: list[list[str]] = []
         gains, slot_counts = [], []
-        bounds = pairwise(scored.lists.offsets.tolist())
-        for (start, stop), slots in zip(bounds, _slots(scored.lists), strict=True):
-            terms = scored.terms[:, start:stop]
-            # A probability of zero is no sum of parts, so such a list offers only its rank 1.
-            slots = slots if np.isfinite(terms).all() else [slot[:1] for slot in slots]
-            variants += [list(dict.fromkeys(slot)) for slot in slots]
-            gains.append(_gains(slots, terms))
-            slot_counts.append(len(slots))
+        with progress("Recombining", len(scored.lists.utterances)) as advance:
+            for rows, slots in _slots(scored.lists):
+                terms = scored.terms[:, rows]
+                # A probability of zero is no sum of parts, so such a list offers only its rank 1.
+                slots = slots if np.isfinite(terms).all() else [slot[:1] for slot in slots]
+                variants += [list(dict.fromkeys(slot)) for slot in slots]
+                gains.append(_gains(slots, terms))
+                slot_counts.append(len(slots))
+                advance(1)
         self._variants = Corpus.of(text for slot in variants for text in slot)
         self._variant_offsets = offsets_of(list(map(len, variants)))
         self._slot_offsets, self._gains = offsets_of(slot_counts), np.hstack(gains)
@@ -88,20 +92,19 @@ class Recombiner:
         return ScoredLists(extended, terms)
 
 
-def _slots(lists: NBestLists) -> Iterator[list[Slot]]:
-    """Each list's slots, from the alignment of its hypotheses with its rank 1."""
-    firsts = lists.texts.take(lists.offsets[owners(lists.offsets)])
-    operations, offsets, _ = align_texts(firsts, lists.texts)
-    for start, stop in pairwise(lists.offsets.tolist()):
+def _slots(lists: NBestLists) -> Iterator[tuple[Integers, list[Slot]]]:
+    """Each list's top rows, and their slots, from their alignment with its rank 1."""
+    starts, sizes = lists.offsets[:-1], np.minimum(np.diff(lists.offsets), TOP_RANKS)
+    rows = ranges(starts, sizes)
+    texts = lists.texts.take(rows)
+    operations, offsets, _ = align_texts(lists.texts.take(starts.repeat(sizes)), texts)
+    for start, stop in pairwise(offsets_of(sizes).tolist()):
         aligned = [operations[a:b] for a, b in pairwise(offsets[start : stop + 1])]
         shared = np.all([edits[edits != INSERTION] == MATCH for edits in aligned], axis=0)
-        cut = [
-            _cut(
-                lists.texts.sentence(row), np.cumsum(edits != DELETION)[edits != INSERTION][shared]
-            )
-            for row, edits in enumerate(aligned, start)
-        ]
-        yield list(map(list, zip(*cut, strict=True)))
+        # How many of its own words a hypothesis has used, at each word of rank 1.
+        used = (np.cumsum(edits != DELETION)[edits != INSERTION] for edits in aligned)
+        cut = [_cut(texts.sentence(row), ends[shared]) for row, ends in enumerate(used, start)]
+        yield rows[start:stop], list(map(list, zip(*cut, strict=True)))
 
 
 def _cut(words: Sequence[str], places: Integers) -> list[str]:

@@ -82,3 +82,11 @@ def test_a_models_score_of_the_new_text_is_estimated_from_the_others(model_m):
     # The two mends share no n-gram, so the estimate is exact.
     assert best.text == "red red red fox fox"
     assert best.score == pytest.approx(asrlm.load_model(model_m).score([best.text])[0])
+
+
+def test_the_far_end_of_a_long_list_gives_no_parts():
+    """There, texts share no word with the top, and would leave one slot with nothing to join."""
+    near = [("u1", f"a b near{rank}", -50) for rank in range(97)]
+    far = [("u1", f"far{rank}", -60) for rank in range(20_000)]
+    result = asrlm.rescore(records(TWO_MENDS + near + far), weights=BONUS, recombine=True)
+    assert result.best["u1"].text == "x a b y"
