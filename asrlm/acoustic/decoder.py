@@ -10,6 +10,7 @@ from asrlm.acoustic.beam import beam_search, trace
 from asrlm.acoustic.fusion import Fusion, Ngram
 from asrlm.acoustic.model_server import ModelServer, shared_look_ahead
 from asrlm.acoustic.paths import Speller, as_corpus
+from asrlm.acoustic.recording_cache import CACHE, RecordingCache
 from asrlm.acoustic.spelling import NEWLINE, Alphabet, best_below, keys_of, spelling_tree
 from asrlm.acoustic.unknown_words import BYTE_NAMES, SPELLING, letter_model
 from asrlm.core.arrays import Floats, Integers, offsets_of
@@ -65,9 +66,21 @@ class Decoder:
         else:
             unigrams = words.tables.log_probabilities[: len(vocabulary)]
             best = best_below(tree, unigrams.astype(np.float64))
-        self._fusion = Fusion(tree, best, words, np.zeros(2), _no_ngram(), np.zeros(0, np.int32))
+        no_letters = _no_ngram(), np.zeros(0, np.int32)
+        self._fusion = Fusion(tree, best, words, np.zeros(2), *no_letters, cache=np.zeros(0))
 
-    def weighted(self, weights: Weights) -> Fusion:
+    def inputs(
+        self, emissions: Emissions, weights: Weights, cache: RecordingCache | None
+    ) -> Iterator[tuple[Floats, Fusion]]:
+        """What `search` takes, for each utterance."""
+        fusion = self._weighted(weights)
+        for utterance, frames in emissions.items():
+            if cache is not None and (weight := weights.column_weights.get(CACHE)):
+                scores = cache.word_scores(utterance)
+                fusion = fusion._replace(cache=scores, cache_weight=float(weight))
+            yield frames, fusion
+
+    def _weighted(self, weights: Weights) -> Fusion:
         fusion = self._fusion._replace(word_bonus=float(weights.word_bonus))
         if self.model is None:
             return fusion
@@ -96,16 +109,20 @@ class Decoder:
         return Found(trace(steps, beam["step"][best], len(frames)), beam["acoustic"][best])
 
     def lists(
-        self, emissions: Emissions, weights: Weights, count: int, least: int = 1
+        self,
+        emissions: Emissions,
+        weights: Weights,
+        count: int,
+        least: int = 1,
+        cache: RecordingCache | None = None,
     ) -> NBestLists:
-        fusion = self.weighted(weights)
-
-        def search(frames: Floats) -> tuple[bytes, Floats]:
-            found = self.search(frames, fusion, count, least)
+        def search(utterance: tuple[Floats, Fusion]) -> tuple[bytes, Floats]:
+            found = self.search(*utterance, count, least)
             return self.speller.lines(found.paths), found.acoustic
 
         results: Iterator[tuple[bytes, Floats]]
-        results = (map if self._is_served else parallel_map)(search, emissions.values())
+        inputs = self.inputs(emissions, weights, cache)
+        results = (map if self._is_served else parallel_map)(search, inputs)
         lines, scores = [], []
         with progress("Searching", len(emissions)) as advance:
             for texts, acoustic in results:

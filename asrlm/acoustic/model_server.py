@@ -17,16 +17,22 @@ SMALL_VOCABULARY = 5000  # up to here, the look-ahead is worked out for each sta
 _Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
 
-def shared_look_ahead(model: LanguageModel[Any], tree: Integers) -> Floats:
-    """One look-ahead for all states, or none if the vocabulary is small.
+def scores_without_context(model: LanguageModel[Any]) -> Floats:
+    """Each word's ln P, whatever came before.
 
     After an unknown word a model has little context to go by, so that distribution serves. A word
     that is impossible there may be possible elsewhere, so none is ruled out.
     """
+    scores = np.asarray(model.distribution(model.advance(model.start(), UNKNOWN)[1]), np.float64)
+    floored: Floats = np.maximum(scores, scores.min(where=scores > -np.inf, initial=0))
+    return floored
+
+
+def shared_look_ahead(model: LanguageModel[Any], tree: Integers) -> Floats:
+    """One look-ahead for all states, or none if the vocabulary is small."""
     if len(model.vocabulary) <= SMALL_VOCABULARY:
         return np.empty(0)
-    scores = np.asarray(model.distribution(model.advance(model.start(), UNKNOWN)[1]), np.float64)
-    return best_below(tree, np.maximum(scores, scores.min(where=scores > -np.inf, initial=0)))
+    return best_below(tree, scores_without_context(model))
 
 
 class ModelServer:

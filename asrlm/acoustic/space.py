@@ -7,23 +7,24 @@ that were found, so totals come from the combiner, as those of any n-best list d
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from asrlm.acoustic.decoder import DEFAULT_BEAM, Decoder, greedy
 from asrlm.acoustic.paths import Speller, as_corpus
+from asrlm.acoustic.recording_cache import CACHE, RecordingCache, shares_recordings
+from asrlm.acoustic.tuning import FACTORS, pooled, tune_search
 from asrlm.acoustic.unknown_words import SPELLING, spelling_scores
 from asrlm.core.arrays import offsets_of, owners, ranges
 from asrlm.core.confusion_network import TimedWord
 from asrlm.core.emissions import Emissions
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import LanguageModel, Scorer, for_decoding
-from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis, NBestLists
+from asrlm.core.nbest import OLD_LM, NBestLists
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.transcripts import Transcripts
-from asrlm.core.vocabulary import Vocabulary
 from asrlm.core.weights import Weights
 from asrlm.rescoring.lists import ListSpace, ScoredLists
 from asrlm.rescoring.search_space import Choices, ScoredHypothesis
@@ -78,11 +79,11 @@ class EmissionSpace:
 class FusedSearch:
     def __init__(self, space: EmissionSpace, models: Sequence[Scorer]) -> None:
         self._space, self._models, self._fused = space, models, None
-        self._vocabulary: Vocabulary | None = None
+        self._model: LanguageModel[Any] | None = None  # the one inside the search
         labels = space.emissions.labels
         if models and isinstance(models[0], LanguageModel):
             self._fused = Decoder(labels, models[0], space.beam)
-            self._vocabulary = models[0].vocabulary
+            self._model = models[0]
         self._rescores = len(models) > (self._fused is not None)
         if self._rescores:
             note(
@@ -95,24 +96,27 @@ class FusedSearch:
     def decoder(self, weights: Weights) -> Decoder:
         """A model that has no say is left out, so that it cannot even sway the pruning."""
         weights.check_models(len(self._models))
-        says = [*weights.lm_weights[:1], weights.oov_penalty, weights.column_weights.get(SPELLING)]
+        factors = map(weights.column_weights.get, FACTORS)
+        says = [*weights.lm_weights[:1], weights.oov_penalty, *factors]
         return self._fused if self._fused is not None and any(says) else self._space.decoder
 
     def search(self, weights: Weights, least: int = 1) -> ScoredLists:
         """Lists of at least this many texts, where the emissions leave that many in doubt."""
-        count, emissions = max(least, LIST_SIZE if self._rescores else 1), self._space.emissions
-        return self._score(self.decoder(weights).lists(emissions, weights, count, least), weights)
+        count = max(least, LIST_SIZE if self._rescores else 1)
+        return self._score(self._lists(weights, count, least), weights)
 
     def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
         """Search, tune on all the texts found so far, and search again with the new weights."""
-        off = Weights(lm_weights=(0.0,) * len(self._models))
-        weights = replace(off, lm_weights=(FIRST_WEIGHT,) * len(self._models))
-        if self._vocabulary is not None and len(self._vocabulary) >= ENOUGH_WORDS:
-            weights = replace(weights, column_weights={SPELLING: FIRST_WEIGHT})
-        found = [self._space.decoder.lists(self._space.emissions, off, LIST_SIZE)]
+        off, held = Weights(lm_weights=(0.0,) * len(self._models)), held or {}
+        weights = Weights(
+            lm_weights=(FIRST_WEIGHT,) * len(self._models),
+            column_weights=dict.fromkeys(self._useful_factors(), FIRST_WEIGHT)
+            | {name: weight for name, weight in held.items() if name in FACTORS},
+        )
+        found = [self._lists(off, LIST_SIZE)]
         for _ in range(1 if self._fused is None else TUNING_ROUNDS):
-            found.append(self.decoder(weights).lists(self._space.emissions, weights, LIST_SIZE))
-            weights = _tuned(self._score(_pooled(found), weights), references, held or {})
+            found.append(self._lists(weights, LIST_SIZE))
+            weights = tune_search(self._score(pooled(found), weights), references, held)
         # Lists cannot show all the harm that a model with zeros does inside the search.
         with_model, without = self.errors_under(references, [weights, off])
         return weights if with_model <= without else off
@@ -133,9 +137,9 @@ class FusedSearch:
     ) -> dict[str, list[TimedWord]]:
         """Paths take much room, so they are not kept: the search finds each text's again."""
         decoder, emissions, words = self.decoder(weights), self._space.emissions, {}
-        fusion = decoder.weighted(weights)
+        inputs = decoder.inputs(emissions, weights, self._cache_under(weights))
         with progress("Timing words", len(emissions)) as advance:
-            for utterance, frames in emissions.items():
+            for utterance, (frames, fusion) in zip(emissions, inputs, strict=True):
                 paths = decoder.search(frames, fusion, decoder.beam, least).paths
                 texts = (as_corpus(decoder.speller.lines(path[None]))[0] for path in paths)
                 path = next(p for p, t in zip(paths, texts, strict=True) if t == chosen[utterance])
@@ -143,34 +147,31 @@ class FusedSearch:
                 advance(1)
         return words
 
+    def _useful_factors(self) -> list[str]:
+        if self._model is None or len(self._model.vocabulary) < ENOUGH_WORDS:
+            return []
+        return [SPELLING, CACHE] if shares_recordings(self._space.first_pass()) else [SPELLING]
+
+    @cached_property
+    def _cache(self) -> RecordingCache | None:
+        first_pass = self._space.first_pass()
+        return None if self._model is None else RecordingCache(first_pass, self._model)
+
+    def _cache_under(self, weights: Weights) -> RecordingCache | None:
+        """It costs a greedy pass, so it is made only for weights that name it."""
+        return self._cache if CACHE in weights.column_weights else None
+
+    def _lists(self, weights: Weights, count: int, least: int = 1) -> NBestLists:
+        emissions, cache = self._space.emissions, self._cache_under(weights)
+        return self.decoder(weights).lists(emissions, weights, count, least, cache)
+
     def _score(self, lists: NBestLists, weights: Weights) -> ScoredLists:
-        if self._vocabulary is not None and SPELLING in weights.column_weights:
-            spelling = spelling_scores(lists.texts, self._vocabulary)
-            lists = replace(lists, columns={**lists.columns, SPELLING: spelling})
-        return ListSpace(lists).with_models(self._models)
-
-
-def _tuned(scored: ScoredLists, references: Transcripts, held: Mapping[str, float]) -> Weights:
-    """Spelling is a factor of the first model's P(word), so it shares that model's weight. With a
-    weight of its own, it overfits the few unknown words of a dev set."""
-    columns = list(scored.lists.columns)
-    if SPELLING not in columns or SPELLING in held:
-        return scored.tune(references, held)
-    terms = scored.terms.copy()
-    terms[len(columns)] += terms[columns.index(SPELLING)]
-    weights = replace(scored, terms=terms).tune(references, {**held, SPELLING: 0.0})
-    return replace(weights, column_weights={SPELLING: weights.lm_weights[0]})
-
-
-def _pooled(searches: Sequence[NBestLists]) -> NBestLists:
-    """Each text once. Pruning only loses paths, so its highest score is the truest."""
-    best: dict[tuple[str, str], float] = {}
-    for lists in searches:
-        utterances = [lists.utterances[owner] for owner in owners(lists.offsets).tolist()]
-        keys = zip(utterances, lists.texts, strict=True)
-        for key, score in zip(keys, lists.columns[ACOUSTIC].tolist(), strict=True):
-            best[key] = max(score, best.get(key, -np.inf))
-    return NBestLists.of(Hypothesis(*key, {ACOUSTIC: score}) for key, score in best.items())
+        columns = dict(lists.columns)
+        if self._model is not None and SPELLING in weights.column_weights:
+            columns[SPELLING] = spelling_scores(lists.texts, self._model.vocabulary)
+        if (cache := self._cache_under(weights)) is not None:
+            columns[CACHE] = cache.scores(lists)
+        return ListSpace(replace(lists, columns=columns)).with_models(self._models)
 
 
 def best_first(scored: ScoredLists, weights: Weights, count: int) -> NBestLists:

@@ -10,7 +10,7 @@ from asrlm.acoustic.decoder import DEFAULT_BEAM
 from asrlm.acoustic.inputs import DecodeSource, Input, Settings
 from asrlm.acoustic.recognition import Recogniser
 from asrlm.acoustic.space import EmissionSpace, FusedSearch, best_first, check_size
-from asrlm.acoustic.unknown_words import SPELLING
+from asrlm.acoustic.tuning import FACTORS
 from asrlm.api.rescoring import Choice, Models, as_models, open_models
 from asrlm.core.confusion_network import TimedWord
 from asrlm.core.errors import AsrlmError, StrPath
@@ -131,7 +131,7 @@ def _given_weights(
         except AsrlmError as error:
             error.remedy = "Give one --lm-weight for each --lm, or tune them: --dev and --dev-ref."
             raise
-        weights.vector([ACOUSTIC, SPELLING] if models else [ACOUSTIC])  # refuses other columns
+        weights.vector([ACOUSTIC, *FACTORS] if models else [ACOUSTIC])  # refuses other columns
         if weights.column_weights.get(ACOUSTIC, 1) != 1:
             raise AsrlmError("the acoustic weight is not 1", remedy="Divide all weights by it.")
     return weights

@@ -1,0 +1,55 @@
+"""Tunes the search's weights on the texts that it has found.
+
+A good network leaves a dev set with few close calls, and every free weight overfits those. So only
+the models' weights are always free.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from asrlm.acoustic.recording_cache import CACHE
+from asrlm.acoustic.unknown_words import SPELLING
+from asrlm.core.arrays import Floats, Integers, owners
+from asrlm.core.nbest import ACOUSTIC, Hypothesis, NBestLists
+from asrlm.core.transcripts import Transcripts
+from asrlm.core.weights import Weights
+from asrlm.rescoring.combiner import best_of_each
+from asrlm.rescoring.lists import ScoredLists, hypothesis_errors
+from asrlm.rescoring.tuning import tune_weights
+
+FACTORS = (SPELLING, CACHE)  # the score columns that multiply the first model's P(word)
+
+
+def pooled(searches: Sequence[NBestLists]) -> NBestLists:
+    """Each text once. Pruning only loses paths, so its highest score is the truest."""
+    best: dict[tuple[str, str], float] = {}
+    for lists in searches:
+        utterances = [lists.utterances[owner] for owner in owners(lists.offsets).tolist()]
+        keys = zip(utterances, lists.texts, strict=True)
+        for key, score in zip(keys, lists.columns[ACOUSTIC].tolist(), strict=True):
+            best[key] = max(score, best.get(key, -np.inf))
+    return NBestLists.of(Hypothesis(*key, {ACOUSTIC: score}) for key, score in best.items())
+
+
+def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str, float]) -> Weights:
+    """The factors share the first model's weight. The word bonus and the OOV penalty stay 0 unless
+    they save more than one standard error (Breiman et al., 1984)."""
+    columns, offsets, terms = list(scored.lists.columns), scored.lists.offsets, scored.terms.copy()
+    errors = hypothesis_errors(scored.lists, references)
+    tied = [name for name in FACTORS if name in columns and name not in held]
+    for name in tied:
+        terms[len(columns)] += terms[columns.index(name)]
+
+    def fit(terms: Floats) -> tuple[Weights, Integers]:
+        weights = tune_weights(terms, columns, offsets, errors, {**held, **dict.fromkeys(tied, 0)})
+        shared = dict.fromkeys(tied, weights.lm_weights[0])
+        weights = replace(weights, column_weights={**weights.column_weights, **shared})
+        return weights, errors[best_of_each(scored.totals(weights), offsets)]
+
+    full, full_errors = fit(terms)
+    terms[-2:] = 0  # the counts of words and of OOVs
+    plain, plain_errors = fit(terms)
+    saved = plain_errors - full_errors
+    return full if saved.sum() > np.sqrt(saved @ saved) else plain

@@ -1,0 +1,61 @@
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+
+import asrlm
+from asrlm.acoustic.tuning import tune_search
+from asrlm.core.nbest import Hypothesis, NBestLists
+from asrlm.rescoring.lists import ListSpace
+from tests.acoustic.tiny import LETTERS, frames
+
+
+class Indifferent:
+    def score(self, sentences, contexts=None):
+        return [0.0] * len(sentences)
+
+
+@pytest.mark.parametrize(("mended", "harmed", "is_kept"), [(9, 1, True), (9, 6, False)])
+def test_a_word_bonus_must_save_more_than_one_standard_error(mended, harmed, is_kept):
+    """A bonus saves mended - harmed errors, with a standard error of sqrt(mended + harmed)."""
+    references = {f"u{i}": "a b" if i < mended else "a" for i in range(mended + harmed)}
+    lists = NBestLists.of(
+        Hypothesis(utterance, text, {"acoustic": score})
+        for utterance in references
+        for text, score in [("a", 0.0), ("a b", -0.2)]
+    )
+    scored = ListSpace(lists).with_models([Indifferent()])
+    tuned = tune_search(scored, asrlm.Transcripts.of(references), {})
+    assert (tuned.word_bonus > 0.2) if is_kept else (tuned.word_bonus == 0)
+
+
+@pytest.fixture
+def tune(tmp_path, write):
+    """The model has enough words to learn spelling from, and mends every utterance."""
+    words = ["".join(letters) for letters in product("redfoxwl", repeat=4)]
+    model = asrlm.train_ngram([*words, *["red fox"] * 500], order=2, smoothing="witten-bell")
+    labels = write("labels.json", json.dumps(LETTERS))
+
+    def tune(ids, **options):
+        scores = frames("red", {"_": 0.6, " ": 0.4}, "fox")
+        np.savez(tmp_path / "dev.npz", **dict.fromkeys(ids, scores))
+        dev = asrlm.read_hypotheses(tmp_path / "dev.npz", labels=labels)
+        return asrlm.tune(dev, dict.fromkeys(ids, "red fox"), lm=model, **options)
+
+    return tune
+
+
+@pytest.mark.parametrize(
+    ("ids", "factors"), [(["a-1", "a-2"], ["spelling", "cache"]), (["a-1", "b-1"], ["spelling"])]
+)
+def test_the_factors_that_apply_share_the_models_weight(tune, ids, factors):
+    tuned = tune(ids)
+    assert tuned.lm_weights[0] > 0
+    assert tuned.column_weights == dict.fromkeys(factors, tuned.lm_weights[0])
+
+
+def test_a_factor_can_be_held_off(tune):
+    tuned = tune(["a-1", "a-2"], column_weights={"cache": 0})
+    assert tuned.column_weights["spelling"] == tuned.lm_weights[0] > 0
+    assert not tuned.column_weights.get("cache")
