@@ -45,19 +45,6 @@ def row_sums(values: NDArray[Any], offsets: Integers) -> Floats:
     return sums
 
 
-def stable_order(keys: Integers) -> Integers:
-    """A stable `argsort` of keys from 0 up. Sorting each with its index in its low bits is several
-    times faster, where both fit in one number."""
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        return np.argsort(keys, kind="stable")
-    packed = np.left_shift(keys, bits, dtype=np.int64)
-    packed |= np.arange(len(keys))
-    packed.sort()
-    packed &= (1 << bits) - 1
-    return packed
-
-
 def row_blocks(offsets: Integers, size: int) -> list[tuple[int, int]]:
     """Cut a ragged array into runs of whole rows: at most `size` rows and about as many values."""
     cuts, rows = [0], len(offsets) - 1

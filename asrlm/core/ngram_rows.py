@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asrlm.core.arrays import Floats, Integers, offsets_of, slices, stable_order
+from asrlm.core.arrays import Floats, Integers, offsets_of, slices
 from asrlm.core.kernels import parallel_map
 from asrlm.core.ngram_tables import NgramTables, score_matches
+from asrlm.core.sorting import stable_order
 from asrlm.core.trie import ABSENT, Trie, find_children, match_ngrams
 
 ROWS_PER_RANGE = 1 << 16

@@ -10,6 +10,7 @@ import numpy as np
 
 from asrlm.core.arrays import Integers, slices
 from asrlm.core.kernels import kernel, parallel_map, step_kernel
+from asrlm.core.sorting import stable_order
 from asrlm.core.vocabulary import START_ID
 from asrlm.core.workspace import IN_MEMORY, Workspace
 
@@ -106,33 +107,18 @@ def find_children(trie: Trie, contexts: Integers, words: Integers) -> Integers:
 def match_ngrams(trie: Trie, stream: Integers) -> Integers:
     """Row n - 1 has the entry of the n-gram that ends at each token of the stream, or ABSENT.
 
-    N-grams are looked up grouped by their first word, so that searches which read the same part
+    N-grams are looked up in order of their first word, so that searches which read the same part
     of the trie follow each other. The longer the stream, the more that saves.
     """
     entries = np.full((trie.order, len(stream)), ABSENT, np.int32)
     entries[0] = stream
-    ends = _grouped(entries[0], 1 << min(trie.level(1).stop, len(stream)).bit_length())
+    ends = stable_order(stream)
     found = entries[0].take(ends)
     for row in entries[1:]:
         ends, contexts, words = _step_on(entries[0], ends, found)
         found = find_children(trie, contexts, words)
         row[ends] = found
     return entries
-
-
-@kernel
-def _grouped(stream: Integers, groups: int) -> Integers:
-    """The places of the stream, by a counting sort of its words modulo `groups`, a power of two."""
-    starts = np.zeros(groups + 1, np.int32)
-    for word in stream:
-        starts[(word & groups - 1) + 1] += 1
-    for group in range(groups):
-        starts[group + 1] += starts[group]
-    places = np.empty(len(stream), np.int32)
-    for place, word in enumerate(stream):
-        places[starts[word & groups - 1]] = place
-        starts[word & groups - 1] += 1
-    return places
 
 
 @kernel
