@@ -67,7 +67,7 @@ class Decoder:
             unigrams = words.tables.log_probabilities[: len(vocabulary)]
             best = best_below(tree, unigrams.astype(np.float64))
         no_letters = _no_ngram(), np.zeros(0, np.int32)
-        self._fusion = Fusion(tree, best, words, np.zeros(2), *no_letters, cache=np.zeros(0))
+        self._fusion = Fusion(tree, best, words, np.zeros(2), *no_letters, cache_scores=np.zeros(0))
 
     def inputs(
         self, emissions: Emissions, weights: Weights, cache: RecordingCache | None
@@ -77,7 +77,7 @@ class Decoder:
         for utterance, frames in emissions.items():
             if cache is not None and (weight := weights.column_weights.get(CACHE)):
                 scores = cache.word_scores(utterance)
-                fusion = fusion._replace(cache=scores, cache_weight=float(weight))
+                fusion = fusion._replace(cache_scores=scores, cache_weight=float(weight))
             yield frames, fusion
 
     def _weighted(self, weights: Weights) -> Fusion:

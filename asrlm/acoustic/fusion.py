@@ -35,7 +35,7 @@ class Fusion(NamedTuple):
     answer: Floats  # the two numbers that `ask` leaves
     letters: Ngram  # for the spelling of unknown words
     letter_ids: Integers  # by byte
-    cache: Floats  # by word id, for one utterance; read only if it has a weight
+    cache_scores: Floats  # by word id, for one utterance; read only if it has a weight
     weight: float = 0.0
     word_bonus: float = 0.0
     oov_penalty: float = 0.0
@@ -57,7 +57,7 @@ def add_word(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
     _advance(hypothesis, word, fusion, ask)
     hypothesis["language"] += fusion.word_bonus
     if fusion.cache_weight:
-        hypothesis["language"] += fusion.cache_weight * fusion.cache[word]
+        hypothesis["language"] += fusion.cache_weight * fusion.cache_scores[word]
     if word == UNKNOWN_ID:
         if fusion.spelling_weight:
             _spell(hypothesis, np.int64(END_ID), fusion.letters)

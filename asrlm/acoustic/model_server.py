@@ -10,7 +10,7 @@ import numpy as np
 from asrlm.acoustic.fusion import ADVANCE
 from asrlm.acoustic.spelling import OUTSIDE, best_below
 from asrlm.core.arrays import Floats, Integers
-from asrlm.core.interfaces import LanguageModel
+from asrlm.core.interfaces import BackoffModel, LanguageModel
 from asrlm.core.vocabulary import END_ID, UNKNOWN
 
 SMALL_VOCABULARY = 5000  # up to here, the look-ahead is worked out for each state
@@ -20,10 +20,14 @@ _Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_int6
 def scores_without_context(model: LanguageModel[Any]) -> Floats:
     """Each word's ln P, whatever came before.
 
-    After an unknown word a model has little context to go by, so that distribution serves. A word
-    that is impossible there may be possible elsewhere, so none is ruled out.
+    A model that lists no unigrams is asked after an unknown word, where it has little to go by. A
+    word that is impossible there may be possible elsewhere, so none is ruled out.
     """
-    scores = np.asarray(model.distribution(model.advance(model.start(), UNKNOWN)[1]), np.float64)
+    if isinstance(model, BackoffModel):
+        given = model.tables.log_probabilities[: len(model.vocabulary)]
+    else:
+        given = model.distribution(model.advance(model.start(), UNKNOWN)[1])
+    scores = np.asarray(given, np.float64)
     floored: Floats = np.maximum(scores, scores.min(where=scores > -np.inf, initial=0))
     return floored
 

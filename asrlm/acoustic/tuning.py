@@ -44,7 +44,7 @@ def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str,
 
     def fit(terms: Floats) -> tuple[Weights, Integers]:
         weights = tune_weights(terms, columns, offsets, errors, {**held, **dict.fromkeys(tied, 0)})
-        shared = dict.fromkeys(tied, weights.lm_weights[0])
+        shared = dict.fromkeys(tied, sum(weights.lm_weights[:1]))
         weights = replace(weights, column_weights={**weights.column_weights, **shared})
         return weights, errors[best_of_each(scored.totals(weights), offsets)]
 

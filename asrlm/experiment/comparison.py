@@ -98,4 +98,4 @@ def compare_outcomes(
 
 def _lone(plan: RowPlan, kind: type[Plan]) -> Plan | None:
     first, *others = plan.models
-    return first if isinstance(first, kind) and not others else None
+    return first if isinstance(first, kind) and not others and not plan.recombine else None

@@ -4,7 +4,7 @@ from collections.abc import Container
 from pathlib import Path
 
 import asrlm
-from asrlm.core.errors import StrPath
+from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.workspace import bounded_workspace
@@ -15,11 +15,13 @@ from asrlm.experiment.data_sets import open_data_sets
 from asrlm.experiment.leaks import warn_of_leaks
 from asrlm.experiment.plan import Experiment, GivenModel, Workshop
 from asrlm.experiment.remote import run_on_cluster
-from asrlm.experiment.stage import Outcome, Pending, run_rows
+from asrlm.experiment.stage import Outcome, Pending, Sets, run_rows
 from asrlm.formats.files import check_folder
 from asrlm.metrics.significance import RESAMPLES
 from asrlm.report.folder import write_results
 from asrlm.report.results import Results
+from asrlm.rescoring.lists import ListSpace
+from asrlm.rescoring.recombination import NOT_FOR_SEARCHES
 
 CACHE_FOLDER = ".cache"
 
@@ -38,6 +40,7 @@ def run_experiment(
         workshop = Workshop(experiment, bounded_workspace(temp=temp, cluster=cluster), out)
         keys = _stage_keys(experiment, workshop, fingerprints)
         sets = {name: open_data_sets(c, workshop) for name, c in experiment.conditions.items()}
+        _check_recombining(experiment, sets)
         for text in experiment.texts():
             warn_of_leaks(text, sets, cache, fingerprints)
         outcomes = {
@@ -84,6 +87,14 @@ def run_experiment(
         write_results(out, results)
         note(f"the results are in {out}")
     return results
+
+
+def _check_recombining(experiment: Experiment, sets: Sets) -> None:
+    rows = [row.name for row in experiment.rows if row.recombine]
+    for name, both in sets.items():
+        if rows and not all(isinstance(data.space, ListSpace) for data in both):
+            cause = f"{quote(rows[0])} has `recombine`, but condition {quote(name)} has no lists"
+            raise AsrlmError(cause, remedy=NOT_FOR_SEARCHES)
 
 
 def _stage_keys(

@@ -26,6 +26,7 @@ from asrlm.rescoring.lists import ScoredLists
 from asrlm.rescoring.search_space import Choices, Rescorer, ScoredHypothesis
 
 TOP_RANKS = 100  # the fit grows with the cube of this
+NOT_FOR_SEARCHES = "Leave it out: a search of lattices or emissions joins the best parts already."
 
 Slot = list[str]  # what each hypothesis of a list has there
 
@@ -35,8 +36,7 @@ class Recombiner:
 
     def __init__(self, scored: Rescorer) -> None:
         if not isinstance(scored, ScoredLists):
-            remedy = "Leave it out: a search of lattices or emissions joins the best parts already."
-            raise AsrlmError("recombining is for n-best lists", remedy=remedy)
+            raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
         self._scored = scored
         variants: list[list[str]] = []
         gains, slot_counts = [], []
@@ -114,10 +114,13 @@ def _cut(words: Sequence[str], places: Integers) -> list[str]:
 def _gains(slots: Sequence[Slot], terms: Floats) -> Floats:
     """A row for each term, and a column for each variant of each slot. Those of rank 1 gain 0."""
     numbers = np.array([WordIds().of(slot) for slot in slots])
+    texts = list(map(" ".join, zip(*slots, strict=True)))
     offsets = offsets_of(numbers.max(axis=1) + 1)
     uses = np.zeros((numbers.shape[1], offsets[-1]))
     np.put_along_axis(uses, numbers.T + offsets[:-1], numbers.T > 0, axis=1)
-    gains, used = np.zeros((len(terms), offsets[-1])), uses.any(axis=0)
-    if used.any():
-        gains[:, used] = np.linalg.lstsq(uses[:, used], (terms - terms[:, :1]).T)[0].T
+    firsts = np.unique(WordIds().of(texts), return_index=True)[1]  # a repeated text counts once
+    uses, changes = uses[firsts], (terms - terms[:, :1]).T[firsts]
+    gains, is_rival = np.zeros((len(terms), offsets[-1])), uses.any(axis=0)
+    if is_rival.any():
+        gains[:, is_rival] = np.linalg.lstsq(uses[:, is_rival], changes)[0].T
     return gains.round(9)  # so that rounding errors break no tie

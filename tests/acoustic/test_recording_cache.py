@@ -23,7 +23,8 @@ FOX_OR_OWL = frames(*({a: 0.5, b: 0.5} for a, b in zip("fox", "owl", strict=True
 def model(tmp_path_factory):
     rows = "".join(f"{math.log10(p)}\t{word}\n" for word, p in UNIGRAMS.items())
     path = tmp_path_factory.mktemp("cache") / "unigrams.arpa"
-    path.write_text(f"\\data\\\nngram 1=7\n\n\\1-grams:\n-99\t<s>\n{rows}\n\\end\\\n")
+    head = "\\data\\\nngram 1=7\nngram 2=1\n\n\\1-grams:\n-99\t<s>\n"
+    path.write_text(f"{head}{rows}\n\\2-grams:\n-1\t<unk> red\n\n\\end\\\n")
     return asrlm.load_model(path)
 
 

@@ -53,6 +53,14 @@ def test_a_dev_set_tunes_the_weights(cli):
     assert "tuned to --lm-weight" in run.err
 
 
+def test_with_no_model_the_word_bonus_is_tuned(cli):
+    """A bonus above ln(0.6 / 0.4) parts `redfox`, which mends both errors."""
+    np.savez("dev.npz", **dict.fromkeys("abc", DOUBTFUL))
+    Path("dev.txt").write_text("a red fox\nb red fox\nc red fox\n")
+    run = cli("decode", *SET, "--dev", "dev.npz", "--dev-ref", "dev.txt")
+    assert run.out == "u1 red fox\nu2 fox\n"
+
+
 def test_tune_finds_weights_for_decode(cli):
     assert cli("tune", *SET, "--ref", "ref.txt", "--lm", "m.arpa", "-o", "w.json").status == 0
     assert (
@@ -86,6 +94,15 @@ def test_a_recipe_searches_or_only_rescores(cli, write):
     results = cli("run", "r.toml", "--data", ".", "--json").json["conditions"]
     assert [results[name]["rows"][0]["errors"] for name in ("search", "lists")] == [0, 2]
     assert results["search"]["first_pass_wer"] == pytest.approx(2 / 3)
+
+
+def test_recombining_is_refused_for_emissions(cli, write):
+    sets = 'dev="e.npz"\ndev_ref="ref.txt"\ntest="e.npz"\ntest_ref="ref.txt"\nlabels="vocab.json"\n'
+    models = '[[models]]\nname="m"\nlm="m.arpa"\n[[models]]\ncombine=["m"]\nrecombine=true\n'
+    write("r.toml", f"{models}[conditions.search]\n{sets}")
+    assert "condition 'search' has no lists" in cli("run", "r.toml", "--data", ".").err
+    write("e.labels.json", Path("vocab.json").read_text())
+    assert "is for n-best lists" in cli("rescore", "e.npz", "--recombine").err
 
 
 def test_a_damaged_array_is_named_and_the_others_are_kept(cli, write):

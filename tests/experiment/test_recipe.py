@@ -8,6 +8,7 @@ import pytest
 import asrlm
 from asrlm.experiment import cache, stage
 from asrlm.experiment.recipe import read_recipe
+from asrlm.experiment.shipped import find_recipe
 from asrlm.models.ngram import training
 from tests.samples import jsonl
 
@@ -198,7 +199,7 @@ def test_a_combination_may_recombine_its_lists(study, write):
     assert asrlm.run_recipe(study).conditions["small"].rows[-1].errors == 1
     edit(study, "recombine = false", "recombine = true")
     row = asrlm.run_recipe(study).conditions["small"].rows[-1]
-    assert (row.errors, row.dev_wer) == (0, 0)
+    assert (row.errors, row.dev_wer, row.smoothing) == (0, 0, None)
 
 
 def test_what_remains_of_a_combination_still_recombines(study):
@@ -206,3 +207,25 @@ def test_what_remains_of_a_combination_still_recombines(study):
     edit(study, "[conditions", OWN_TEXT + rows + "[conditions")
     last = read_recipe(study)[0].rows[-1]
     assert (last.name, last.recombine) == ("katz 2-gram, recombined", True)
+
+
+def test_a_recombined_row_is_no_part_of_another(study):
+    rows = '[[models]]\nname = "a"\ncombine = ["katz 2-gram"]\nrecombine = true\n'
+    edit(study, "[conditions", rows + '[[models]]\ncombine = ["a", "katz 2-gram"]\n[conditions')
+    with pytest.raises(asrlm.AsrlmError, match="'a' recombines"):
+        read_recipe(study)
+
+
+@pytest.mark.parametrize("has_transcripts", [True, False])
+@pytest.mark.parametrize("has_torch", [True, False])
+def test_the_best_recipe_goes_on_without_what_it_lacks(
+    write, tmp_path, monkeypatch, has_torch, has_transcripts
+):
+    recipe = find_recipe("librispeech/best")
+    for name in re.findall(r'"(librispeech/\S+\.(?:gz|txt))"', recipe.read_text()):
+        if has_transcripts or "train-clean-100" not in name:
+            write(name, "")
+    monkeypatch.setattr("asrlm.experiment.recipe.rows.find_spec", lambda name: has_torch)
+    names = [row.name for row in read_recipe(recipe, tmp_path)[0].rows]
+    parts = ["GPT-2"] * has_torch + ["cached 4-gram", "unigram"] + ["internal LM"] * has_transcripts
+    assert names.count(" + ".join(parts) + ", recombined") == 1

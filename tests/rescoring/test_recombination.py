@@ -50,6 +50,12 @@ def test_additive_scores_give_the_best_of_all_combinations(seed):
         assert (best[utterance].text, best[utterance].score) == (text, pytest.approx(total))
 
 
+def test_a_repeated_text_counts_at_its_first_rank():
+    lists = records([*TWO_MENDS, ("u1", "x a b", -20)])
+    best = asrlm.rescore(lists, weights=BONUS, recombine=True).best["u1"]
+    assert best == asrlm.Choice("x a b y", -10 - 1 - 2 + 4 * 3)
+
+
 def test_a_listed_text_keeps_its_own_score():
     """The fit credits both mends, but the list knows that together they are worse."""
     lists = records([*TWO_MENDS, ("u1", "x a b y", -14.5)])

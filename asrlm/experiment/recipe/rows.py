@@ -17,22 +17,30 @@ from asrlm.formats.pretrained import is_hub_name
 
 def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
     """An optional row that cannot be had is left out, and so is what is made of it. Only a
-    combination goes on, with its other parts."""
+    combination goes on, with its other parts, at the end and unless a row has just those."""
     rows: list[RowPlan] = []
     left_out: set[str] = set()
+    remains: list[RowPlan] = []
     for table in recipe.models:
+        parts = {*listed(table.mix or []), table.prune, *(table.combine or ())}
+        if recombined := [row.name for row in rows if row.recombine and row.name in parts]:
+            cause = f"{quote(recombined[0])} recombines, so it cannot be a part of another row"
+            raise AsrlmError(cause, remedy="Name its models, and give `recombine` to the last row.")
         own_files = RecipeFiles(files.root) if table.optional else files
         planned = _rows_of(table, rows, recipe, own_files)
         rows += planned
         lack = _lack(table, own_files) if table.optional else None
-        parts = {*listed(table.mix or []), table.prune, *(table.combine or ())}
         if lack or parts & left_out:
             left_out |= {row.name for row in planned}
         if lack:
             note(f"going on without {list_some(row.name for row in planned)}: {lack}")
         elif table.combine and parts & left_out:
-            rows += _what_remains(table, rows, left_out)
-    return [row for row in rows if row.name not in left_out]
+            remains += _what_remains(table, rows, left_out)
+    rows = [row for row in rows if row.name not in left_out]
+    for row in remains:
+        if not any((row.models, row.recombine) == (r.models, r.recombine) for r in rows):
+            rows.append(row)
+    return rows
 
 
 def _lack(table: ModelTable, files: RecipeFiles) -> str | None:
@@ -48,13 +56,11 @@ def _lack(table: ModelTable, files: RecipeFiles) -> str | None:
 def _what_remains(
     table: ModelTable, rows: list[RowPlan], left_out: Container[str]
 ) -> list[RowPlan]:
-    """The combination of the models that are left, unless a row has just those already."""
+    """The combination of the models that are left, if any are."""
     kept = [row for row in rows if row.name not in left_out]
     models = tuple(plan for plan in rows[-1].models if any(plan in row.models for row in kept))
-    if not models or (models, bool(table.recombine)) in [(r.models, r.recombine) for r in kept]:
-        return []
     names = [next(row.name for row in kept if plan in row.models) for plan in models]
-    return [_combined_row(names, models, table)]
+    return [_combined_row(names, models, table)] if models else []
 
 
 def _combined_row(names: list[str], models: tuple[ModelPlan, ...], table: ModelTable) -> RowPlan:
