@@ -19,6 +19,7 @@ from asrlm.core.arrays import Floats, Integers, row_sums
 from asrlm.core.contexts import Contexts
 from asrlm.core.interfaces import LanguageModel
 from asrlm.core.nbest import NBestLists
+from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import UNKNOWN_ID
 
@@ -34,6 +35,8 @@ def shares_recordings(first_pass: Transcripts) -> bool:
 
 class RecordingCache:
     def __init__(self, first_pass: Transcripts, model: LanguageModel[Any]) -> None:
+        if not shares_recordings(first_pass):
+            note("no two ids name one recording, as talk-1 and talk-2 do, so `cache` is always 0")
         self._first_pass, self._vocabulary = first_pass, model.vocabulary
         self._unigrams = np.exp(scores_without_context(model))
         self._ids = model.vocabulary.encode(first_pass.texts.words)

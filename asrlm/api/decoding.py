@@ -131,7 +131,9 @@ def _given_weights(
         except AsrlmError as error:
             error.remedy = "Give one --lm-weight for each --lm, or tune them: --dev and --dev-ref."
             raise
-        weights.vector([ACOUSTIC, *FACTORS] if models else [ACOUSTIC])  # refuses other columns
+        if not models and (factors := [name for name in FACTORS if name in weights.column_weights]):
+            raise AsrlmError(f"`{factors[0]}` needs a language model", remedy="Give one with --lm.")
+        weights.vector([ACOUSTIC, *FACTORS])  # refuses other columns
         if weights.column_weights.get(ACOUSTIC, 1) != 1:
             raise AsrlmError("the acoustic weight is not 1", remedy="Divide all weights by it.")
     return weights

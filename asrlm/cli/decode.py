@@ -46,7 +46,11 @@ def decode(
     oov_penalty: OovPenalty = None,
     column_weight: Annotated[
         list[str] | None,
-        Option(metavar="spelling=W", help="Makes oddly spelled unknown words cost more."),
+        Option(
+            metavar="NAME=W",
+            help="With --lm: spelling=W makes oddly spelled unknown words cost more, and cache=W "
+            "favours the words heard in the same recording.",
+        ),
     ] = None,
     dev: Annotated[
         Path | None, Option(metavar="AUDIO|EMISSIONS", help="Tune the weights on this set.")

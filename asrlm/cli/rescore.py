@@ -7,10 +7,12 @@ import asrlm
 from asrlm.cli.inputs import read_inputs, read_options
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
+    Blank,
     Encoding,
     HypothesisFormat,
     Jobs,
     Json,
+    Labels,
     Manifest,
     Missing,
     Models,
@@ -50,6 +52,8 @@ def rescore(
     ] = None,
     format: HypothesisFormat = None,
     manifest: Manifest = None,
+    labels: Labels = None,
+    blank: Blank = None,
     words: Words = None,
     old_lm: OldLm = None,
     first_pass: FirstPass = None,
@@ -75,7 +79,7 @@ def rescore(
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text
 
-    inputs = [*hyps, manifest, words, old_lm, first_pass, ref, weights]
+    inputs = [*hyps, manifest, labels, words, old_lm, first_pass, ref, weights]
     check_output(out, inputs=[*inputs, *model_files(lm or (), encoding=encoding)])
     if out is not None and format_suffix(out) == ".ctm":
         remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
@@ -87,6 +91,8 @@ def rescore(
     reading: dict[str, Any] = {
         "format": format,
         "manifest": manifest,
+        "labels": labels,
+        "blank": blank,
         "encoding": encoding,
         "words": words,
         "old_lm": old_lm,

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 from urllib.parse import unquote
 
@@ -28,6 +29,7 @@ from asrlm.formats.options import check_frame_shift
 SUFFIXES = (".npy", ".npz")
 NO_IDS = ("arr_0", "logits", "log_probs", "logprobs", "emission", "emissions")  # keys in an .npz
 SAMPLED_UTTERANCES = 5
+PADDINGS = (0, -100)  # what torch and transformers fill a batch up with
 UNFIT_FOR_NAME = re.compile(r'^\.|[%/\\:*?"<>|\x00-\x1f]')  # on some system; saved as %XX
 
 EmissionSource = StrPath | Sequence[StrPath] | Mapping[str, Any] | NDArray[Any]
@@ -67,7 +69,8 @@ def open_emissions(
         path, readers = paths[0], _readers(paths)
     file = read_labels(_find_labels(path) if labels is None else labels, encoding)
     samples = list(islice(_readable(readers, path), SAMPLED_UTTERANCES))
-    fitted = fit_labels(file, samples, blank, path)
+    width = mode(sample.shape[1] for sample in samples)  # so that an odd array fails alone
+    fitted = fit_labels(file, [s for s in samples if s.shape[1] == width], blank, path)
     if frame_shift is not None:
         check_frame_shift(frame_shift)
         fitted = replace(fitted, frame_shift=frame_shift)
@@ -101,7 +104,8 @@ def _find_labels(path: Path | None) -> Path:
         for file in saved[: 2 if path.suffix.lower() == ".npy" else 1]:
             if file.is_file():
                 return file
-    remedy = "Give its vocab.json: to `decode` or `tune` with --labels, in a recipe as `labels`."
+    remedy = "Give the network's vocab.json with --labels, or in a recipe as `labels`"
+    remedy += "." if path is None else f", or copy it to {labels_beside(path)}."
     raise AsrlmError("emissions do not say what their columns spell", path=path, remedy=remedy)
 
 
@@ -197,7 +201,7 @@ def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | Non
         cause = f"is an array of {scores.dtype} with shape {scores.shape}"
         raise refuse(cause, "Save each utterance alone, as floats shaped (frames, labels).")
     with np.errstate(divide="ignore", over="ignore"):
-        scores = scores.astype(np.float32, order="C")
+        scores = _without_padding(scores.astype(np.float32, order="C"))
         if scores.size and scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=0.01):
             note("the emissions are probabilities, so their logs are taken")
             scores = np.log(scores)
@@ -208,3 +212,13 @@ def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | Non
         scores -= peaks
     scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
     return scores
+
+
+def _without_padding(scores: Floats) -> Floats:
+    """In padding all labels are equally likely, so a language model would make words up there."""
+    if not len(scores) or scores[-1, 0] not in PADDINGS or (scores[-1] != scores[-1, 0]).any():
+        return scores
+    note(f"the last frames of an array hold only {scores[-1, 0]:g}, and are dropped as padding")
+    heard = np.flatnonzero((scores != scores[-1, 0]).any(axis=1))
+    kept: Floats = scores[: heard.max(initial=-1) + 1]
+    return kept

@@ -68,6 +68,16 @@ def test_tune_finds_weights_for_decode(cli):
     )
 
 
+def test_rescore_searches_emissions_as_decode_does(cli):
+    assert cli("rescore", *SET, "--lm", "m.arpa", "--lm-weight", 1).out == "u1 red fox\nu2 fox\n"
+
+
+def test_the_cache_says_what_it_lacks(cli):
+    cache = ["--column-weight", "cache=1"]
+    assert "needs a language model" in cli("decode", *SET, *cache).err
+    assert "no two ids" in cli("decode", *SET, *cache, "--lm", "m.arpa", "--lm-weight", 1).err
+
+
 def test_lists_rescore_to_the_same_totals(cli):
     fused = ["--lm", "m.arpa", "--lm-weight", 1]
     decoded = cli("decode", *SET, *fused, "--nbest", 5, "-o", "lists.jsonl", "--json").json
@@ -101,8 +111,7 @@ def test_recombining_is_refused_for_emissions(cli, write):
     models = '[[models]]\nname="m"\nlm="m.arpa"\n[[models]]\ncombine=["m"]\nrecombine=true\n'
     write("r.toml", f"{models}[conditions.search]\n{sets}")
     assert "condition 'search' has no lists" in cli("run", "r.toml", "--data", ".").err
-    write("e.labels.json", Path("vocab.json").read_text())
-    assert "is for n-best lists" in cli("rescore", "e.npz", "--recombine").err
+    assert "is for n-best lists" in cli("rescore", *SET, "--recombine").err
 
 
 def test_a_damaged_array_is_named_and_the_others_are_kept(cli, write):

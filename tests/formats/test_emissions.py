@@ -25,8 +25,10 @@ SCORES = random_frames(0, 6, 4)
         SCORES.astype(np.float16),
         SCORES.astype(">f8"),
         np.asfortranarray(SCORES),
+        np.pad(SCORES, [(0, 3), (0, 0)], constant_values=-100),
+        np.pad(np.exp(SCORES), [(0, 3), (0, 0)]),
     ],
-    ids=["logs", "logits", "probabilities", "batch", "half", "big-endian", "Fortran"],
+    ids=["logs", "logits", "probabilities", "batch", "half", "big-endian", "Fortran", "-100", "0"],
 )
 def test_any_form_of_the_scores_gives_log_probabilities(tmp_path, saved):
     np.save(tmp_path / "my talk.npy", saved)
@@ -39,6 +41,18 @@ def test_ids_come_from_keys_or_else_from_file_names(tmp_path, write):
     np.savez(tmp_path / "one.npz", u4=SCORES)
     write("._set.npz", b"left by macOS")
     assert sorted(open_emissions(tmp_path, NAMES)) == ["u1", "u2", "u3", "u4"]
+
+
+def test_an_array_of_zeros_is_all_padding(caplog):
+    assert not len(open_emissions(np.zeros((5, 4)), NAMES)["1"])
+    assert "dropped as padding" in caplog.text
+
+
+def test_a_transposed_array_fails_alone_even_in_first_place():
+    emissions = open_emissions({"u1": SCORES.T, "u2": SCORES, "u3": SCORES}, NAMES)
+    assert emissions["u2"] == pytest.approx(SCORES, abs=1e-5)
+    with pytest.raises(AsrlmError, match="6 columns"):
+        emissions["u1"]
 
 
 def test_a_damaged_archive_fails_alone(tmp_path, write):
