@@ -210,8 +210,8 @@ def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | Non
             cause = f"has NaN or no finite best score in frame {np.isfinite(peaks).argmin()}"
             raise refuse(cause, "Run the network again, in float32.")
         scores -= peaks
-    scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
-    return scores
+    normalised: Floats = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    return normalised
 
 
 def _without_padding(scores: Floats) -> Floats:
@@ -220,5 +220,4 @@ def _without_padding(scores: Floats) -> Floats:
         return scores
     note(f"the last frames of an array hold only {scores[-1, 0]:g}, and are dropped as padding")
     heard = np.flatnonzero((scores != scores[-1, 0]).any(axis=1))
-    kept: Floats = scores[: heard.max(initial=-1) + 1]
-    return kept
+    return scores[: heard.max(initial=-1) + 1]
