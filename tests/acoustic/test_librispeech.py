@@ -46,6 +46,8 @@ def test_a_tuned_4gram_is_within_two_percent_of_pyctcdecodes_errors(cli, folder,
     dev = ["--dev", folder / "tune/emissions.npz", "--dev-ref", folder / "tune/reference.txt"]
     result = cli("decode", *on(folder, "eval"), "--lm", books_4gram, *dev).json
     assert result["errors"] <= 1.02 * PYCTCDECODE_ERRORS
+    weight = result["weights"]["lm_weights"][0]
+    assert result["weights"]["column_weights"] == {"spelling": weight, "cache": weight}
 
 
 def test_lists_hold_the_doubts_of_the_whole_utterance(decode, folder, some, model):
