@@ -35,8 +35,6 @@ def shares_recordings(first_pass: Transcripts) -> bool:
 
 class RecordingCache:
     def __init__(self, first_pass: Transcripts, model: LanguageModel[Any]) -> None:
-        if not shares_recordings(first_pass):
-            note("no two ids name one recording, as talk-1 and talk-2 do, so `cache` is always 0")
         self._first_pass, self._vocabulary = first_pass, model.vocabulary
         self._unigrams = np.exp(scores_without_context(model))
         self._ids = model.vocabulary.encode(first_pass.texts.words)
@@ -45,6 +43,8 @@ class RecordingCache:
         members: dict[int, list[Integers]] = {}
         for row, recording in enumerate(self._recordings):
             members.setdefault(recording, []).append(self._known_words(row))
+        if len(members) == len(self._recordings):
+            note("no two ids name one recording, as talk-1 and talk-2 do, so `cache` is always 0")
         self._counts = {
             recording: np.unique(np.concatenate(words), return_counts=True)
             for recording, words in members.items()

@@ -194,7 +194,7 @@ def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | Non
         return AsrlmError(f"utterance {quote(utterance)} {cause}", path=path, remedy=remedy)
 
     with _reading(path):
-        scores = np.asarray(read())
+        scores: Floats = np.asarray(read())
     if scores.ndim == 3 and len(scores) == 1:  # a batch of one
         scores = scores[0]
     if scores.ndim != 2 or not scores.shape[1] or scores.dtype.kind not in "fiu":
@@ -210,8 +210,8 @@ def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | Non
             cause = f"has NaN or no finite best score in frame {np.isfinite(peaks).argmin()}"
             raise refuse(cause, "Run the network again, in float32.")
         scores -= peaks
-    normalised: Floats = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-    return normalised
+    scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    return scores
 
 
 def _without_padding(scores: Floats) -> Floats:

@@ -114,11 +114,10 @@ def _cut(words: Sequence[str], places: Integers) -> list[str]:
 def _gains(slots: Sequence[Slot], terms: Floats) -> Floats:
     """A row for each term, and a column for each variant of each slot. Those of rank 1 gain 0."""
     numbers = np.array([WordIds().of(slot) for slot in slots])
-    texts = list(map(" ".join, zip(*slots, strict=True)))
     offsets = offsets_of(numbers.max(axis=1) + 1)
     uses = np.zeros((numbers.shape[1], offsets[-1]))
     np.put_along_axis(uses, numbers.T + offsets[:-1], numbers.T > 0, axis=1)
-    firsts = np.unique(WordIds().of(texts), return_index=True)[1]  # a repeated text counts once
+    firsts = np.sort(np.unique(numbers, axis=1, return_index=True)[1])  # a repeat counts once
     uses, changes = uses[firsts], (terms - terms[:, :1]).T[firsts]
     gains, is_rival = np.zeros((len(terms), offsets[-1])), uses.any(axis=0)
     if is_rival.any():
