@@ -40,6 +40,8 @@ def compare(
     keyed: bool = False,
     format: str | None = None,
     encoding: str = UTF8,
+    labels: StrPath | None = None,
+    blank: str | int | None = None,
     words: StrPath | None = None,
     old_lm: StrPath | None = None,
     first_pass: StrPath | None = None,
@@ -77,6 +79,8 @@ def compare(
         options=ReadOptions(
             format=format,
             encoding=encoding,
+            labels=optional_path(labels),
+            blank=blank,
             words=optional_path(words),
             old_lm=optional_path(old_lm),
             first_pass=optional_path(first_pass),

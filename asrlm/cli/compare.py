@@ -6,12 +6,14 @@ from typer import Option
 import asrlm
 from asrlm.cli.lattice_options import Beam, FirstPass, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
+    Blank,
     Encoding,
     HeldOut,
     HypothesisFormat,
     Jobs,
     Json,
     Keyed,
+    Labels,
     MinCount,
     Missing,
     Models,
@@ -51,6 +53,8 @@ def compare(
     held_out: HeldOut = None,
     keyed: Keyed = False,
     format: HypothesisFormat = None,
+    labels: Labels = None,
+    blank: Blank = None,
     words: Words = None,
     old_lm: OldLm = None,
     first_pass: FirstPass = None,
@@ -95,6 +99,8 @@ def compare(
         keyed=keyed,
         format=format,
         encoding=encoding,
+        labels=labels,
+        blank=blank,
         words=words,
         old_lm=old_lm,
         first_pass=first_pass,

@@ -96,6 +96,14 @@ def test_ctm(cli, option):
     assert cli("wer", "ref.txt", "out.ctm", "--json").json["errors"] == 2
 
 
+def test_compare_takes_the_labels_and_the_blank(cli, write):
+    write("odd.json", json.dumps(["#", *LETTERS[1:]]))
+    sets = ["--dev", "e.npz", "--dev-ref", "ref.txt", "--test", "e.npz", "--test-ref", "ref.txt"]
+    run = cli("compare", *sets, "--lm", "m.arpa", "--labels", "odd.json", "--blank", "#", "--json")
+    assert run.json["first_pass_wer"] == pytest.approx(2 / 3)
+    assert run.json["rows"][0]["errors"] == 0
+
+
 def test_a_recipe_searches_or_only_rescores(cli, write):
     """Lists of one leave nothing to choose from; the search finds the space all the same."""
     sets = 'dev="e.npz"\ndev_ref="ref.txt"\ntest="e.npz"\ntest_ref="ref.txt"\nlabels="vocab.json"\n'
