@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from asrlm.acoustic.departures import change_word, write_in
 from asrlm.acoustic.fusion import Ask, Fusion, add_end, add_letter, add_word, look_ahead
 from asrlm.acoustic.hypotheses import (
     HYPOTHESIS,
@@ -88,8 +89,12 @@ def _extend(
             candidate = candidates[count]
             candidate["acoustic"] += frame[label]
             candidate["viterbi"] += frame[label]
+            if label != likeliest:
+                change_word(candidate, fusion.departure_weight)
             if label != candidate["label"] and not is_silent:
                 _spell(candidate, label, alphabet, fusion, ask)
+                if label != likeliest:
+                    write_in(candidate, fusion.departure_weight)
             candidate["label"] = label
             floor = max(floor, total(candidate) - margin)
             count += total(candidate) > floor
@@ -111,7 +116,7 @@ def _spell(hypothesis: Any, label: int, alphabet: Alphabet, fusion: Fusion, ask:
 def _end_word(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
     if hypothesis["node"] != ROOT:
         add_word(hypothesis, fusion, ask)
-        hypothesis["text"] = mix(hypothesis["text"], SPACE)
+        hypothesis["text"], hypothesis["is_changed"] = mix(hypothesis["text"], SPACE), False
 
 
 @kernel

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asrlm.acoustic.beam import beam_search, trace
+from asrlm.acoustic.departures import DEPARTURES
 from asrlm.acoustic.fusion import Fusion, Ngram
 from asrlm.acoustic.model_server import ModelServer, shared_look_ahead
 from asrlm.acoustic.paths import Speller, as_corpus
@@ -39,15 +40,18 @@ def margin_of(beam: int, weight: float) -> float:
 
 
 class Found(NamedTuple):
-    """One utterance's texts, best first: the best path of each, and ln P of all its paths."""
+    """One utterance's texts, best first: the best path of each, ln P of all its paths, and how
+    the best one departs from the greedy path."""
 
     paths: Integers
     acoustic: Floats
+    departures: Integers
 
 
 def greedy(frames: Floats) -> Found:
     """The likeliest label of each frame. The score is that of this one path."""
-    return Found(frames.argmax(axis=1)[None], frames.max(axis=1).sum(dtype=np.float64)[None])
+    path, score = frames.argmax(axis=1), frames.max(axis=1).sum(dtype=np.float64)
+    return Found(path[None], score[None], np.zeros(1, np.int32))
 
 
 class Decoder:
@@ -81,7 +85,10 @@ class Decoder:
             yield frames, fusion
 
     def _weighted(self, weights: Weights) -> Fusion:
-        fusion = self._fusion._replace(word_bonus=float(weights.word_bonus))
+        fusion = self._fusion._replace(
+            word_bonus=float(weights.word_bonus),
+            departure_weight=float(weights.column_weights.get(DEPARTURES, 0)),
+        )
         if self.model is None:
             return fusion
         if spelling_weight := weights.column_weights.get(SPELLING):
@@ -106,7 +113,8 @@ class Decoder:
         if not len(beam):
             return greedy(frames)
         best = np.argsort(-(beam["acoustic"] + beam["language"]), kind="stable")[:count]
-        return Found(trace(steps, beam["step"][best], len(frames)), beam["acoustic"][best])
+        paths = trace(steps, beam["step"][best], len(frames))
+        return Found(paths, beam["acoustic"][best], beam["departures"][best])
 
     def lists(
         self,
@@ -118,22 +126,22 @@ class Decoder:
     ) -> NBestLists:
         def search(utterance: tuple[Floats, Fusion]) -> tuple[bytes, Floats]:
             found = self.search(*utterance, count, least)
-            return self.speller.lines(found.paths), found.acoustic
+            return self.speller.lines(found.paths), np.column_stack(found[1:])
 
         results: Iterator[tuple[bytes, Floats]]
         inputs = self.inputs(emissions, weights, cache)
         results = (map if self._is_served else parallel_map)(search, inputs)
         lines, scores = [], []
         with progress("Searching", len(emissions)) as advance:
-            for texts, acoustic in results:
+            for texts, columns in results:
                 lines.append(texts)
-                scores.append(acoustic)
+                scores.append(columns)
                 advance(1)
         return NBestLists(
             list(emissions),
             offsets_of(list(map(len, scores))),
             as_corpus(b"".join(lines)),
-            {ACOUSTIC: np.concatenate(scores)},
+            dict(zip((ACOUSTIC, DEPARTURES), np.concatenate(scores).T.copy(), strict=True)),
             emissions.path,
         )
 

@@ -41,6 +41,7 @@ class Fusion(NamedTuple):
     oov_penalty: float = 0.0
     spelling_weight: float = 0.0
     cache_weight: float = 0.0
+    departure_weight: float = 0.0
 
 
 @step_kernel

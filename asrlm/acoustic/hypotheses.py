@@ -13,8 +13,8 @@ HYPOTHESIS = np.dtype(
     [
         ("text", np.int64),  # a hash of the text so far
         ("acoustic", np.float64),  # ln P of all its paths
-        ("viterbi", np.float64),  # ln P of the best one, which gives the word times
-        ("language", np.float64),  # what its whole words add to the total
+        ("viterbi", np.float64),  # ln P of the best one, which gives times and departures
+        ("language", np.float64),  # what its whole words and its departures add to the total
         ("ahead", np.float64),  # the look-ahead for its half-spelled word
         ("spelling", np.float64),  # ln P of that word's letters, should it be unknown
         ("letters", np.int32),  # the state of the letter model
@@ -22,6 +22,8 @@ HYPOTHESIS = np.dtype(
         ("node", np.int32),  # of the spelling tree
         ("label", np.int32),  # in the last frame
         ("step", np.int32),  # the last one of the best path
+        ("departures", np.int32),
+        ("is_changed", np.bool_),  # whether that path has left the greedy one in this word
     ],
     align=True,
 )
@@ -39,7 +41,10 @@ def total(hypothesis: Any) -> float:
 
 @kernel
 def merge(beam: Hypotheses) -> int:
-    """Sum those with the same text and last label, in place. Returns how many are left."""
+    """Sum those with the same text and last label, in place. Returns how many are left.
+
+    What depends on the path is that of the likeliest one.
+    """
     table, count = _empty_table(len(beam)), 0
     for hypothesis in beam:
         row = _find(table, mix(hypothesis["text"], np.int64(hypothesis["label"])))
@@ -51,8 +56,8 @@ def merge(beam: Hypotheses) -> int:
         gap = abs(twin["acoustic"] - hypothesis["acoustic"])
         summed = max(twin["acoustic"], hypothesis["acoustic"]) + math.log1p(math.exp(-gap))
         if hypothesis["viterbi"] > twin["viterbi"]:
-            twin["viterbi"], twin["step"] = hypothesis["viterbi"], hypothesis["step"]
-        twin["acoustic"] = summed
+            beam[table[row, VALUE]] = hypothesis
+        beam[table[row, VALUE]]["acoustic"] = summed
     return count
 
 

@@ -12,9 +12,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from asrlm.acoustic.decoder import DEFAULT_BEAM, Decoder, greedy
+from asrlm.acoustic.departures import DEPARTURES
 from asrlm.acoustic.paths import Speller, as_corpus
 from asrlm.acoustic.recording_cache import CACHE, RecordingCache, shares_recordings
-from asrlm.acoustic.tuning import FACTORS, pooled, tune_search
+from asrlm.acoustic.tuning import COLUMNS, FACTORS, pooled, tune_search
 from asrlm.acoustic.unknown_words import SPELLING, spelling_scores
 from asrlm.core.arrays import offsets_of, owners, ranges
 from asrlm.core.confusion_network import TimedWord
@@ -28,6 +29,7 @@ from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.rescoring.lists import ListSpace, ScoredLists
 from asrlm.rescoring.search_space import Choices, ScoredHypothesis
+from asrlm.rescoring.tuning import FEW_UTTERANCES
 
 LIST_SIZE = 100  # for tuning, for models outside the search, and for the oracle
 SHORT_LIST = 10  # for minimum Bayes risk, and for a look at one utterance
@@ -110,8 +112,8 @@ class FusedSearch:
         off, held = Weights(lm_weights=(0.0,) * len(self._models)), held or {}
         weights = Weights(
             lm_weights=(FIRST_WEIGHT,) * len(self._models),
-            column_weights=dict.fromkeys(self._useful_factors(), FIRST_WEIGHT)
-            | {name: weight for name, weight in held.items() if name in FACTORS},
+            column_weights=self._first_column_weights()
+            | {name: weight for name, weight in held.items() if name in COLUMNS},
         )
         found = [self._lists(off, LIST_SIZE)]
         for _ in range(1 if self._fused is None else TUNING_ROUNDS):
@@ -147,10 +149,18 @@ class FusedSearch:
                 advance(1)
         return words
 
-    def _useful_factors(self) -> list[str]:
-        if self._model is None or len(self._model.vocabulary) < ENOUGH_WORDS:
-            return []
-        return [SPELLING, CACHE] if shares_recordings(self._space.first_pass()) else [SPELLING]
+    def _first_column_weights(self) -> dict[str, float]:
+        """For the columns that this model and this dev set can tell something about."""
+        weights: dict[str, float] = {}
+        if self._model is None:
+            return weights
+        if len(self._model.vocabulary) >= ENOUGH_WORDS:
+            weights[SPELLING] = FIRST_WEIGHT
+            if shares_recordings(self._space.first_pass()):
+                weights[CACHE] = FIRST_WEIGHT
+        if len(self._space.emissions) >= FEW_UTTERANCES:
+            weights[DEPARTURES] = 0.0
+        return weights
 
     @cached_property
     def _cache(self) -> RecordingCache | None:
@@ -167,6 +177,8 @@ class FusedSearch:
 
     def _score(self, lists: NBestLists, weights: Weights) -> ScoredLists:
         columns = dict(lists.columns)
+        if DEPARTURES not in weights.column_weights:
+            del columns[DEPARTURES]
         if self._model is not None and SPELLING in weights.column_weights:
             columns[SPELLING] = spelling_scores(lists.texts, self._model.vocabulary)
         if (cache := self._cache_under(weights)) is not None:

@@ -1,7 +1,7 @@
 """Tunes the search's weights on the texts that it has found.
 
 A good network leaves a dev set with few close calls, and every free weight overfits those. So only
-the models' weights are always free.
+the weights of the models and of the departures are always free.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from asrlm.acoustic.departures import DEPARTURES
 from asrlm.acoustic.recording_cache import CACHE
 from asrlm.acoustic.unknown_words import SPELLING
 from asrlm.core.arrays import Floats, Integers, owners
@@ -20,22 +21,25 @@ from asrlm.rescoring.lists import ScoredLists, hypothesis_errors
 from asrlm.rescoring.tuning import tune_weights
 
 FACTORS = (SPELLING, CACHE)  # the score columns that multiply the first model's P(word)
+COLUMNS = (*FACTORS, DEPARTURES)  # all that the search can weigh
 
 
 def pooled(searches: Sequence[NBestLists]) -> NBestLists:
     """Each text once. Pruning only loses paths, so its highest score is the truest."""
-    best: dict[tuple[str, str], float] = {}
+    best: dict[tuple[str, str], dict[str, float]] = {}
     for lists in searches:
         utterances = [lists.utterances[owner] for owner in owners(lists.offsets).tolist()]
-        keys = zip(utterances, lists.texts, strict=True)
-        for key, score in zip(keys, lists.columns[ACOUSTIC].tolist(), strict=True):
-            best[key] = max(score, best.get(key, -np.inf))
-    return NBestLists.of(Hypothesis(*key, {ACOUSTIC: score}) for key, score in best.items())
+        rows = np.column_stack(list(lists.columns.values())).tolist()
+        for key, row in zip(zip(utterances, lists.texts, strict=True), rows, strict=True):
+            scores = dict(zip(lists.columns, row, strict=True))
+            if key not in best or scores[ACOUSTIC] > best[key][ACOUSTIC]:
+                best[key] = scores
+    return NBestLists.of(Hypothesis(*key, scores) for key, scores in best.items())
 
 
 def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str, float]) -> Weights:
     """The factors share the first model's weight. The word bonus and the OOV penalty stay 0 unless
-    they save more than one standard error (Breiman et al., 1984)."""
+    they save a standard error for each of them that is used (after Breiman et al., 1984)."""
     columns, offsets, terms = list(scored.lists.columns), scored.lists.offsets, scored.terms.copy()
     errors = hypothesis_errors(scored.lists, references)
     tied = [name for name in FACTORS if name in columns and name not in held]
@@ -51,5 +55,5 @@ def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str,
     full, full_errors = fit(terms)
     terms[-2:] = 0  # the counts of words and of OOVs
     plain, plain_errors = fit(terms)
-    saved = plain_errors - full_errors
-    return full if saved.sum() > np.sqrt(saved @ saved) else plain
+    saved, used = plain_errors - full_errors, np.count_nonzero([full.word_bonus, full.oov_penalty])
+    return full if saved.sum() > used * np.sqrt(saved @ saved) else plain

@@ -10,7 +10,7 @@ from asrlm.acoustic.decoder import DEFAULT_BEAM
 from asrlm.acoustic.inputs import DecodeSource, Input, Settings
 from asrlm.acoustic.recognition import Recogniser
 from asrlm.acoustic.space import EmissionSpace, FusedSearch, best_first, check_size
-from asrlm.acoustic.tuning import FACTORS
+from asrlm.acoustic.tuning import COLUMNS, FACTORS
 from asrlm.api.rescoring import Choice, Models, as_models, open_models
 from asrlm.core.confusion_network import TimedWord
 from asrlm.core.errors import AsrlmError, StrPath
@@ -133,7 +133,7 @@ def _given_weights(
             raise
         if not models and (factors := [name for name in FACTORS if name in weights.column_weights]):
             raise AsrlmError(f"`{factors[0]}` needs a language model", remedy="Give one with --lm.")
-        weights.vector([ACOUSTIC, *FACTORS])  # refuses other columns
+        weights.vector([ACOUSTIC, *COLUMNS])  # refuses other columns
         if weights.column_weights.get(ACOUSTIC, 1) != 1:
             raise AsrlmError("the acoustic weight is not 1", remedy="Divide all weights by it.")
     return weights

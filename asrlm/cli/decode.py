@@ -48,8 +48,9 @@ def decode(
         list[str] | None,
         Option(
             metavar="NAME=W",
-            help="With --lm: spelling=W makes oddly spelled unknown words cost more, and cache=W "
-            "favours the words heard in the same recording.",
+            help="With --lm: spelling=W makes oddly spelled unknown words cost more, cache=W "
+            "favours the words heard in the same recording, and departures=W makes it cheaper to "
+            "mend several letters of one word.",
         ),
     ] = None,
     dev: Annotated[

@@ -30,6 +30,23 @@ def test_a_word_bonus_must_save_more_than_one_standard_error(mended, harmed, is_
     assert (tuned.word_bonus > 0.2) if is_kept else (tuned.word_bonus == 0)
 
 
+@pytest.mark.parametrize(("mended", "is_kept"), [(1, False), (3, True)])
+def test_a_bonus_and_a_penalty_must_save_two_standard_errors(mended, is_kept):
+    """Each mends this many errors, so the two save sqrt(2 mended) standard errors."""
+    doubts = {"short": ("a", "a b"), "unknown": ("zz", "a")}
+    lists = NBestLists.of(
+        Hypothesis(f"{doubt}{i}", text, {"acoustic": score})
+        for doubt, texts in doubts.items()
+        for i in range(mended)
+        for text, score in zip(texts, (0.0, -0.2), strict=True)
+    )
+    references = {f"{doubt}{i}": doubts[doubt][1] for doubt in doubts for i in range(mended)}
+    scored = ListSpace(lists).with_models([asrlm.train_ngram(["a b"], order=1, smoothing="mle")])
+    scored.terms[1] = 0  # the model only tells the OOVs
+    tuned = tune_search(scored, asrlm.Transcripts.of(references), {})
+    assert (tuned.word_bonus > 0.2, tuned.oov_penalty < -0.2) == (is_kept, is_kept)
+
+
 @pytest.fixture
 def tune(tmp_path, write):
     """The model has enough words to learn spelling from, and mends every utterance."""
@@ -59,3 +76,14 @@ def test_a_factor_can_be_held_off(tune):
     tuned = tune(["a-1", "a-2"], column_weights={"cache": 0})
     assert tuned.column_weights["spelling"] == tuned.lm_weights[0] > 0
     assert not tuned.column_weights.get("cache")
+
+
+@pytest.mark.parametrize(("count", "is_tuned"), [(99, False), (100, True)])
+def test_departures_are_tuned_only_on_enough_utterances(tune, count, is_tuned):
+    assert ("departures" in tune([f"u{i}" for i in range(count)]).column_weights) == is_tuned
+
+
+@pytest.mark.parametrize("count", [2, 100])
+def test_the_weight_of_departures_can_be_held(tune, count):
+    tuned = tune([f"u{i}" for i in range(count)], column_weights={"departures": 0.25})
+    assert tuned.column_weights["departures"] == 0.25
