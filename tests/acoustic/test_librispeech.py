@@ -42,12 +42,13 @@ def test_greedy_errors(cli, folder, half, errors):
     assert cli("decode", *on(folder, half), "--greedy").json["errors"] == errors
 
 
-def test_a_tuned_4gram_is_within_two_percent_of_pyctcdecodes_errors(cli, folder, books_4gram):
+def test_a_tuned_4gram_makes_fewer_errors_than_pyctcdecode(cli, folder, books_4gram):
     dev = ["--dev", folder / "tune/emissions.npz", "--dev-ref", folder / "tune/reference.txt"]
     result = cli("decode", *on(folder, "eval"), "--lm", books_4gram, *dev).json
-    assert result["errors"] <= 1.02 * PYCTCDECODE_ERRORS
-    weight = result["weights"]["lm_weights"][0]
-    assert result["weights"]["column_weights"] == {"spelling": weight, "cache": weight}
+    assert result["errors"] < PYCTCDECODE_ERRORS
+    weight, columns = result["weights"]["lm_weights"][0], result["weights"]["column_weights"]
+    assert columns.pop("departures") > 0
+    assert columns == {"spelling": weight, "cache": weight}
 
 
 def test_lists_hold_the_doubts_of_the_whole_utterance(decode, folder, some, model):
