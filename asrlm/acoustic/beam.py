@@ -82,6 +82,7 @@ def _extend(
             continue
         candidates = with_room(candidates, count + len(beam))
         is_silent = alphabet.offsets[label] == alphabet.offsets[label + 1]
+        ends_in_letter = not is_silent and alphabet.keys[alphabet.offsets[label + 1] - 1] != SPACE
         for hypothesis in beam:
             if total(hypothesis) + frame[label] <= floor:
                 continue
@@ -89,9 +90,10 @@ def _extend(
             candidate = candidates[count]
             candidate["acoustic"] += frame[label]
             candidate["viterbi"] += frame[label]
-            if label != likeliest:
+            is_spelled = label != candidate["label"] and not is_silent
+            if label != likeliest and not (is_spelled and ends_in_letter):
                 change_word(candidate, fusion.departure_weight)
-            if label != candidate["label"] and not is_silent:
+            if is_spelled:
                 _spell(candidate, label, alphabet, fusion, ask)
                 if label != likeliest:
                     write_in(candidate, fusion.departure_weight)

@@ -7,7 +7,8 @@ But a network that mishears a word tends to get several of its letters wrong. Th
 
 corrects for that. A word is changed if any of its frames, the space that ends it included, has a
 label other than the likeliest. A letter is written in if it starts in such a frame. A space that is
-written in counts as no letter, and changes the word after it too.
+written in counts as no letter, and changes the word after it too. A subword piece counts as one
+letter, of the word that it starts or continues.
 """
 
 from typing import Any

@@ -39,7 +39,7 @@ def pooled(searches: Sequence[NBestLists]) -> NBestLists:
 
 def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str, float]) -> Weights:
     """The factors share the first model's weight. The word bonus and the OOV penalty stay 0 unless
-    they save a standard error for each of them that is used (after Breiman et al., 1984)."""
+    they save more than a standard error each (after Breiman et al., 1984)."""
     columns, offsets, terms = list(scored.lists.columns), scored.lists.offsets, scored.terms.copy()
     errors = hypothesis_errors(scored.lists, references)
     tied = [name for name in FACTORS if name in columns and name not in held]
@@ -55,5 +55,5 @@ def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str,
     full, full_errors = fit(terms)
     terms[-2:] = 0  # the counts of words and of OOVs
     plain, plain_errors = fit(terms)
-    saved, used = plain_errors - full_errors, np.count_nonzero([full.word_bonus, full.oov_penalty])
-    return full if saved.sum() > used * np.sqrt(saved @ saved) else plain
+    saved = plain_errors - full_errors
+    return full if saved.sum() > 2 * np.sqrt(saved @ saved) else plain

@@ -48,8 +48,8 @@ def decode(
         list[str] | None,
         Option(
             metavar="NAME=W",
-            help="With --lm: spelling=W makes oddly spelled unknown words cost more, cache=W "
-            "favours the words heard in the same recording, and departures=W makes it cheaper to "
+            help="With --lm, spelling=W makes oddly spelled unknown words cost more, and cache=W "
+            "favours the words heard in the same recording. departures=W makes it cheaper to "
             "mend several letters of one word.",
         ),
     ] = None,
@@ -98,9 +98,11 @@ def decode(
 
     for path in (out, ctm):
         check_output(path, inputs=[*inputs, labels, weights, dev, dev_ref, ref, *(lm or ())])
-    if greedy and (lm or nbest or dev or word_bonus or weights):
+    if greedy and (lm or nbest or dev or word_bonus or weights or column_weight):
         cause = "greedy decoding has one hypothesis, and no use for a model or weights"
         raise AsrlmError(cause, remedy="Drop --greedy.")
+    if out and ctm and out.resolve() == ctm.resolve():
+        raise AsrlmError("-o and --ctm name the same file", path=out, remedy="Name two files.")
     suffix = format_suffix(out) if out else ""
     if nbest is not None and suffix in (".ctm", ".trn"):
         raise AsrlmError("lists are JSON Lines", path=out, remedy="End the name in .jsonl.")

@@ -39,7 +39,7 @@ class Weights:
             "and pass them with --weights."
             if models
             else "Name each model with --lm. To weigh a score that the input already has, "
-            "use an option such as --column-weight old_lm=10."
+            "use --column-weight old_lm=W, where W is the first pass's LM weight."
         )
         cause = f"{models} language model(s), but {len(self.lm_weights)} LM weight(s)"
         raise AsrlmError(cause, remedy=remedy)

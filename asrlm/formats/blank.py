@@ -67,7 +67,8 @@ def _column_of(blank: str | int, names: list[str]) -> int:
     if isinstance(blank, int):
         return blank
     if blank not in names:
-        raise AsrlmError(f"no label {quote(blank)}", remedy=suggest(blank, names))
+        remedy = suggest(blank, names) or "Give --blank one of the labels, or a column."
+        raise AsrlmError(f"no label {quote(blank)}", remedy=remedy)
     return names.index(blank)
 
 

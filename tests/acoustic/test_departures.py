@@ -69,10 +69,10 @@ def test_dropping_a_letter_or_moving_a_boundary_changes_words(likeliest, second,
     assert found[f"red{second.strip('_')}fox"] == expected
 
 
-def test_a_piece_counts_as_one_letter():
+def test_a_piece_counts_as_one_letter_of_its_own_word():
     labels = ["<blank>", "▁red", "▁fo", "▁ow", "x", "l"]
     scores = frames({"▁red": 1}, {"▁fo": 0.6, "▁ow": 0.4}, {"x": 0.6, "l": 0.4}, labels=labels)
-    assert column(scores, labels) == {"red fox": 0, "red fol": 0, "red owx": -1, "red owl": 0}
+    assert column(scores, labels) == {"red fox": 0, "red fol": 0, "red owx": 0, "red owl": 1}
 
 
 @given(st.integers(0, 10**6), st.integers(1, 5))

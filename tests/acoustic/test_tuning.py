@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.acoustic.tuning import tune_search
+from asrlm.acoustic.tuning import pooled, tune_search
 from asrlm.core.nbest import Hypothesis, NBestLists
 from asrlm.rescoring.lists import ListSpace
 from tests.acoustic.tiny import LETTERS, frames
@@ -16,8 +16,8 @@ class Indifferent:
         return [0.0] * len(sentences)
 
 
-@pytest.mark.parametrize(("mended", "harmed", "is_kept"), [(9, 1, True), (9, 6, False)])
-def test_a_word_bonus_must_save_more_than_one_standard_error(mended, harmed, is_kept):
+@pytest.mark.parametrize(("mended", "harmed", "is_kept"), [(9, 1, True), (9, 3, False)])
+def test_a_word_bonus_must_save_more_than_two_standard_errors(mended, harmed, is_kept):
     """A bonus saves mended - harmed errors, with a standard error of sqrt(mended + harmed)."""
     references = {f"u{i}": "a b" if i < mended else "a" for i in range(mended + harmed)}
     lists = NBestLists.of(
@@ -30,21 +30,16 @@ def test_a_word_bonus_must_save_more_than_one_standard_error(mended, harmed, is_
     assert (tuned.word_bonus > 0.2) if is_kept else (tuned.word_bonus == 0)
 
 
-@pytest.mark.parametrize(("mended", "is_kept"), [(1, False), (3, True)])
-def test_a_bonus_and_a_penalty_must_save_two_standard_errors(mended, is_kept):
-    """Each mends this many errors, so the two save sqrt(2 mended) standard errors."""
-    doubts = {"short": ("a", "a b"), "unknown": ("zz", "a")}
-    lists = NBestLists.of(
-        Hypothesis(f"{doubt}{i}", text, {"acoustic": score})
-        for doubt, texts in doubts.items()
-        for i in range(mended)
-        for text, score in zip(texts, (0.0, -0.2), strict=True)
-    )
-    references = {f"{doubt}{i}": doubts[doubt][1] for doubt in doubts for i in range(mended)}
-    scored = ListSpace(lists).with_models([asrlm.train_ngram(["a b"], order=1, smoothing="mle")])
-    scored.terms[1] = 0  # the model only tells the OOVs
+def test_the_weight_of_departures_is_tuned_on_the_pooled_lists():
+    """The right text lies 0.4 below the wrong one, and has 2 more departures."""
+    references = {f"u{i}": "owl" for i in range(10)}
+    searches = [
+        NBestLists.of(Hypothesis(u, text, {"acoustic": a, "departures": d}) for u in references)
+        for text, a, d in [("fox", 0.0, 0), ("owl", -9.0, -1), ("owl", -0.4, 2)]
+    ]
+    scored = ListSpace(pooled(searches)).with_models([Indifferent()])
     tuned = tune_search(scored, asrlm.Transcripts.of(references), {})
-    assert (tuned.word_bonus > 0.2, tuned.oov_penalty < -0.2) == (is_kept, is_kept)
+    assert 0.2 < tuned.column_weights["departures"] < 4.5
 
 
 @pytest.fixture

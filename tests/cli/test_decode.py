@@ -156,6 +156,8 @@ def test_sound_without_the_extra_says_what_to_install(cli, write, monkeypatch):
         ([*SET, "--dev-ref", "ref.txt"], "no dev set"),
         ([*SET, "--dev", "e.npz", "--word-bonus", 1], "both given and to be tuned"),
         ([*SET, "--greedy", "--lm", "m.arpa", "--lm-weight", 1], "Drop --greedy"),
+        ([*SET, "--greedy", "--column-weight", "departures=-2"], "Drop --greedy"),
+        ([*SET, "-o", "same.txt", "--ctm", "./same.txt"], "the same file"),
         ([*SET, "--beam", 0], "beam is 0"),
         ([*SET, "--nbest", 0], "nbest is 0"),
         ([*SET, "--frame-shift", 20], "0.02"),
