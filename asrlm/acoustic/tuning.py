@@ -53,7 +53,8 @@ def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str,
         return weights, errors[best_of_each(scored.totals(weights), offsets)]
 
     full, full_errors = fit(terms)
-    terms[-2:] = 0  # the counts of words and of OOVs
+    extra_weights = terms[-2:].any(axis=1).sum()  # the counts of words and of OOVs
+    terms[-2:] = 0
     plain, plain_errors = fit(terms)
     saved = plain_errors - full_errors
-    return full if saved.sum() > 2 * np.sqrt(saved @ saved) else plain
+    return full if saved.sum() > extra_weights * np.sqrt(saved @ saved) else plain

@@ -16,16 +16,20 @@ class Indifferent:
         return [0.0] * len(sentences)
 
 
-@pytest.mark.parametrize(("mended", "harmed", "is_kept"), [(9, 1, True), (9, 3, False)])
-def test_a_word_bonus_must_save_more_than_two_standard_errors(mended, harmed, is_kept):
-    """A bonus saves mended - harmed errors, with a standard error of sqrt(mended + harmed)."""
-    references = {f"u{i}": "a b" if i < mended else "a" for i in range(mended + harmed)}
+@pytest.mark.parametrize(
+    ("harmed", "has_oovs", "is_kept"),
+    [(3, False, True), (6, False, False), (1, True, True), (3, True, False)],
+)
+def test_a_word_bonus_and_an_oov_penalty_must_save_a_standard_error_each(harmed, has_oovs, is_kept):
+    """A bonus saves 9 - harmed errors, with a standard error of sqrt(9 + harmed)."""
+    references = {f"u{i}": "a b" if i < 9 else "a" for i in range(9 + harmed)}
     lists = NBestLists.of(
         Hypothesis(utterance, text, {"acoustic": score})
         for utterance in references
         for text, score in [("a", 0.0), ("a b", -0.2)]
     )
     scored = ListSpace(lists).with_models([Indifferent()])
+    scored.terms[-1, :2] = has_oovs  # in both texts of the first list
     tuned = tune_search(scored, asrlm.Transcripts.of(references), {})
     assert (tuned.word_bonus > 0.2) if is_kept else (tuned.word_bonus == 0)
 
