@@ -91,6 +91,7 @@ def _extend(
             candidate["acoustic"] += frame[label]
             candidate["viterbi"] += frame[label]
             is_spelled = label != candidate["label"] and not is_silent
+            # A new letter may start a word, so `write_in` marks its word once it is spelled.
             if label != likeliest and not (is_spelled and ends_in_letter):
                 change_word(candidate, fusion.departure_weight)
             if is_spelled:

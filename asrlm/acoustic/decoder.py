@@ -124,24 +124,25 @@ class Decoder:
         least: int = 1,
         cache: RecordingCache | None = None,
     ) -> NBestLists:
-        def search(utterance: tuple[Floats, Fusion]) -> tuple[bytes, Floats]:
+        def search(utterance: tuple[Floats, Fusion]) -> tuple[bytes, Floats, Integers]:
             found = self.search(*utterance, count, least)
-            return self.speller.lines(found.paths), np.column_stack(found[1:])
+            return self.speller.lines(found.paths), found.acoustic, found.departures
 
-        results: Iterator[tuple[bytes, Floats]]
+        results: Iterator[tuple[bytes, Floats, Integers]]
         inputs = self.inputs(emissions, weights, cache)
         results = (map if self._is_served else parallel_map)(search, inputs)
-        lines, scores = [], []
+        lines, scores, departures = [], [], []
         with progress("Searching", len(emissions)) as advance:
-            for texts, columns in results:
+            for texts, acoustic, departed in results:
                 lines.append(texts)
-                scores.append(columns)
+                scores.append(acoustic)
+                departures.append(departed)
                 advance(1)
         return NBestLists(
             list(emissions),
             offsets_of(list(map(len, scores))),
             as_corpus(b"".join(lines)),
-            dict(zip((ACOUSTIC, DEPARTURES), np.concatenate(scores).T.copy(), strict=True)),
+            {ACOUSTIC: np.concatenate(scores), DEPARTURES: np.concatenate(departures, dtype=float)},
             emissions.path,
         )
 

@@ -1,7 +1,7 @@
 """Tunes the search's weights on the texts that it has found.
 
 A good network leaves a dev set with few close calls, and every free weight overfits those. So only
-the weights of the models and of the departures are always free.
+the models' weights are always free.
 """
 
 from collections.abc import Mapping, Sequence

@@ -43,9 +43,9 @@ def departures_by_text(scores):
     }
 
 
-def column(scores, labels, **options):
+def column(scores, labels):
     named = asrlm.Weights(column_weights={"departures": 1})
-    lists = asrlm.decode(scores, labels=labels, weights=named, nbest=UNBOUNDED, **options).lists
+    lists = asrlm.decode(scores, labels=labels, weights=named, nbest=UNBOUNDED).lists
     return dict(zip(lists.texts, lists.columns["departures"], strict=True))
 
 
