@@ -41,8 +41,14 @@ def test_the_hmm_keeps_its_tags():
     assert asrlm.load_model("tagger.hmm").tag("red fox") == ["A", "N"]
 
 
-def test_lists_and_weights_give_each_total():
-    result = asrlm.rescore("lists.jsonl", lm="bigram.asrlm", weights="weights.json")
+@pytest.mark.parametrize(
+    ("name", "lm_names", "scale"),
+    [("weights.json", (), None), ("weights-2.json", ("bigram.asrlm",), 0.125)],
+)
+def test_lists_and_weights_give_each_total(name, lm_names, scale):
+    weights = asrlm.read_weights(name)
+    assert (weights.lm_names, weights.posterior_scale) == (lm_names, scale)
+    result = asrlm.rescore("lists.jsonl", lm="bigram.asrlm", weights=name)
     # acoustic + 0.25 old_lm + 2 ln P - 0.5 words - 3 OOVs
     assert {h.text: h.score for h in result.ranking("u1")} == pytest.approx(
         {

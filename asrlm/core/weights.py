@@ -14,12 +14,17 @@ from asrlm.core.nbest import ACOUSTIC
 @dataclass(frozen=True, kw_only=True)
 class Weights:
     """`lm_weights` pair with the models by position. An unnamed column has weight 0, except
-    `acoustic`, which has 1. The bonus and the penalty are both added, so a penalty is negative."""
+    `acoustic`, which has 1. The bonus and the penalty are both added, so a penalty is negative.
+
+    `lm_names` says which model each of `lm_weights` was tuned for. Posteriors are in proportion to
+    exp(`posterior_scale` * total). Tuning fills in both."""
 
     lm_weights: tuple[float, ...] = ()
     word_bonus: float = 0.0
     oov_penalty: float = 0.0
     column_weights: Mapping[str, float] = field(default_factory=dict)
+    lm_names: tuple[str, ...] = ()
+    posterior_scale: float | None = None
 
     def __post_init__(self) -> None:
         values = (
@@ -30,6 +35,12 @@ class Weights:
         )
         if not all(map(math.isfinite, values)):
             raise AsrlmError("a weight is infinite or NaN", remedy="Give finite numbers.")
+        if self.lm_names and len(self.lm_names) != len(self.lm_weights):
+            cause = f"{len(self.lm_weights)} LM weight(s), but {len(self.lm_names)} LM name(s)"
+            raise AsrlmError(cause, remedy="Give one name for each weight, or no names.")
+        if self.posterior_scale is not None and not 0 < self.posterior_scale < math.inf:
+            cause = f"the posterior scale is {self.posterior_scale}"
+            raise AsrlmError(cause, remedy="Give a finite number above 0, or leave it out.")
 
     def check_models(self, models: int) -> None:
         if len(self.lm_weights) == models:

@@ -5,7 +5,7 @@ from asrlm.core.weights import Weights
 from asrlm.formats.files import read_text
 from asrlm.formats.structured import check_version, parse_json, plain, validate, write_json
 
-VERSION = 1
+VERSION = 2  # version 1 lacks `lm_names` and `posterior_scale`
 
 
 def write_weights(path: StrPath, weights: Weights) -> None:
