@@ -65,7 +65,7 @@ def open_emissions(
     if isinstance(source, Mapping | np.ndarray):
         path, readers = None, _readers_in_memory(source)
     else:
-        paths = [Path(source)] if isinstance(source, str | os.PathLike) else list(map(Path, source))
+        paths = _paths(source)
         path, readers = paths[0], _readers(paths)
     file = read_labels(_find_labels(path) if labels is None else labels, encoding)
     samples = list(islice(_readable(readers, path), SAMPLED_UTTERANCES))
@@ -81,6 +81,13 @@ def open_emissions(
         return frames
 
     return Emissions({utterance: partial(read, utterance) for utterance in readers}, fitted, path)
+
+
+def files_of(source: StrPath | Sequence[StrPath], labels: LabelSource | None = None) -> list[Path]:
+    """The files that `open_emissions` reads: the arrays, and then their labels."""
+    paths = _paths(source)
+    labels = _find_labels(paths[0]) if labels is None else labels
+    return _array_files(paths) + ([Path(labels)] if isinstance(labels, str | os.PathLike) else [])
 
 
 def write_utterance(folder: Path, utterance: str, frames: Floats) -> Path:
@@ -114,7 +121,11 @@ def _readers_in_memory(source: Any) -> _Readers:
     return {_checked_id(str(key), None): (partial(arrays.get, key), None) for key in arrays}
 
 
-def _readers(paths: list[Path]) -> _Readers:
+def _paths(source: StrPath | Sequence[StrPath]) -> list[Path]:
+    return [Path(source)] if isinstance(source, str | os.PathLike) else list(map(Path, source))
+
+
+def _array_files(paths: list[Path]) -> list[Path]:
     files: list[Path] = []
     for path in paths:
         check_exists(path)
@@ -122,8 +133,12 @@ def _readers(paths: list[Path]) -> _Readers:
             cause = "this is not .npy or .npz, as the other inputs are"
             raise AsrlmError(cause, path=path, remedy="Decode sound and emissions apart.")
         files += files_in(path, SUFFIXES, nested=False) if path.is_dir() else [path]
+    return files
+
+
+def _readers(paths: list[Path]) -> _Readers:
     readers: _Readers = {}
-    for file in files:
+    for file in _array_files(paths):
         for utterance, read in _arrays_in(file).items():
             if utterance in readers:
                 cause = f"the utterance {quote(utterance)} is also in {readers[utterance][1]}"

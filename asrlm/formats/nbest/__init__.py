@@ -1,4 +1,5 @@
-"""N-best formats. Each module has `recognises(path, head)` and `read(path, options)`."""
+"""N-best formats. Each module has `recognises(path, head)` and `read(path, options)`. One that
+opens anything but `path` itself also has `files(path, options)`, and reads only those."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -54,8 +55,17 @@ def read_nbest(path: StrPath, options: ReadOptions) -> NBestLists:
 
 
 def stream_nbest(path: StrPath, options: ReadOptions) -> Iterable[Hypothesis]:
-    name = choose(options.format or _recognise(Path(path), options), FORMATS, "n-best format")
-    return map(_with_composed_id, FORMATS[name].read(Path(path), options))
+    return map(_with_composed_id, _format_of(Path(path), options).read(Path(path), options))
+
+
+def files_of(path: StrPath, options: ReadOptions) -> list[Path]:
+    """The files from which `read_nbest` takes the lists."""
+    files = getattr(_format_of(Path(path), options), "files", None)
+    return list(files(Path(path), options)) if files else [Path(path)]
+
+
+def _format_of(path: Path, options: ReadOptions) -> NBestFormat:
+    return FORMATS[choose(options.format or _recognise(path, options), FORMATS, "n-best format")]
 
 
 def _with_composed_id(hypothesis: Hypothesis) -> Hypothesis:

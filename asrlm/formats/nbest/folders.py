@@ -77,7 +77,7 @@ def find_file(folder: Path, name: str) -> Path:
 
 def read_table(path: Path, options: ReadOptions) -> Table:
     table: Table = {}
-    for number, line in read_lines(find_file(path.parent, path.name), encoding=options.encoding):
+    for number, line in read_lines(path, encoding=options.encoding):
         key, *rest = line.split(maxsplit=1)
         if key in table:
             cause = f"the id {quote(key)} already stands on line {table[key][0]}"

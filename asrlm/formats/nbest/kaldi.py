@@ -23,29 +23,33 @@ def recognises(path: Path, head: str) -> bool:
     return any(find_file(_folder(path), name).is_file() for name in COSTS.values())
 
 
+def files(path: Path, options: ReadOptions) -> list[Path]:
+    return [find_file(_folder(path), name) for name in ("text", *COSTS.values())]
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
-    folder = _folder(path)
-    texts = read_table(folder / "text", options)
-    costs = {column: read_table(folder / name, options) for column, name in COSTS.items()}
-    for column, name in COSTS.items():
-        check_covered(texts, folder / "text", costs[column], folder / name)
-        check_covered(costs[column], folder / name, texts, folder / "text")
+    text_file, *cost_files = files(path, options)
+    texts = read_table(text_file, options)
+    costs = {file: read_table(file, options) for file in cost_files}
+    for file, table in costs.items():
+        check_covered(texts, text_file, table, file)
+        check_covered(table, file, texts, text_file)
     words = [text for _, text in texts.values() if text]
     if words and all("".join(text.split()).isdecimal() for text in words):
-        note(f"{folder / 'text'}: the words are numbers; spell ids out with utils/int2sym.pl")
+        note(f"{text_file}: the words are numbers; spell ids out with utils/int2sym.pl")
 
     lists: dict[str, list[tuple[int, str]]] = {}
     for key, (line, _) in texts.items():
         if not (match := KEY.fullmatch(key)):
             remedy = "Keys look like u1-2, as lattice-to-nbest writes them."
             cause = f"the key {quote(key)} does not end in a rank"
-            raise AsrlmError(cause, path=folder / "text", line=line, remedy=remedy)
+            raise AsrlmError(cause, path=text_file, line=line, remedy=remedy)
         lists.setdefault(match[1], []).append((int(match[2]), key))
     for utterance, ranked in lists.items():
         for _, key in sorted(ranked):
             scores = {
-                column: parse_score(table[key][1], folder / COSTS[column], table[key][0], -1)
-                for column, table in costs.items()
+                column: parse_score(table[key][1], file, table[key][0], -1)
+                for column, (file, table) in zip(COSTS, costs.items(), strict=True)
             }
             yield Hypothesis(utterance, texts[key][1], scores)
 

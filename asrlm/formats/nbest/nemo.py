@@ -27,12 +27,16 @@ def recognises(path: Path, head: str) -> bool:
     return is_tsv and all(map(ROW.fullmatch, lines))
 
 
+def files(path: Path, options: ReadOptions) -> list[Path]:
+    return [path, options.manifest or _manifest_beside(path, options.encoding)]
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     rows = []
     for number, line in read_lines(path, encoding=options.encoding):
         text, _, score = line.rpartition("\t")
         rows.append((text, parse_score(score.strip(), path, number), number))
-    manifest = options.manifest or _manifest_beside(path, options.encoding)
+    _, manifest = files(path, options)
     utterances = list(manifests.read_manifest(manifest, options.encoding))
     if not utterances or not rows or len(rows) % len(utterances):
         raise AsrlmError(

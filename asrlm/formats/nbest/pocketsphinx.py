@@ -25,6 +25,10 @@ def recognises(path: Path, head: str) -> bool:
     return named_so and bool(LINE.fullmatch(head.partition("\n")[0]))
 
 
+def files(path: Path, options: ReadOptions) -> list[Path]:
+    return list(utterance_files(path).values())
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     for utterance, file in utterance_files(path).items():
         if not (lines := list(read_lines(file, encoding=options.encoding))):

@@ -33,6 +33,10 @@ def recognises(path: Path, head: str) -> bool:
     return first_line.lower().startswith("nbestlist") or bool(COLUMNS.fullmatch(first_line))
 
 
+def files(path: Path, options: ReadOptions) -> list[Path]:
+    return list(utterance_files(path).values())
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     for utterance, file in utterance_files(path).items():
         lines = list(read_lines(file, encoding=options.encoding))

@@ -34,6 +34,10 @@ def recognises(path: Path, head: str) -> bool:
     return bool(OWN_KEY.match(head) or NO_ALTERNATIVES.match(head))
 
 
+def files(path: Path, options: ReadOptions) -> list[Path]:
+    return list(utterance_files(path).values())
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     for name, file in utterance_files(path).items():
         results = [
