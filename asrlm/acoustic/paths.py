@@ -1,7 +1,6 @@
 """What a path says: its text, and when each word was spoken."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -41,7 +40,7 @@ class Speller:
         for word in re.finditer(rb"\S+", self._spell(labels)):
             runs = np.unique(run_of_byte[word.start() : word.end()])
             yield TimedWord(
-                unicodedata.normalize("NFC", word[0].decode(errors="replace")),
+                word[0].decode(errors="replace"),
                 float(np.exp(peaks[runs].sum())),
                 round(int(firsts[runs[0]]) * self._frame_shift, 6),
                 round(int(stops[runs[-1]]) * self._frame_shift, 6),

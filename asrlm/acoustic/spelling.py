@@ -47,7 +47,9 @@ def spelling_tree(vocabulary: Vocabulary) -> Integers:
     """
     if vocabulary not in _trees:
         keys = keys_of(vocabulary[len(MARKERS) :], vocabulary)
-        _trees[vocabulary] = _grow(keys, len(MARKERS))
+        tree = _grow(keys, len(MARKERS))
+        tree[:, WORD] = vocabulary.encode(vocabulary)[tree[:, WORD]]  # `I` may stand for `i`
+        _trees[vocabulary] = tree
     return _trees[vocabulary]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from asrlm.core.arrays import Flags, Floats
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import list_some
+from asrlm.core.vocabulary import CURLY_APOSTROPHES
 
 LOPSIDED = 10  # a trait is a mismatch when one side has this many times the other's share
 TAG = re.compile(r"<.*>|\[.*\]|![A-Z_]+|\+\+.*\+\+|%[A-Za-z]+|\(\w+-?\)")
@@ -29,7 +30,7 @@ def _is_piece(word: str) -> bool:
 
 def _is_punctuated(word: str) -> bool:
     """Apostrophes and hyphens belong to words."""
-    edges = {word[0], word[-1]} - set("'-_\N{RIGHT SINGLE QUOTATION MARK}")
+    edges = {word[0], word[-1]} - set("'-_" + CURLY_APOSTROPHES)
     return not _is_piece(word) and any(unicodedata.category(c)[0] == "P" for c in edges)
 
 
@@ -48,14 +49,6 @@ TRAITS = (
         _is_punctuated,
         "Remove the punctuation from that side. `asrlm prepare` does so for training text, and "
         "`asrlm wer --normalise punctuation` for scoring.",
-    ),
-    Trait(
-        "apostrophes",
-        "words with a curly apostrophe",
-        0.001,
-        lambda word: "\N{RIGHT SINGLE QUOTATION MARK}" in word[1:-1],
-        "Write ' on every side. `asrlm prepare` does so for training text, and any `asrlm wer "
-        "--normalise` for scoring.",
     ),
     Trait(
         "digits",

@@ -1,22 +1,53 @@
 """Many sentences as flat arrays."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice, pairwise
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
 from asrlm.core.arrays import Flags, Integers, offsets_of, ranges
-from asrlm.core.errors import AsrlmError
+from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.fields import number_fields, split_fields
 from asrlm.core.kernels import parallel_map
 
 SENTENCES_PER_BLOCK = 1 << 15
 _SPACE_BEYOND_ASCII = re.compile(r"[^\S\x00-\x7f]")
+
+
+def items_of(collection: object) -> Iterable[Any]:
+    """Refuse what iterates as something else than it holds, as a table does by its header."""
+    kind = type(collection).__name__
+    if hasattr(collection, "columns"):
+        remedy = 'Give its column of texts, such as `table["text"]`.'
+        raise AsrlmError(f"expected sentences, but got a {kind}", remedy=remedy)
+    if isinstance(collection, bytes | bytearray) or not isinstance(collection, Iterable):
+        remedy = "Give a file's path, a string, or a list of strings."
+        raise AsrlmError(f"expected sentences, but got {kind}", remedy=remedy)
+    return collection
+
+
+def as_sentences(items: Iterable[object], names: Iterable[object] | None = None) -> Iterator[str]:
+    """Each item is a string or a list of words. `names` are for messages."""
+    for item, name in zip(items, count(1) if names is None else names, strict=False):
+        if isinstance(item, str):
+            yield item
+            continue
+        words = item.tolist() if isinstance(item, np.ndarray) else item
+        if not isinstance(words, list | tuple) or not all(map(_is_word, words)):
+            raise AsrlmError(
+                f"the text of {quote(str(name))} is of type {type(item).__name__}, "
+                "and no string or list of words",
+                remedy='Give each as one string, and "" for no words.',
+            )
+        yield " ".join(words)
+
+
+def _is_word(item: object) -> bool:
+    return isinstance(item, str) and len(item.split()) <= 1
 
 
 class WordIds(defaultdict[str, int]):
@@ -47,16 +78,16 @@ class Corpus(Sequence[str]):
             return sentences
         if isinstance(sentences, str):
             raise AsrlmError("expected sentences, but got one string", remedy="Put it in a list.")
-        lines = (text.replace("\n", " ") for text in sentences)
+        lines = (text.replace("\n", " ") for text in as_sentences(items_of(sentences)))
         batches = iter(lambda: list(islice(lines, SENTENCES_PER_BLOCK)), [])
         blocks = ("\n".join(batch) + "\n" for batch in batches)
         return Corpus.join(parallel_map(Corpus.of_lines, blocks))
 
     @staticmethod
     def of_lines(text: str) -> "Corpus":
-        """One sentence for each newline. Any Unicode space parts words; words are composed."""
+        """One sentence for each newline. Any Unicode space parts words, which stay as they are."""
         if not text.isascii():
-            text = _SPACE_BEYOND_ASCII.sub(" ", unicodedata.normalize("NFC", text))
+            text = _SPACE_BEYOND_ASCII.sub(" ", text)
         fields = split_fields(text.encode(errors="replace"))
         ids, words = number_fields(fields.data, fields.starts, fields.ends)
         return Corpus(words, ids, fields.lines)

@@ -10,7 +10,7 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.ngram_tables import NgramTables
-from asrlm.core.vocabulary import UNKNOWN_ID, Vocabulary
+from asrlm.core.vocabulary import UNKNOWN_ID, Vocabulary, plain
 
 State = TypeVar("State", bound=Hashable)
 
@@ -39,7 +39,7 @@ class LanguageModel(Scorer, Protocol[State]):
         """The state before a sentence's first word. Equal states have equal futures."""
 
     def advance(self, state: State, word: str) -> tuple[float, State]:
-        """ln P(word | state), and the state after the word."""
+        """ln P(word | state), and the state after the word. For `</s>`, what `finish` gives."""
 
     def finish(self, state: State) -> float:
         """ln P(</s> | state)."""
@@ -124,6 +124,8 @@ def start_states(
 
 def score_sentences(model: Scorer, sentences: Corpus, contexts: Contexts | None = None) -> Floats:
     """Call any scorer, and check that what comes back can be trusted."""
+    if not "".join(sentences.words).isascii():
+        sentences = sentences.respell(plain)
     scores = np.asarray(model.score(sentences, contexts), dtype=np.float64)
     if scores.shape != (len(sentences),) or not (scores < np.inf).all():
         raise AsrlmError(

@@ -1,9 +1,10 @@
 """A model's words, and the rule by which other text finds them."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import overload
+from itertools import filterfalse
+from typing import NamedTuple, overload
 
 import numpy as np
 
@@ -13,11 +14,22 @@ from asrlm.core.notes import note
 
 UNKNOWN, START, END = MARKERS = ("<unk>", "<s>", "</s>")
 UNKNOWN_ID, START_ID, END_ID = range(3)
+CURLY_APOSTROPHES = "\u2019\u2018\u02bc"
+PRONOUN_I = ("I", "I'm", "I'd", "I'll", "I've")  # often the only capitals of lower-case text
 
 
-def fold(word: str) -> str:
-    """The form in which words are equal whatever their letter case and Unicode composition."""
-    return unicodedata.normalize("NFC", word.casefold())
+def plain(text: str) -> str:
+    """The form in which texts are equal whatever their apostrophes and Unicode composition."""
+    if text.isascii():
+        return text
+    for apostrophe in CURLY_APOSTROPHES:
+        text = text.replace(apostrophe, "'")
+    return unicodedata.normalize("NFC", text)
+
+
+def fold(text: str) -> str:
+    """The same, whatever their letter case too."""
+    return text.lower() if text.isascii() else plain(plain(text).casefold())
 
 
 def canonical(word: str) -> str:
@@ -28,6 +40,28 @@ def canonical(word: str) -> str:
 def _is_tag(word: str) -> bool:
     """Tags such as `<noise>`, `[laughter]` and `!SIL` do not follow a vocabulary's letter case."""
     return word[0] in "<[!"
+
+
+class _OneCase(NamedTuple):
+    respell: Callable[[str], str]  # into that case
+    strays: list[str]  # the few words in another
+
+
+def _one_case_of(words: Sequence[str]) -> _OneCase | None:
+    """Strays are 1% of the words at most or, in a small vocabulary, up to three and 5%."""
+    for respell, fits in ((str.lower, str.islower), (str.upper, str.isupper)):
+        others = list(filterfalse(fits, words))
+        fitting = len(words) - len(others)
+        strays = [
+            word
+            for word in others  # ß has no capital in most upper-case text
+            if not _is_tag(word) and respell(letters := word.replace("ß", "")) != letters
+        ]
+        counted = sum(plain(word) not in PRONOUN_I for word in strays)
+        size = fitting + counted
+        if not strays or (fitting and counted <= max(size // 100, min(size // 20, 3))):
+            return _OneCase(respell, strays)
+    return None
 
 
 class Vocabulary(Sequence[str]):
@@ -42,17 +76,20 @@ class Vocabulary(Sequence[str]):
     def union(vocabularies: Sequence["Vocabulary"]) -> "Vocabulary":
         """Every word of any of them. One that has one letter case, and so reads any, adds no
         second spelling of a word; if all have one, the union has that of the first."""
-        first, *others = sorted(vocabularies, key=lambda vocabulary: vocabulary._has_one_case)
-        words = list(first)
-        in_capitals = any(word.isupper() for word in words if not _is_tag(word))
-        respell = (str.upper if in_capitals else str.lower) if first._has_one_case else str
+        first, *others = sorted(vocabularies, key=lambda own: own._one_case is not None)
+        words = [word for word in first if word not in first._twins]
         for other in others:
-            new = [word for word in other if word not in first]
-            if new and other._has_one_case:
-                known = set(map(fold, words))
-                new = [w if _is_tag(w) else respell(w) for w in new if fold(w) not in known]
+            new = [word for word in other if word not in first and word not in other._twins]
+            key = fold if other._one_case else plain
+            known = set(map(key, words)) if new else set()
+            new = [word for word in new if key(word) not in known]
+            if first._one_case:
+                new = [word if _is_tag(word) else first._one_case.respell(word) for word in new]
             words += new
-        return Vocabulary(words)
+        union = Vocabulary(words)
+        if not first._one_case:
+            union._one_case = None  # however few its capitals are among the others' words
+        return union
 
     def __len__(self) -> int:
         return len(self._words)
@@ -74,22 +111,30 @@ class Vocabulary(Sequence[str]):
         return f"Vocabulary({len(self):,} words)"
 
     def id(self, word: str) -> int:
-        """The id of a word of running text, or that of `<unk>`. `<s>` and `</s>` are no words."""
+        """The id of a word or marker, or that of `<unk>`."""
         found = self._ids.get(word)
         if found is None:
-            found = self._id_of_other_spelling(word)
+            return self._id_of_other_spelling(word)
+        return self._twins.get(word, found)
+
+    def word_id(self, word: str) -> int:
+        """The same for running text, in which `<s>` and `</s>` are no words."""
+        found = self.id(word)
         return found if found > END_ID else UNKNOWN_ID
 
     def encode(self, words: Sequence[str]) -> Integers:
-        return np.fromiter(map(self.id, words), np.int32, len(words))
+        """The `word_id` of each."""
+        ids = np.fromiter(map(self.id, words), np.int32, len(words))
+        ids[ids <= END_ID] = UNKNOWN_ID
+        return ids
 
     def comparable(self, text: str) -> str:
         """The form in which spellings that `id` takes for one word are equal, letter by letter."""
-        return unicodedata.normalize("NFD", text.casefold() if self._has_one_case else text)
+        return unicodedata.normalize("NFD", fold(text) if self._one_case else plain(text))
 
     def _id_of_other_spelling(self, word: str) -> int:
-        if not self._has_one_case:
-            return self._composed_ids.get(unicodedata.normalize("NFC", word), UNKNOWN_ID)
+        if not self._one_case:
+            return self._plain_ids.get(plain(canonical(word)), UNKNOWN_ID)
         found = self._folded_ids.get(fold(word), UNKNOWN_ID)
         in_other_case = found > END_ID and word.islower() != self._words[found].islower()
         if in_other_case and not self._noted_case:
@@ -101,15 +146,23 @@ class Vocabulary(Sequence[str]):
         return found
 
     @cached_property
-    def _has_one_case(self) -> bool:
-        letters = "".join(word for word in self._words if not _is_tag(word))
-        letters = letters.replace("ß", "")  # which has no capital in most upper-case text
-        return letters in (letters.lower(), letters.upper())
+    def _one_case(self) -> _OneCase | None:
+        return _one_case_of(self._words[len(MARKERS) :])
+
+    @cached_property
+    def _twins(self) -> dict[str, int]:
+        """The id that a stray stands for, if it is another word's: `I` reads as `i`."""
+        strays = self._one_case.strays if self._one_case else []
+        found = {word: self._folded_ids[fold(word)] for word in strays}
+        return {word: index for word, index in found.items() if index != self._ids[word]}
 
     @cached_property
     def _folded_ids(self) -> dict[str, int]:
-        return {fold(word): index for word, index in reversed(self._ids.items())}
+        """Of words that fold alike, the first serves that is no stray."""
+        strays = set(self._one_case.strays if self._one_case else [])
+        words = sorted(self._words, key=strays.__contains__)
+        return {fold(word): self._ids[word] for word in reversed(words)}
 
     @cached_property
-    def _composed_ids(self) -> dict[str, int]:
-        return {unicodedata.normalize("NFC", word): index for word, index in self._ids.items()}
+    def _plain_ids(self) -> dict[str, int]:
+        return {plain(word): index for word, index in reversed(self._ids.items())}

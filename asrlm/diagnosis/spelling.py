@@ -24,7 +24,7 @@ def _unknown_words(
     side: Side, said: Side, vocabulary: Vocabulary, model: str
 ) -> Iterator[Finding | Fact]:
     def is_unknown(word: str) -> bool:
-        return vocabulary.id(word) == UNKNOWN_ID
+        return vocabulary.word_id(word) == UNKNOWN_ID
 
     rate, commonest = side.having(is_unknown)
     text = f"{rate:.2%} of the first pass's words are unknown to {model}"

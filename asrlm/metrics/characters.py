@@ -6,6 +6,7 @@ import numpy as np
 
 from asrlm.core.arrays import offsets_of
 from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.vocabulary import plain
 from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
 
@@ -34,7 +35,7 @@ def character_errors(aligned: AlignedTranscripts, method: str) -> CharacterError
 
 def _spelt(sentences: Corpus) -> Corpus:
     """The same sentences with each character as a word."""
-    alphabet, spaced = WordIds(), [f" {word}" for word in sentences.words]
+    alphabet, spaced = WordIds(), [f" {plain(word)}" for word in sentences.words]
     ids = alphabet.of("".join(spaced))
     spellings = Corpus(list(alphabet), ids, offsets_of(np.array(list(map(len, spaced)), int)))
     words = spellings.take(sentences.ids)

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -10,6 +11,7 @@ from asrlm.core.alternations import Mark, Marked
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import choose
 from asrlm.core.transcripts import Transcripts
+from asrlm.core.vocabulary import plain
 
 STEPS = ("tags", "contractions", "hyphens", "punctuation")  # in the order in which they apply
 EVERY_STEP = "all"
@@ -36,13 +38,19 @@ def normalise(transcripts: Transcripts, steps: Sequence[str]) -> Transcripts:
 def _rewriter(steps: Sequence[str]) -> Callable[[str], str]:
     jiwer: Any = importlib.import_module("jiwer")  # slow to import, and partly untyped
     transforms = {
-        "tags": jiwer.RemoveKaldiNonWords,
+        "tags": lambda: partial(_without_tags, jiwer.RemoveKaldiNonWords()),
         "contractions": jiwer.ExpandCommonEnglishContractions,
         "hyphens": lambda: jiwer.SubstituteRegexes({"[-\N{HYPHEN}-\N{EM DASH}]": " "}),
         "punctuation": jiwer.RemovePunctuation,
     }
     chain = jiwer.Compose([transforms[step]() for step in steps])
-    return lambda text: str(chain(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")))
+    return lambda text: str(chain(plain(text.lower())))
+
+
+def _without_tags(remove: Callable[[str], str], text: str) -> str:
+    """After the last closing bracket, jiwer would search to the end from each opening one."""
+    end = max(text.rfind("]"), text.rfind(">")) + 1
+    return remove(text[:end]) + text[end:]
 
 
 def _rewrite_runs(tokens: Marked, rewrite: Callable[[str], str]) -> Marked:

@@ -143,7 +143,7 @@ def test_the_search_reads_words_as_the_vocabulary_does():
     scores = frames(
         "CAFE", {"_": 0.6, "\u0301": 0.4}, " STRA", {"T": 0.6, "\u00df": 0.4}, "E", labels=labels
     )
-    assert best(scores, labels, lm=lm, weights=weights(1)).text == "CAF\u00c9 STRA\u00dfE"
+    assert best(scores, labels, lm=lm, weights=weights(1)).text == "CAFE\u0301 STRA\u00dfE"
 
 
 def test_byte_pieces_join_into_a_letter():

@@ -1,5 +1,3 @@
-import unicodedata
-
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +12,7 @@ SENTENCES = st.lists(st.lists(WORDS | st.sampled_from(" \t\n\u00a0\u0301")).map(
 
 @given(SENTENCES)
 def test_a_corpus_splits_as_python_does(sentences):
-    expected = [" ".join(unicodedata.normalize("NFC", text).split()) for text in sentences]
+    expected = [" ".join(text.split()) for text in sentences]
     corpus = Corpus.of(sentences)
     assert list(corpus) == [corpus[index] for index in range(len(corpus))] == expected
     assert list(corpus.words) == list(dict.fromkeys(" ".join(expected).split()))

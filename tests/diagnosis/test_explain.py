@@ -20,7 +20,6 @@ from asrlm.rescoring.lists import hypothesis_errors
 NUMBERS = {"ONE": "1", "TWO": "2", "THREE": "3", "FOUR": "4", "FIVE": "5", "TEN": "10"}
 RESPELLINGS = {
     "punctuation": lambda text: re.sub(r" (AND|BUT)\b", r", \1", text) + ".",
-    "apostrophes": lambda text: text.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}"),
     "digits": lambda text: " ".join(NUMBERS.get(word, word) for word in text.split()),
     "subwords": lambda text: re.sub(r"(\w{3})(ING|ED|LY)\b", r"\1@@ \2", text),
 }

@@ -5,12 +5,19 @@ import pytest
 import asrlm
 
 
-def test_curly_apostrophes_against_straight_ones_get_a_note(write, cli):
+def test_curly_apostrophes_equal_straight_ones(write, cli):
     ref = write("r", "u1 Don\N{RIGHT SINGLE QUOTATION MARK}t\n")
     lists, output = write("l.csv", "id,text,score\nu1,DON'T,0\n"), write("h", "u1 DON'T\n")
     for command in (("wer", ref, output), ("wer", output, ref), ("rescore", lists, "--ref", ref)):
-        assert "curly apostrophe" in cli(*command).err
-    assert cli("wer", ref, ref).err == cli("wer", ref, output, "--normalise", "tags").err == ""
+        run = cli(*command, "--json")
+        assert (run.json["errors"], run.err) == (0, "")
+    assert asrlm.cer("don\u2019t cafe\u0301", "don't café").character_errors == 0
+
+
+def test_output_keeps_its_own_spelling(write, cli, tmp_path):
+    text = "\u095d cafe\u0301 don\u2019t"
+    cli("rescore", write("l.csv", f"id,text,score\nu1,{text},0\n"), "-o", "out.txt")
+    assert (tmp_path / "out.txt").read_text() == f"u1 {text}\n"
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def assert_normalised(model, words, longest=2, context=None):
         probabilities = np.exp(model.distribution(state))
         assert probabilities.sum() == pytest.approx(1, abs=1e-5), history
         steps = [model.advance(state, word)[0] for word in model.vocabulary]
-        steps[1:3] = -np.inf, model.finish(state)
+        assert steps[1:3] == [-np.inf, model.finish(state)]
         assert probabilities == pytest.approx(np.exp(steps), rel=1e-5), history
 
 

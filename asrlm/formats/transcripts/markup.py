@@ -1,7 +1,6 @@
 """The text of NIST's formats: alternations `{ a / b / @ }`, tags `word;tag` and `;;` comments."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -48,7 +47,7 @@ def parse_text(text: str, path: StrPath, line: int) -> Marked:
 
 
 def parse_word(word: str) -> str | Mark:
-    word = unicodedata.normalize("NFC", TAG.sub("", word).replace("\\;", ";"))
+    word = TAG.sub("", word).replace("\\;", ";")
     return Mark.NOTHING if word == Mark.NOTHING.value else word
 
 

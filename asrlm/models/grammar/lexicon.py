@@ -30,7 +30,7 @@ class Lexicon:
 
     def symbol(self, word: str) -> int:
         """The word's number among the grammar's symbols, or NONE."""
-        return int(self.symbols[self.vocabulary.id(word)])
+        return int(self.symbols[self.vocabulary.word_id(word)])
 
     def encode(self, words: Sequence[str]) -> Integers:
         return np.array([self.symbol(word) for word in words], np.int32)

@@ -44,7 +44,7 @@ def train_grammar(
     text: Counter[tuple[str, ...]] = Counter()
     for words in sentences:
         check_length(len(words))
-        text[tuple(lexicon.vocabulary[lexicon.vocabulary.id(word)] for word in words)] += 1
+        text[tuple(lexicon.vocabulary[lexicon.vocabulary.word_id(word)] for word in words)] += 1
     total = text.total()
 
     grammar = merged(grammar)

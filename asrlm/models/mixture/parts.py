@@ -99,7 +99,7 @@ class ModelPart:
 
     def token_scores(self, sentences: Corpus, contexts: Contexts) -> Floats:
         words = self._vocabulary.encode(sentences.words)[sentences.ids]
-        spelt = sentences.respell(lambda word: self._vocabulary[self._vocabulary.id(word)])
+        spelt = sentences.respell(lambda word: self._vocabulary[self._vocabulary.word_id(word)])
         scores = score_tokens(self._model, spelt, contexts).log_probabilities
         scores = scores + self._shares[np.insert(words, sentences.offsets[1:], END_ID)]
         if self._rejects:

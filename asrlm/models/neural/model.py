@@ -13,7 +13,7 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.interfaces import TokenScores, start_states
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID
+from asrlm.core.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
 from asrlm.models.neural.batches import SCORED_TOKENS, score_rows
 from asrlm.models.neural.networks import Network
 from asrlm.models.neural.units import Rows, Units
@@ -88,6 +88,8 @@ class NeuralModel:
         return State(memory.numpy().tobytes(), END_ID)
 
     def advance(self, state: State, word: str) -> tuple[float, State]:
+        if (marker := self.vocabulary.id(word)) in (START_ID, END_ID):
+            return self.finish(state) if marker == END_ID else -np.inf, self.start()
         total = 0.0
         for token in self.units.of_word(word):
             total += self._log_probability(state, token)

@@ -7,7 +7,7 @@ import numpy as np
 
 from asrlm.core.arrays import Integers, offsets_of, ranges
 from asrlm.core.corpus import Corpus
-from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary
+from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, plain
 
 SPACE = " "
 
@@ -31,14 +31,14 @@ class Units:
 
     @staticmethod
     def characters_of(vocabulary: Vocabulary, text: Corpus) -> "Units":
-        letters = set("".join([*text.words, *vocabulary[len(MARKERS) :]]))
+        letters = set("".join([*map(plain, text.words), *vocabulary[len(MARKERS) :]]))
         return Units(vocabulary, Vocabulary([SPACE, *sorted(letters)]))
 
     def of_word(self, word: str) -> list[int]:
-        known = self.vocabulary.id(word)
+        known = self.vocabulary.word_id(word)
         if self.alphabet is None:
             return [known]
-        spelling = word if known == UNKNOWN_ID else self.vocabulary[known]
+        spelling = plain(word) if known == UNKNOWN_ID else self.vocabulary[known]
         return list(map(self.alphabet.id, spelling + SPACE))
 
     def of_words(self, words: Sequence[str]) -> Rows:

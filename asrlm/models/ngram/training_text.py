@@ -1,5 +1,6 @@
 """Turns training text into one stream of word ids, under the chosen vocabulary."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from asrlm.core.corpus import Corpus, WordIds
 from asrlm.core.errors import AsrlmError
 from asrlm.core.markers import add_markers
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, canonical
+from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, canonical, plain
 from asrlm.core.workspace import Workspace
 
 BYTES_PER_WORD = 300  # words are Python strings, and always in memory
@@ -54,9 +55,9 @@ def encode_text(
     blocks: Iterable[Corpus], choice: VocabularyChoice, workspace: Workspace
 ) -> TrainingText:
     word_ids, growing = WordIds(MARKERS), workspace.growing(np.int32)
+    curly: dict[str, str] = {}
     for block in blocks:
-        has_markers = "<" in "".join(block.words)
-        ids = word_ids.of(list(map(canonical, block.words)) if has_markers else block.words)
+        ids = word_ids.of(_spellings(block.words, word_ids, curly))
         growing.append(add_markers(ids, block.ids, block.offsets))
         if len(growing) > limits.TRAINING_TOKENS or len(word_ids) > limits.VOCABULARY:
             raise AsrlmError(
@@ -67,18 +68,33 @@ def encode_text(
         if workspace.room and len(word_ids) * BYTES_PER_WORD > workspace.room:
             cause = f"the text's {len(word_ids):,} different words do not fit in the memory limit"
             raise AsrlmError(cause, remedy="Raise --memory.")
-    stream, seen = growing.finish(), Vocabulary(word_ids)
+    stream, seen = growing.finish(), Vocabulary(curly.get(word, word) for word in word_ids)
+    if len(distinct := Vocabulary.union([seen])) < len(seen):  # a stray `I` counts as `i`
+        _translate(stream, _translation(seen, distinct, exact=False), workspace)
+        seen = distinct
     if choice == VocabularyChoice():
         return TrainingText(seen, stream)
 
     counts = word_counts(stream, len(seen))
     vocabulary = _choose(seen, counts, choice)
     new_ids = _translation(seen, vocabulary, exact=choice.words is None)
-    for part in slices(0, len(stream), workspace.block):
-        stream[part] = new_ids[stream[part]]
+    _translate(stream, new_ids, workspace)
     if 2 * counts[new_ids == UNKNOWN_ID].sum() > counts[len(MARKERS) :].sum():
         note("most of the training text is outside the chosen vocabulary, and counts as <unk>")
     return TrainingText(vocabulary, stream)
+
+
+def _spellings(words: Sequence[str], seen: WordIds, curly: dict[str, str]) -> Sequence[str]:
+    """One form for all spellings of a word. If it is first seen with a curly apostrophe, that
+    spelling goes to `curly`, so that the model spells as its text does."""
+    letters = "\n".join(words)
+    if letters != (plain_letters := plain(letters)):
+        plain_words = plain_letters.split("\n")
+        firsts = dict(zip(reversed(plain_words), reversed(words), strict=True))
+        new = (word for word in firsts if "'" in word and word not in seen)
+        curly.update((word, unicodedata.normalize("NFC", firsts[word])) for word in new)
+        words = plain_words
+    return list(map(canonical, words)) if "<" in letters else words
 
 
 def word_counts(stream: Integers, size: int) -> Integers:
@@ -86,6 +102,11 @@ def word_counts(stream: Integers, size: int) -> Integers:
     for part in slices(0, len(stream), 1 << 20):
         counts += np.bincount(stream[part], minlength=size)
     return counts
+
+
+def _translate(stream: Integers, new_ids: Integers, workspace: Workspace) -> None:
+    for part in slices(0, len(stream), workspace.block):
+        stream[part] = new_ids[stream[part]]
 
 
 def _translation(source: Vocabulary, target: Vocabulary, *, exact: bool) -> Integers:
