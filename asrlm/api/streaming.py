@@ -47,11 +47,9 @@ def write_best(
             with create(out) if out else nullcontext(sys.stdout.buffer) as stream:
                 shutil.copyfileobj(spool, stream)
 
-    # Other models may read what was said before, which can lie in any batch. And a pipe could not
-    # be read again, if its hypotheses turned out to be scattered.
-    can_reread = paths[0].is_file() or paths[0].is_dir()
+    # Other models may read what was said before, which can lie in any batch.
     only_ngrams = all(isinstance(model, BackoffModel) for model in models)
-    if can_reread and only_ngrams and not holds_emissions(paths[0]):
+    if only_ngrams and not holds_emissions(paths[0]):
         with suppress(ScatteredError):
             return write(open_in_batches(paths, options))
     return write([open_hypotheses(paths, options)])

@@ -1,11 +1,14 @@
 """How `--help` is laid out. It is plain text, since Rich's takes twice as long to start."""
 
 import inspect
+import os
+from itertools import chain
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
 SUMMARY_WIDTH = 200
+NOT_INPUTS = ("out", "ctm", "cnf", "blank")  # where `-` is not standard input
 
 
 class CommandsByTask(TyperGroup):
@@ -23,6 +26,14 @@ class CommandsByTask(TyperGroup):
 
 class Command(TyperCommand):
     """Its docstring ends in an example, which stays on one line so that it can be pasted."""
+
+    def invoke(self, ctx: Any) -> Any:
+        from asrlm.formats.pipes import check_named_once
+
+        inputs = [value for name, value in ctx.params.items() if name not in NOT_INPUTS]
+        values = chain.from_iterable(v if isinstance(v, list | tuple) else [v] for v in inputs)
+        check_named_once(value for value in values if isinstance(value, str | os.PathLike))
+        return super().invoke(ctx)
 
     def format_help_text(self, ctx: Any, formatter: Any) -> None:
         description, label, example = inspect.cleandoc(self.help or "").partition("Example:")

@@ -60,7 +60,7 @@ def stats(
         "first_pass": first_pass,
         "skip_bad": skip_bad,
     }
-    is_text = keyed or test or plot or format == "text" or (str(source) == "-" and not format)
+    is_text = keyed or test or plot or format == "text"
     if ref or (not is_text and (format or holds_hypotheses(source, read_options(**reading)))):
         from asrlm.api.hypothesis_statistics import hypothesis_statistics
 

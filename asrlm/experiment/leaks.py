@@ -1,7 +1,5 @@
 """Warns when an experiment's references occur in its own training text."""
 
-from pathlib import Path
-
 from asrlm.core.notes import note
 from asrlm.experiment.cache import Fingerprints, StageCache
 from asrlm.experiment.stage import Sets
@@ -17,9 +15,6 @@ def warn_of_leaks(
     fingerprints: Fingerprints,
 ) -> None:
     """One pass over the text serves all sets."""
-    sources = data.train if isinstance(data.train, list) else [data.train]
-    if any(isinstance(source, Path) and not source.is_file() for source in sources):
-        return  # a pipe can be read only once
     references = {
         str(part.references.path or f"{name}, {role}"): part.references
         for name, parts in conditions.items()

@@ -6,7 +6,6 @@ probabilities and back-offs (float32); the vocabulary, a word a line; an XXH3 di
 
 import mmap
 import struct
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from asrlm.core.ngram_tables import NgramData, NgramTables
 from asrlm.core.trie import Trie
 from asrlm.core.vocabulary import Vocabulary
 from asrlm.formats.files import create, read_head
+from asrlm.formats.pipes import on_disk
 
 MAGIC = b"\x89asrlm\r\n"
 VERSION = 1
@@ -45,7 +45,7 @@ def read_binary_model(path: StrPath) -> NgramData:
     if read_head(path, len(MAGIC)) != MAGIC:
         remedy = "Make one with `asrlm convert MODEL.arpa -o MODEL.asrlm`."
         raise AsrlmError("not an .asrlm model", path=path, remedy=remedy)
-    with Path(path).open("rb") as file:
+    with on_disk(path).open("rb") as file:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     if data[: len(MAGIC)] != MAGIC:
         raise AsrlmError("the model is compressed", path=path, remedy="Unpack it first.")

@@ -1,28 +1,33 @@
 """Every file is read and written through here: compression, encoding, and whole-or-nothing."""
 
+import codecs
 import os
+import re
 import secrets
-import sys
 import zlib
 from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from io import TextIOWrapper
 from lzma import LZMAError
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
-import numpy as np
 from xopen import xopen
 
 from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath, quote, suggest
-from asrlm.core.notes import note
 from asrlm.core.progress import progress
+from asrlm.formats.pipes import is_pipe, on_disk
 
 UTF8 = "utf-8"
 STANDARD_INPUT = "-"
 BLOCK_CHARACTERS = 1 << 21
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # as `grep --color` leaves in its output
+
+# No text holds NUL, so one search finds undecodable bytes, binary files and unnamed UTF-16.
+AS_NUL = "asrlm.nul"
+codecs.register_error(AS_NUL, lambda error: ("\0", cast(UnicodeDecodeError, error).end))
 
 
 class TextBlock(NamedTuple):
@@ -34,10 +39,16 @@ class TextBlock(NamedTuple):
 
 def check_exists(path: StrPath) -> None:
     path = Path(path)
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+    # Path.exists raises on a name that is too long.
+    if not (os.path.exists(path) or is_pipe(path)):  # noqa: PTH110
         siblings = path.parent.iterdir() if os.path.isdir(path.parent) else ()  # noqa: PTH112
         nearest = suggest(path.name, sorted(sibling.name for sibling in siblings), choices=False)
         raise AsrlmError("no such file or folder", path=path, remedy=nearest or "Check the path.")
+
+
+def is_file(path: StrPath) -> bool:
+    """Whether it can be read as a file, as a pipe can."""
+    return os.path.isfile(path) or is_pipe(path)  # noqa: PTH113
 
 
 def format_suffix(path: StrPath) -> str:
@@ -48,12 +59,10 @@ def format_suffix(path: StrPath) -> str:
 
 @contextmanager
 def open_bytes(path: StrPath) -> Iterator[BinaryIO]:
-    """Open a file, compressed or not, or `-` for standard input."""
-    if str(path) != STANDARD_INPUT:
-        check_exists(path)
+    """Open a file or a pipe, compressed or not, from its start."""
+    check_exists(path)
     try:
-        source = sys.stdin.buffer if str(path) == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
-        with source, xopen(source, "rb", threads=0) as stream:
+        with on_disk(path).open("rb") as source, xopen(source, "rb", threads=0) as stream:
             yield stream
     except IsADirectoryError:
         raise AsrlmError("this is a folder", path=path, remedy="Name a file in it.") from None
@@ -75,9 +84,9 @@ def _is_read_error(error: Exception) -> bool:
 
 
 def read_head(path: StrPath, size: int = 1 << 16) -> bytes:
-    """The first bytes of a file, by which its format is known; none of a folder or a pipe."""
+    """The first bytes of a file, by which its format is known; none of a folder."""
     check_exists(path)
-    if not Path(path).is_file():
+    if not is_file(path):
         return b""
     with open_bytes(path) as stream:
         return stream.read(size)
@@ -98,16 +107,17 @@ def read_first_lines(path: StrPath, *, encoding: str = UTF8) -> str:
 
 
 def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Generator[TextBlock, None, None]:
-    """Read text in blocks. Any line ending becomes a newline, and byte-order marks go."""
+    """Read text in blocks. Line endings become newlines; byte-order marks and colour codes go."""
     line = 1
     with open_bytes(path) as stream, progress(f"Reading lines of {Path(path).name}") as advance:
         try:
-            reader = TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
+            reader = TextIOWrapper(stream, encoding=encoding, errors=AS_NUL)
             while text := reader.read(BLOCK_CHARACTERS):
                 text = (text + reader.readline(limits.LINE_CHARACTERS)).replace("\ufeff", "")
-                lines = _check_lines(TextBlock(line, text), path, encoding)
+                text = COLOUR_CODE.sub("", text) if "\x1b" in text else text
+                _check_lines(TextBlock(line, text), path, encoding)
                 yield TextBlock(line, text if text.endswith("\n") else text + "\n")
-                line += lines
+                line += (lines := text.count("\n"))
                 advance(lines)
         except LookupError:
             remedy = "Use a name such as utf-8, latin-1, cp1252 or utf-16."
@@ -128,28 +138,17 @@ def read_text(path: StrPath, *, encoding: str = UTF8) -> str:
     return "".join(block.text for block in read_blocks(path, encoding=encoding))
 
 
-def _check_lines(block: TextBlock, path: StrPath, encoding: str) -> int:
-    """Refuse what is not text, and count the lines of what is."""
-
-    def line_at(position: int) -> int:
-        return block.first_line + block.text.count("\n", 0, position)
-
-    try:
-        data = block.text.encode()  # a byte that did not decode is now a lone surrogate
-    except UnicodeEncodeError as error:
-        raise _wrong_encoding(path, line_at(error.start), encoding) from None
-    if (position := block.text.find("\0")) >= 0:  # as in UTF-16, or a binary file
-        raise _wrong_encoding(path, line_at(position), encoding)
-    if (position := block.text.find("\x1b")) >= 0:
-        note(f"{path}, line {line_at(position)}: terminal colour codes, which are read as text")
-    if len(block.text) - block.text.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
+def _check_lines(block: TextBlock, path: StrPath, encoding: str) -> None:
+    first_line, text = block
+    if (position := text.find("\0")) >= 0:
+        raise _wrong_encoding(path, first_line + text.count("\n", 0, position), encoding)
+    if len(text) - text.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
         raise AsrlmError(
             f"the line is longer than {limits.LINE_CHARACTERS:,} characters",
             path=path,
-            line=line_at(len(block.text) - 1),
+            line=first_line + text.count("\n", 0, -1),
             remedy="Put one sentence on each line.",
         )
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _wrong_encoding(path: StrPath, line: int, encoding: str) -> AsrlmError:

@@ -4,7 +4,6 @@ import copy
 import mmap
 import struct
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from asrlm.core.interfaces import TokenScores, unknown_tokens
 from asrlm.core.notes import note
 from asrlm.core.vocabulary import END, MARKERS, START_ID, UNKNOWN, Vocabulary
 from asrlm.formats.arpa import LN_10
+from asrlm.formats.pipes import on_disk
 
 MAGIC = b"mmap lm http://kheafield.com/code"
 HEADER = struct.Struct("=100x?7xQ")  # whether the file holds its words, and the number of unigrams
@@ -31,7 +31,7 @@ class KenlmModel:
         self._kenlm = import_extra("kenlm", extra="kenlm")
         self.vocabulary = _read_vocabulary(path)
         try:
-            self._model = self._kenlm.Model(str(path))
+            self._model = self._kenlm.Model(str(on_disk(path)))
         except (OSError, UnicodeError) as error:
             reason = " ".join(str(error.__cause__ or error).split()).rstrip(".")
             remedy = "Build it again with build_binary, or give the ARPA file."
@@ -105,7 +105,7 @@ def _read_vocabulary(path: StrPath) -> Vocabulary:
         return AsrlmError(cause, path=path, remedy=f"{remedy}, or give the ARPA file.")
 
     with (
-        Path(path).open("rb") as file,
+        on_disk(path).open("rb") as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
     ):
         if data[: len(MAGIC)] != MAGIC:

@@ -9,7 +9,7 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import Scorer
 from asrlm.formats import binary_model, grammars, hmm, mixture, tensors
 from asrlm.formats.arpa.reader import read_arpa
-from asrlm.formats.files import UTF8, format_suffix, read_head
+from asrlm.formats.files import UTF8, format_suffix, is_file, read_head
 from asrlm.formats.pretrained import is_pretrained
 from asrlm.models import kenlm_model
 from asrlm.models.hmm.model import HmmModel
@@ -80,7 +80,7 @@ def load_model(path: StrPath, *, encoding: str = UTF8) -> Scorer:
 
 def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
     """The other files that loading this model reads, which a cache must watch too."""
-    if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
+    if not isinstance(source, str | os.PathLike) or not is_file(source):
         return []
     return next(format for format in FORMATS if format.recognises(source)).parts(source, encoding)
 

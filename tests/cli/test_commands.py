@@ -126,7 +126,6 @@ def test_compare_has_the_promised_keys(cli):
         (["convert", "m.arpa", "-o", "new"], "which format"),
         (["train", "text.txt", "-o", "3"], "give --order 3"),
         (["train", "text.txt", "-o", "new", "--prune", "0", "0", "1"], "by commas"),
-        (["rescore", "-"], "format of a pipe"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_no_output(cli, arguments, message):

@@ -8,7 +8,7 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.lattice import Lattice
 from asrlm.core.lattice_draft import BadLatticeError, Draft, build_lattice
-from asrlm.formats.files import STANDARD_INPUT, read_head, read_start
+from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
 from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
 from asrlm.formats.options import ReadOptions
@@ -94,7 +94,7 @@ def _format_of(path: Path, options: ReadOptions) -> str:
 
 
 def _recognise(path: Path, options: ReadOptions) -> str | None:
-    head = b"" if str(path) == STANDARD_INPUT else read_head(path, 1 << 14)
+    head = read_head(path, 1 << 14)
     if kaldi_binary.recognises(head):
         return "kaldi-lattice-binary"
     with suppress(LookupError):  # an unknown encoding is refused when the file is read

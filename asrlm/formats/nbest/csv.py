@@ -20,7 +20,7 @@ NAMES = {
 
 
 def recognises(path: Path, head: str) -> bool:
-    return path.is_file() and not head.startswith(("{", "[")) and has_header(head)
+    return not path.is_dir() and not head.startswith(("{", "[")) and has_header(head)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:

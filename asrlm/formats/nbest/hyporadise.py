@@ -29,7 +29,7 @@ class _Entry:
 
 
 def recognises(path: Path, head: str) -> bool:
-    return path.is_file() and bool(OWN_KEY.match(head))
+    return not path.is_dir() and bool(OWN_KEY.match(head))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:

@@ -34,8 +34,8 @@ class _Line:
 
 def recognises(path: Path, head: str) -> bool:
     if SPREAD_OUT.match(head):  # as other formats are, which may have one of the two keys
-        return path.is_file() and len(set(OWN_KEY.findall(head))) == 2
-    return path.is_file() and head[:1] == "{" and bool(OWN_KEY.search(head.partition("\n")[0]))
+        return not path.is_dir() and len(set(OWN_KEY.findall(head))) == 2
+    return not path.is_dir() and head[:1] == "{" and bool(OWN_KEY.search(head.partition("\n")[0]))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:

@@ -23,7 +23,7 @@ class _Hypothesis:
 
 
 def recognises(path: Path, head: str) -> bool:
-    return path.is_file() and bool(OWN_KEY.match(head))
+    return not path.is_dir() and bool(OWN_KEY.match(head))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:

@@ -63,7 +63,7 @@ class LatticeSet:
     @staticmethod
     def read(path: StrPath, files: Sequence[Path], options: ReadOptions) -> "LatticeSet":
         skipped: list[BadLatticeError] = []
-        again = _Files(files, options) if all(file.is_file() for file in files) else None
+        again = _Files(files, options)
         try:
             lattices = LatticeSet(read_lattices(files, options, skipped), path, again)
         finally:

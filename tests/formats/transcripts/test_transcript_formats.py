@@ -152,9 +152,9 @@ def test_tabs_for_spaces_make_no_table(text, write):
     assert dict(asrlm.read_transcripts(write("r", text))) == {"u1": "red fox", "u2": "a, b"}
 
 
-def test_colour_codes_get_a_note(write, caplog):
-    asrlm.read_transcripts(write("r", "u1 a\nu2 \x1b[32mb\n"))
-    assert "line 2: terminal colour codes" in caplog.text
+def test_colour_codes_are_no_text(write):
+    coloured = write("r", "u1 a\nu2 \x1b[01;31m\x1b[Kb\x1b[m\x1b[K\n")
+    assert dict(asrlm.read_transcripts(coloured)) == {"u1": "a", "u2": "b"}
 
 
 def test_rescoring_takes_any_branch_of_an_alternation(write):
