@@ -128,7 +128,7 @@ def family(request, tmp_path_factory):
     if name in WRITTEN:
         path = tmp_path_factory.mktemp("model") / name
         path.write_text(WRITTEN[name][0])
-        return word_by_word(path, WRITTEN[name][1])
+        return word_by_word(path, WRITTEN[name][1])._replace(gives_probabilities=name != "g.cfg")
     if name in FORMULAS:
         if name.endswith(".safetensors"):
             pytest.importorskip("torch")
@@ -163,8 +163,11 @@ def test_predict(family):
             asrlm.predict("red", family.lm)
         return
     result = asrlm.predict("red", family.lm, samples=1)
-    assert result.words[0].probability == close_to(family.next_word([], "red"))
     found = {guess.word: guess.probability for guess in result.next_words}
+    if not family.gives_probabilities:
+        assert found == {"fox": None}
+        return
+    assert result.words[0].probability == close_to(family.next_word([], "red"))
     for word in ("red", "fox", END):
         assert found.get(word, 0) == close_to(family.next_word(["red"], word))
     assert result.samples[0].startswith("red")

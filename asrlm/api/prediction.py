@@ -11,6 +11,7 @@ from asrlm.core.interfaces import LanguageModel
 from asrlm.core.vocabulary import UNKNOWN_ID
 from asrlm.formats.files import UTF8
 from asrlm.formats.text import without_markers
+from asrlm.metrics.distributions import gives_probabilities, why_no_distribution
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.prediction import Step, follow, likeliest, sample
@@ -31,13 +32,29 @@ def predict(
     for name, value, least in (("top", top, 1), ("samples", samples, 0), ("the seed", seed, 0)):
         if value < least:
             raise AsrlmError(f"{name} is {value}", remedy=f"It must be at least {least}.")
-    words = without_markers(Corpus.of([prefix])).sentence(0)
+    text = without_markers(Corpus.of([prefix]))
     model = open_model(lm, encoding=encoding)
     if not isinstance(model, LanguageModel):
         cause = "this model scores whole sentences, not word by word"
         remedy = "Rescore with it, and predict with an n-gram or a model from `train-neural`."
         raise AsrlmError(cause, remedy=remedy)
+    has_probabilities = gives_probabilities(model)
+    if has_probabilities and (reason := why_no_distribution(model, text)):
+        remedy = "Make it give natural logs of probabilities that sum to 1."
+        raise AsrlmError(f"this model is no probability distribution: {reason}", remedy=remedy)
 
+    def guess(word: str, step: Step, oov: bool = False, tag: str | None = None) -> Guess:
+        log = step.log_probability
+        return Guess(
+            word=word,
+            probability=math.exp(log) if has_probabilities else None,
+            surprisal=0.0 - log / math.log(2) if has_probabilities else None,
+            rank=step.rank,
+            oov=oov,
+            tag=tag,
+        )
+
+    words = text.sentence(0)
     steps, state = follow(model, words)
     tags: Sequence[str | None] = [None] * len(words)
     if isinstance(model, HmmModel):
@@ -47,21 +64,10 @@ def predict(
     best = likeliest(scores, top)
     ranks = 1 + np.searchsorted(-scores[best], -scores[best])
     return Prediction(
-        words=list(map(_guess, words, steps, unknown, tags)),
+        words=list(map(guess, words, steps, unknown, tags)),
         next_words=[
-            _guess(model.vocabulary[word], Step(float(scores[word]), int(rank)))
+            guess(model.vocabulary[word], Step(float(scores[word]), int(rank)))
             for word, rank in zip(best, ranks, strict=True)
         ],
         samples=[" ".join(words + sample(model, state, random)) for _ in range(samples)],
-    )
-
-
-def _guess(word: str, step: Step, oov: bool = False, tag: str | None = None) -> Guess:
-    return Guess(
-        word=word,
-        probability=math.exp(step.log_probability),
-        surprisal=0.0 - step.log_probability / math.log(2),
-        rank=step.rank,
-        oov=oov,
-        tag=tag,
     )

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from asrlm.core.interfaces import LanguageModel, Scorer
 from asrlm.core.nbest import NBestLists
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.metrics.distributions import spread, steps
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.rescoring.lists import ListSpace
 from asrlm.rescoring.search_space import Rescorer, SearchSpace
@@ -56,18 +58,11 @@ class NamedModel:
     def predictions(self) -> Predictions | None:
         if not isinstance(self.model, LanguageModel):
             return None
-        model: LanguageModel[Any] = self.model
-        sums, total = [], np.zeros(len(model.vocabulary))
-        step = max(len(self.first_pass) // SAMPLED_SENTENCES, 1)
-        for index in range(0, len(self.first_pass), step):
-            state = model.start()
-            for word in self.first_pass.sentence(index)[:SAMPLED_WORDS]:
-                probabilities = np.exp(np.minimum(model.distribution(state), 300))
-                sums.append(probabilities.sum())
-                total += probabilities
-                score, state = model.advance(state, word)
-                if score == -np.inf:  # after an impossible history, a model owes no distribution
-                    break
+        sums, total = [], np.zeros(len(self.model.vocabulary))
+        for index in spread(len(self.first_pass), SAMPLED_SENTENCES).tolist():
+            for step in islice(steps(self.model, self.first_pass.sentence(index)), SAMPLED_WORDS):
+                sums.append(step.probabilities.sum())
+                total += step.probabilities
         return Predictions(np.array(sums), total / total.sum()) if total.any() else None
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from asrlm.core.interfaces import for_decoding, score_sentences
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
+from asrlm.metrics.distributions import gives_probabilities
 from asrlm.metrics.leakage import LEAK_REMEDY, find_leaks
 
 TOLERANCE = 0.05  # real files round, and some give a little to `<s>`
@@ -15,7 +16,7 @@ IMPOSSIBLE_SHARE = 0.2
 
 def check_sums(evidence: Evidence) -> Iterator[Finding | Fact]:
     for named in evidence.models:
-        if named.predictions is None:
+        if named.predictions is None or not gives_probabilities(named.model):
             continue
         sums = named.predictions.sums
         low, high = float(sums.min()), float(sums.max())

@@ -66,12 +66,13 @@ def compare_outcomes(
             pruned_from=pruned.source if (pruned := _lone(plans[row], PrunedPlan)) else None,
             pruned_by=pruned.by if pruned else None,
             mixture_weights=outcome.mixture_weights,
+            why_no_perplexity=outcome.why_no_perplexity,
         )
         for row, outcome, ngram in zip(rows, outcomes, trained, strict=True)
     ]
 
     choice = min(rows, key=lambda row: outcomes[row].dev_wer)
-    if (rate := table[choice].oov_rate) > SUSPECT_OOV_RATE:
+    if (rate := table[choice].oov_rate or 0) > SUSPECT_OOV_RATE:
         note(
             f"{plans[choice].name} lacks {rate:.0%} of the test words; if its text has capitals or "
             "punctuation, run `asrlm prepare` on it. `asrlm explain` looks for other causes"

@@ -16,8 +16,8 @@ from asrlm.experiment.plan import Condition, ModelPlan, RowPlan, Workshop
 from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.sources import TranscriptSource, open_references, split_formats
 from asrlm.metrics.perplexity import (
+    NoPerplexityError,
     Perplexity,
-    gives_probabilities,
     measure_perplexity,
     no_perplexity,
 )
@@ -79,6 +79,7 @@ class Outcome:
     transcripts: dict[str, str]
     curve: WeightCurve
     perplexity: Perplexity
+    why_no_perplexity: str | None
     vocabulary: str | None  # a digest, to tell which perplexities compare
     order: int | None
     ngrams: int | None
@@ -124,6 +125,10 @@ def run_stage(
 
     # Every choice is made. From here on the test references are read, only to measure.
     texts = test.references.texts
+    try:
+        perplexity, why_no_perplexity = measure_perplexity(models[0], texts), None
+    except NoPerplexityError as error:
+        perplexity, why_no_perplexity = no_perplexity(models[0], texts), error.reason
     first, *others = weights.lm_weights
     steps = tuple((CURVE_FACTORS * (first or 0.1)).tolist())
     trials = [replace(weights, lm_weights=(step, *others)) for step in steps]
@@ -135,9 +140,8 @@ def run_stage(
         curve=WeightCurve(
             lm_weights=steps, dev_wer=tuple(dev_curve), test_wer=test.wer_under(on_test, trials)
         ),
-        perplexity=measure_perplexity(models[0], texts)
-        if gives_probabilities(models[0])
-        else no_perplexity(texts),
+        perplexity=perplexity,
+        why_no_perplexity=why_no_perplexity,
         vocabulary=_vocabulary_digest(models[0]),
         order=order if isinstance(order := getattr(models[0], "order", None), int) else None,
         ngrams=sum(models[0].ngram_counts) if isinstance(models[0], NgramModel) else None,

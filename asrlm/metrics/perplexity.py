@@ -6,11 +6,11 @@ unknown words are spelt out; each word counts with the one space or line end tha
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Floats, slices
+from asrlm.core.arrays import Flags, slices
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
@@ -21,14 +21,19 @@ from asrlm.core.interfaces import (
     TokenScores,
     score_sentences,
     start_states,
+    unknown_tokens,
+    unknown_words,
 )
 from asrlm.core.progress import progress
 from asrlm.core.vocabulary import END, UNKNOWN, Vocabulary, canonical
+from asrlm.metrics.distributions import TOLERANCE, is_users_own, why_no_distribution
 from asrlm.metrics.spelling import spelling_log_probability
 
 
 @dataclass(frozen=True, kw_only=True)
 class Perplexity:
+    """A figure that the model does not have is NaN, and a count or rate is None."""
+
     perplexity: float
     perplexity_without_oov: float
     cross_entropy: float  # bits per token
@@ -36,17 +41,29 @@ class Perplexity:
     log_probability: float
     tokens: int
     sentences: int
-    oov: int
-    oov_rate: float  # of the words, `</s>` aside
-    zeros: int  # tokens with probability zero; sentences, for a model that scores only those
+    oov: int | None
+    oov_rate: float | None  # of the words, `</s>` aside
+    zeros: int | None  # tokens with probability zero; sentences, for a model that scores only those
 
     def __str__(self) -> str:
+        known = self.perplexity_without_oov
+        without = "" if math.isnan(known) else f" ({known:,.2f} without OOVs)"
+        oov = "" if self.oov is None else f"{self.oov:,} OOVs ({self.oov_rate:.2%}), "
         return (
-            f"perplexity {self.perplexity:,.2f} ({self.perplexity_without_oov:,.2f} without OOVs), "
+            f"perplexity {self.perplexity:,.2f}{without}, "
             f"{self.cross_entropy:.3f} bits a token, {self.bits_per_character:.3f} a character\n"
-            f"{self.tokens:,} tokens in {self.sentences:,} sentences, "
-            f"{self.oov:,} OOVs ({self.oov_rate:.2%}), {self.zeros:,} zeros"
+            f"{self.tokens:,} tokens in {self.sentences:,} sentences, {oov}{self.zeros:,} zeros"
         )
+
+
+class NoPerplexityError(AsrlmError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"{reason}, so the model has no perplexity",
+            remedy="Use it for rescoring, and compare by WER. A plain grammar gets probabilities "
+            "from `asrlm grammar train`; your own model must give natural logs that sum to 1.",
+        )
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -62,13 +79,10 @@ def perplexity_of(log_probability: float, tokens: int) -> float:
         return float(np.exp(-log_probability / tokens))
 
 
-def gives_probabilities(model: Scorer) -> bool:
-    """A model whose scores only rank sentences says so with this attribute."""
-    return bool(getattr(model, "gives_probabilities", True))
-
-
-def no_perplexity(sentences: Corpus) -> Perplexity:
+def no_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
     """What stands in a table for a model that gives no probabilities."""
+    has_vocabulary = isinstance(getattr(model, "vocabulary", None), Vocabulary)
+    oov = int(np.count_nonzero(unknown_words(model, sentences))) if has_vocabulary else None
     return Perplexity(
         perplexity=math.nan,
         perplexity_without_oov=math.nan,
@@ -77,39 +91,36 @@ def no_perplexity(sentences: Corpus) -> Perplexity:
         log_probability=math.nan,
         tokens=len(sentences.ids) + len(sentences),
         sentences=len(sentences),
-        oov=0,
-        oov_rate=0.0,
-        zeros=0,
+        oov=oov,
+        oov_rate=None if oov is None else oov / max(len(sentences.ids), 1),
+        zeros=None,
     )
 
 
 def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
-    if not gives_probabilities(model):
-        cause = "this model's scores are no probabilities, so it has no perplexity"
-        raise AsrlmError(cause, remedy="Use it for rescoring, and compare by WER.")
     if not len(sentences):
         raise AsrlmError("there is no text to score", remedy="Give at least one sentence.")
-    scores: Floats
-    unknown: Flags
-    contexts = Contexts.text_so_far(sentences)
+    if reason := why_no_distribution(model, sentences):
+        raise NoPerplexityError(reason)
+    counts, contexts = no_perplexity(model, sentences), Contexts.text_so_far(sentences)
     if isinstance(model, TokenScorer | LanguageModel):
         scores, unknown, _ = score_tokens(model, sentences, contexts)
-    else:
+        known = float(scores.sum(where=~unknown))
+    else:  # the OOVs' share of a sentence's score cannot be told
         scores = score_sentences(model, sentences, contexts)
-        unknown = np.zeros(len(sentences), np.bool_)
-    tokens, oov = len(sentences.ids) + len(sentences), int(np.count_nonzero(unknown))
+        unknown = unknown_tokens(model, sentences)
+        known = float(scores.sum()) if counts.oov == 0 else math.nan
+    if not scores.max() <= TOLERANCE and is_users_own(model):
+        raise NoPerplexityError(f"some of the text has ln P = {scores.max():+.4g}, above 0")
     total = float(scores.sum())
-    spelt_out = total + (_spelling_score(model, sentences, unknown) if oov else 0.0)
-    return Perplexity(
-        perplexity=perplexity_of(total, tokens),
-        perplexity_without_oov=perplexity_of(float(scores.sum(where=~unknown)), tokens - oov),
-        cross_entropy=(0 - total) / tokens / math.log(2),  # which is never -0.0
+    spelt_out = total + (_spelling_score(model, sentences, unknown) if counts.oov else 0.0)
+    return replace(
+        counts,
+        perplexity=perplexity_of(total, counts.tokens),
+        perplexity_without_oov=perplexity_of(known, counts.tokens - (counts.oov or 0)),
+        cross_entropy=(0 - total) / counts.tokens / math.log(2),  # which is never -0.0
         bits_per_character=(0 - spelt_out) / _characters(sentences) / math.log(2),
         log_probability=total,
-        tokens=tokens,
-        sentences=len(sentences),
-        oov=oov,
-        oov_rate=oov / max(len(sentences.ids), 1),
         zeros=int(np.count_nonzero(scores == -np.inf)),
     )
 

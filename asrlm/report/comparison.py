@@ -67,6 +67,9 @@ def legend(comparison: Comparison) -> str:
     )
     if not all(row.shares_vocabulary for row in comparison.rows):
         text += f" {OTHER_VOCABULARY} Another vocabulary, so compare by bits per character."
+    for row in comparison.rows:
+        if row.why_no_perplexity:
+            text += f" {row.name} has no perplexity: {row.why_no_perplexity}."
     return text
 
 
@@ -95,7 +98,7 @@ def results_markdown(results: Results) -> str:
         if len(results.conditions) > 1:
             parts.append(f"## {escape_markdown(name)}")
         parts.append(comparison_table(comparison).as_markdown())
-        parts += [escape_markdown(verdict(comparison)), legend(comparison)]
+        parts += [escape_markdown(verdict(comparison)), escape_markdown(legend(comparison))]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

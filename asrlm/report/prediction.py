@@ -9,8 +9,8 @@ from asrlm.report.table import Table, printable
 @dataclass(frozen=True, kw_only=True)
 class Guess:
     word: str
-    probability: float
-    surprisal: float  # -log2 P, in bits
+    probability: float | None  # None from a model that gives none, such as a plain grammar
+    surprisal: float | None  # -log2 P, in bits
     rank: int | None  # 1 + the number of likelier words; None if the word is impossible
     oov: bool = False
     tag: str | None = None  # from an HMM: the word's state on the likeliest path
@@ -34,8 +34,8 @@ def _table(heading: str, guesses: Sequence[Guess]) -> str:
     rows = [
         [
             guess.word,
-            f"{guess.probability:.4g}",
-            f"{guess.surprisal:.2f}",
+            "-" if guess.probability is None else f"{guess.probability:.4g}",
+            "-" if guess.surprisal is None else f"{guess.surprisal:.2f}",
             f"{guess.rank:,}" if guess.rank else "-",
             " ".join(filter(None, [guess.tag, "OOV" * guess.oov])),
         ]

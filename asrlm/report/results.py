@@ -47,6 +47,7 @@ class Row(System, Perplexity):
     pruned_from: str | None = None  # the name of a row
     pruned_by: str | None = None  # "entropy" or "count"
     mixture_weights: tuple[float, ...] | None = None
+    why_no_perplexity: str | None = None
 
     def __str__(self) -> str:
         perplexity = "" if math.isnan(self.perplexity) else f", perplexity {self.perplexity:,.2f}"

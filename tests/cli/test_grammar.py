@@ -96,7 +96,7 @@ def test_a_plain_grammar_picks_the_best_hypothesis_that_it_accepts(cli, write):
     write("h.jsonl", jsonl(*lists))
     best = cli("rescore", "h.jsonl", "--lm", "g.cfg", "--lm-weight", 1, "--json").json["best"]
     assert (best["u1"], best["u2"]["text"]) == ({"text": "RED FOX", "score": -5}, "owl")
-    assert "means nothing" in cli("perplexity", write("text", "red fox"), "--lm", "g.cfg").err
+    assert "no perplexity" in cli("perplexity", write("text", "red fox"), "--lm", "g.cfg").err
 
 
 def test_a_comparison_notices_a_change_in_an_imported_grammar(cli, write):

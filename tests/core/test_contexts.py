@@ -9,6 +9,7 @@ from asrlm.core.corpus import Corpus
 from asrlm.core.interfaces import start_states
 from asrlm.core.nbest import Hypothesis, NBestLists
 from asrlm.core.transcripts import Transcripts
+from asrlm.metrics.perplexity import score_tokens
 
 
 class Listener:
@@ -19,7 +20,7 @@ class Listener:
 
     def score(self, sentences, contexts=None):
         self.calls.append(list(zip(sentences, contexts, strict=True)))
-        return [-len(sentence) for sentence in sentences]
+        return [-9 - len(sentence) for sentence in sentences]
 
 
 class WordCounter:
@@ -110,13 +111,14 @@ def test_rescoring_shows_a_model_the_first_pass_and_never_a_reference():
 def test_in_perplexity_the_context_is_the_text_so_far():
     model = Listener()
     asrlm.perplexity(["a b", "c", "d"], model)
-    assert model.calls == [[("a b", ""), ("c", "a b"), ("d", "a b\nc")]]
+    assert model.calls[-1] == [("a b", ""), ("c", "a b"), ("d", "a b\nc")]
 
 
 @pytest.mark.parametrize("model", [WordCounter(), ReadingWordCounter()])
 def test_word_by_word_scoring_starts_from_the_context(model):
-    result = asrlm.perplexity(["a a", "a", "a a"], model)
-    assert math.isclose(result.log_probability, -((0 + 1 + 2) + (2 + 3) + (3 + 4 + 5)))
+    text = Corpus.of(["a a", "a", "a a"])
+    scores = score_tokens(model, text, Contexts.text_so_far(text)).log_probabilities
+    assert math.isclose(scores.sum(), -((0 + 1 + 2) + (2 + 3) + (3 + 4 + 5)))
 
 
 def test_a_context_reader_reads_each_sentence_once_however_long_the_text():

@@ -10,7 +10,6 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.grammar import Grammar
 from asrlm.core.interfaces import TokenScores
-from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.vocabulary import END_ID, Vocabulary
 from asrlm.models.grammar.binary import NONE
@@ -28,11 +27,14 @@ class GrammarModel:
     """
 
     def __init__(self, grammar: Grammar) -> None:
-        self.grammar = grammar
+        self.grammar, self.gives_probabilities = grammar, grammar.is_probabilistic
         # Any positive probabilities allow the same sentences, so one parser serves both kinds.
         weighted = as_pcfg(usable(grammar))
         self._lexicon = Lexicon(weighted)
         self._earley = Earley(without_empty_rules(weighted), is_weighted=grammar.is_probabilistic)
+
+    def __reduce__(self) -> tuple[type["GrammarModel"], tuple[Grammar]]:
+        return type(self), (self.grammar,)  # SciPy's factorisations do not pickle
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -60,8 +62,6 @@ class GrammarModel:
         return np.array([math.fsum(logs) for logs in self._word_logs(sentences)])
 
     def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
-        if not self.grammar.is_probabilistic:
-            note("a plain grammar only accepts or rejects, so its perplexity means nothing")
         logs = np.array([log for logs in self._word_logs(sentences) for log in logs])
         return TokenScores.of(self, sentences, logs)
 
