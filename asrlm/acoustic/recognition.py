@@ -103,7 +103,8 @@ def release_freed_memory() -> None:
 
 def _total_seconds(recordings: Mapping[str, Recording]) -> float:
     """The error of a lone recording is raised here, before any network is loaded."""
-    import_extra("soundfile", extra="audio")
+    for library in ("av", "soundfile"):
+        import_extra(library, extra="audio")
     seconds = 0.0
     for recording in recordings.values():
         with suppress(AsrlmError), open_sound(recording) as sound:

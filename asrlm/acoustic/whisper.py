@@ -1,7 +1,6 @@
 """Whisper: sound in, the hypotheses of its own beam search out."""
 
 import heapq
-import inspect
 from itertools import product
 from typing import Any
 
@@ -29,9 +28,6 @@ class Whisper:
         self._network = load_network("WhisperForConditionalGeneration", source, extra="audio")
         self._extractor = load_part("AutoFeatureExtractor", source, extra="audio")
         self._tokenizer = load_part("AutoTokenizer", source, extra="audio")
-        # Transformers renamed this argument within version 5.
-        is_renamed = "cache" in inspect.signature(self._network.forward).parameters
-        self._cache_name = "cache" if is_renamed else "past_key_values"
 
     def hypotheses(self, sound: Sound, advance: Advance, count: int, punctuated: bool) -> Texts:
         """Up to `count` distinct texts, best first. Those of a long recording join its pieces'."""
@@ -69,7 +65,7 @@ class Whisper:
                     encoder_outputs=(heard.expand(len(tokens), -1, -1),),
                     decoder_input_ids=tokens if cache is None else tokens[:, -1:],
                     use_cache=True,
-                    **{self._cache_name: cache},
+                    cache=cache,
                 )
                 totals = scores[:, None] + step.logits[:, -1].log_softmax(-1)
                 totals[:, settings.suppress_tokens or []] = -torch.inf
@@ -84,7 +80,7 @@ class Whisper:
                 scores, moves = totals.flatten().topk(beam)
                 if len(ended) == beam and scores[0] < ended[-1][0]:
                     break
-                rows, cache = moves // totals.shape[1], step[self._cache_name]
+                rows, cache = moves // totals.shape[1], step.cache
                 tokens = torch.column_stack([tokens[rows], moves % totals.shape[1]])
                 # Every row hears the same sound, so that part is laid out once.
                 (cache.self_attention_cache if length else cache).reorder_cache(rows)

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.names import short_names
 from asrlm.core.notes import note
 from asrlm.formats import audio, manifests
 from asrlm.formats.audio import Recording
 from asrlm.formats.files import UTF8, check_exists, files_in, format_suffix, read_lines
 
-SOUND_SUFFIXES = audio.SUFFIXES + audio.OTHER_SUFFIXES
+SOUND_SUFFIXES = audio.SUFFIXES
 MANIFEST_SUFFIXES = (".json", ".jsonl", ".manifest")
 TABLE_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
 SEGMENTS_REMEDY = "Each line is an utterance id, a recording's id, a start and an end in seconds."
@@ -42,9 +43,12 @@ def find_recordings(sources: Sequence[StrPath], encoding: str = UTF8) -> dict[st
             raise AsrlmError("neither sound nor a list that is known", path=path, remedy=remedy)
         else:
             files.append(path)
-    stems = Counter(file.stem for file in dict.fromkeys(files))
-    for file in dict.fromkeys(files):
-        name = file.stem if stems[file.stem] == 1 else file.as_posix()
+    files = list(dict.fromkeys(files))
+    stems = Counter(file.stem for file in files)
+    twins = [file for file in files if stems[file.stem] > 1]
+    names = dict(zip(twins, short_names(twins), strict=True))
+    for file in files:
+        name = names.get(file, file.stem)
         listed.append(("_".join(name.split()) or "_", Recording(file), file, None))
     if not listed:
         remedy = "Give sound files, a wav.scp, a manifest, or emissions as .npy or .npz."
@@ -63,11 +67,11 @@ def _by_id(listed: Iterable[_Listed]) -> dict[str, Recording]:
 
 
 def _sound_in(folder: Path) -> list[Path]:
-    """A file that cannot be read is left out if it has been converted beside itself."""
+    """A phone's or a browser's file is heard once if it has been converted beside itself."""
     files = files_in(folder, SOUND_SUFFIXES, nested=True)
-    readable = {file for file in files if file.suffix.lower() in audio.SUFFIXES}
-    converted = {file.with_suffix("") for file in readable}
-    return [file for file in files if file in readable or file.with_suffix("") not in converted]
+    others = {file for file in files if file.suffix.lower() not in audio.RECORDER_SUFFIXES}
+    converted = {file.with_suffix("") for file in others}
+    return [file for file in files if file in others or file.with_suffix("") not in converted]
 
 
 def _read_kaldi_folder(folder: Path, encoding: str) -> Iterator[_Listed]:

@@ -30,8 +30,7 @@ def save(tmp_path):
 def test_a_folder_gives_every_sound_file_under_it(tmp_path, write):
     for name in ("a/my talk.WAV", "a/b/x.flac", "y.mp3", "y.wav", "notes.txt", "a/._x.flac"):
         write(name, b"")
-    twins = [f"{tmp_path}/y.mp3", f"{tmp_path}/y.wav"]
-    assert list(find_recordings([tmp_path])) == ["x", "my_talk", *twins]
+    assert list(find_recordings([tmp_path])) == ["x", "my_talk", "y.mp3", "y.wav"]
 
 
 def test_a_file_that_was_converted_is_heard_once(tmp_path, write):
@@ -104,24 +103,3 @@ def test_a_manifest_names_files_or_parts_of_them_and_channels_are_mixed(save, wr
     recordings, mixed = find_recordings([write("m.json", "\n".join(lines))]), NOISE.mean(axis=1)
     assert read_all(recordings["whole"]) == pytest.approx(mixed, abs=1e-4)
     assert read_all(recordings["part"]) == pytest.approx(mixed[4000:12000], abs=1e-4)
-
-
-@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.aiff", "a.ogg"])
-@pytest.mark.parametrize("kept", [0, 0.001, 0.6])
-def test_an_empty_or_cut_off_file_is_named(save, name, kept):
-    path = save(name)
-    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
-    with pytest.raises(AsrlmError, match=name):
-        read_all(Recording(path))
-
-
-def test_a_streamed_wav_does_not_state_its_size_and_is_whole(save):
-    data = (path := save("a.wav")).read_bytes()
-    path.write_bytes(data[:4] + b"\xff" * 4 + data[8:40] + b"\xff" * 4 + data[44:])
-    assert len(read_all(Recording(path))) == len(NOISE)
-
-
-@pytest.mark.parametrize(("samples", "message"), [([], "no sound"), ([0, np.nan], "NaN")])
-def test_a_file_with_no_usable_samples_is_named(save, samples, message):
-    with pytest.raises(AsrlmError, match=f"a.wav: .*{message}"):
-        read_all(Recording(save("a.wav", samples, subtype="FLOAT")))

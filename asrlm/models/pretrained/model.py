@@ -129,5 +129,5 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
     """Where the hardware lacks it, bfloat16 is several times slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+    features = torch.cpu.get_capabilities()
     return bool(features.get("amx_bf16") or features.get("avx512_bf16"))
