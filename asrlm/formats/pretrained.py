@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import xxhash
+
 from asrlm.core.errors import AsrlmError, StrPath, import_extra, list_some
 
 HUB_PREFIX = "hf:"
@@ -59,6 +61,16 @@ def load_network(
             remedy="It was saved for another task. Choose one that was trained for this one.",
         )
     return network.eval()
+
+
+def digest_network(network: Any) -> str:
+    """Of the weights themselves, so that a network that was trained further is a new one."""
+    settings = network.config.to_diff_dict()
+    settings.pop("transformers_version", None)
+    digest = xxhash.xxh3_128(repr(sorted(settings.items())).encode())
+    for weights in network.parameters():
+        digest.update(weights.detach().cpu().contiguous().numpy())
+    return digest.hexdigest()
 
 
 @contextmanager

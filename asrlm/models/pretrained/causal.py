@@ -5,65 +5,79 @@ The start token is given, and the first token and the end token both count.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
 import torch
 
 from asrlm.core.arrays import offsets_of, row_sums, slices
-from asrlm.core.errors import AsrlmError
-from asrlm.core.notes import note
-from asrlm.models.pretrained.model import PretrainedModel
+from asrlm.models.pretrained.model import PretrainedModel, stated_limits
 from asrlm.models.pretrained.pieces import Piece, causal_pieces
 from asrlm.models.pretrained.prefix_tree import PrefixTree, grow_trees
 from asrlm.models.pretrained.settings import Settings
 
 TREE_NODES, TREE_LIMIT = 128, 512
 VOCABULARY_BLOCK = 512  # the logits of so many tokens stay in the processor's cache
+# What configs call the width of local attention, which a tree's own mask would override.
+LOCAL_WIDTHS = (
+    "attention_chunk_size",
+    "attention_window_size",
+    "keep_window_size",
+    "sliding_window",
+    "sliding_window_size",
+    "window_size",
+)
 
 
 class CausalModel(PretrainedModel):
+    looks_ahead = False
+
     def __init__(self, network: Any, tokenizer: Any, settings: Settings) -> None:
         super().__init__(network, tokenizer, settings)
-        self._end = tokenizer.eos_token_id
-        self._start = self._end if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-        if self._end is None:
+        ends = (tokenizer.eos_token_id, tokenizer.sep_token_id)
+        if (end := next((token for token in ends if token is not None), None)) is None:
             remedy = "Name one as eos_token in tokenizer_config.json."
-            raise AsrlmError("the model has no end token", path=network.name_or_path, remedy=remedy)
+            raise self.refusal("the model has no end token", remedy)
+        begin = end if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+        self._start, self._end = _put_before_text(tokenizer) or [begin], end
+        widths = stated_limits(network.config.get_text_config(), *LOCAL_WIDTHS)
+        self._tree_width = min([self.window, *widths])
 
     def pieces(self, context: list[int], sentence: list[int]) -> list[Piece]:
-        tokens = [self._start, *context, *sentence, self._end]
-        return list(causal_pieces(tokens, 1 + len(context), self.window))
+        given = [*self._start, *context]
+        return list(causal_pieces([*given, *sentence, self._end], len(given), self.window))
 
     def score_pieces(self, pieces: Iterable[Piece]) -> Iterator[dict[Piece, float]]:
-        if self.reads_trees:
-            trees = grow_trees(pieces, TREE_NODES, min(TREE_LIMIT, self.window))
-            scored = map(self.score_trees, self.batches(trees, len))
-        else:
-            note("this model cannot read prefix trees, so each hypothesis is scored in full")
-            scored = map(self.score_rows, self.batches(pieces, lambda piece: len(piece.tokens)))
+        width = self._tree_width if self.reads_trees else 0
+        in_trees: list[Piece] = []
+        in_rows: list[Piece] = []
+        for piece in pieces:
+            (in_trees if len(piece.tokens) <= width else in_rows).append(piece)
+        trees = grow_trees(in_trees, TREE_NODES, min(TREE_LIMIT, width))
         with self.precision():
-            yield from scored
+            yield from chain(
+                map(self.score_trees, self.batches(trees, len)),
+                map(self.score_rows, self.even_batches(in_rows, lambda piece: len(piece.tokens))),
+            )
 
     @cached_property
     def reads_trees(self) -> bool:
         """Not every architecture takes a mask and positions, or ends in a plain linear layer.
         So a small tree must first give the scores that the model's own forward pass gives."""
-        rows = [(1, 2, 3, 4, 5, 6), (1, 2, 3, 6, 4), (1, 5, 4), (1, 6, 2, 2)]
-        probe = [Piece(tokens, 1, len(tokens)) for tokens in rows]
-        expected = self.score_rows(probe)
+        probe = [Piece(tokens, 1, len(tokens)) for tokens in self.probes()]
         try:
             found = self.score_trees(list(grow_trees(probe, TREE_NODES, TREE_LIMIT)))
         except Exception:  # each such architecture fails in a way of its own
             return False
-        return all(abs(found[piece] - expected[piece]) < 1e-3 for piece in probe)
+        plain = map(self.score_rows, self.even_batches(probe, lambda piece: len(piece.tokens)))
+        return all(abs(found[piece] - batch[piece]) < 1e-3 for batch in plain for piece in batch)
 
     @torch.inference_mode()
     def score_rows(self, pieces: Sequence[Piece]) -> dict[Piece, float]:
-        """Padding comes last, where no real token of a causal model can see it."""
+        """The pieces are of one length."""
         tokens = self.padded([piece.tokens for piece in pieces])
-        logits = self.network(input_ids=tokens, attention_mask=torch.ones_like(tokens)).logits
-        scores = {}
+        logits, scores = self.logits(tokens), {}
         for row, piece in enumerate(pieces):
             distributions = logits[row, piece.first - 1 : piece.stop - 1].float().log_softmax(-1)
             targets = tokens[row, piece.first : piece.stop, None]
@@ -113,3 +127,10 @@ class CausalModel(PretrainedModel):
         layer = self.network.get_output_embeddings()
         weights = layer.weight - layer.weight.mean(0)
         return weights, weights.new_zeros(len(weights)) if layer.bias is None else layer.bias
+
+
+def _put_before_text(tokenizer: Any) -> list[int]:
+    """The tokens that the tokeniser itself starts a text with: XGLM's is `</s>`, not its `<s>`."""
+    encoded = tokenizer("a", return_special_tokens_mask=True)
+    added = len(list(takewhile(bool, encoded["special_tokens_mask"])))
+    return list(encoded["input_ids"][:added]) if added < len(encoded["input_ids"]) else []

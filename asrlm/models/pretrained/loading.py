@@ -18,7 +18,8 @@ def load_pretrained(description: StrPath) -> Scorer:
     from asrlm.models.pretrained.masked import MaskedModel
 
     # BERT and its kin have a class of each kind, and are causal only if they say so.
-    masked = type(config) in MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", 0)
+    says_causal = getattr(config, "is_decoder", False) or getattr(config, "causal", False)
+    masked = type(config) in MODEL_FOR_MASKED_LM_MAPPING and not says_causal
     if config.is_encoder_decoder or not (masked or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING):
         raise AsrlmError(
             f"a {quote(config.model_type)} model is neither a causal nor a masked language model",

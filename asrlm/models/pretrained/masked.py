@@ -11,7 +11,6 @@ from typing import Any
 
 import torch
 
-from asrlm.core.errors import AsrlmError
 from asrlm.models.pretrained.model import PretrainedModel
 from asrlm.models.pretrained.pieces import Piece, masked_pieces
 from asrlm.models.pretrained.settings import Settings
@@ -19,13 +18,14 @@ from asrlm.models.pretrained.settings import Settings
 
 class MaskedModel(PretrainedModel):
     gives_probabilities = False
+    looks_ahead = True
 
     def __init__(self, network: Any, tokenizer: Any, settings: Settings) -> None:
         super().__init__(network, tokenizer, settings)
         if None in (tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id):
             cause = "the model lacks an opening, a closing or a mask token"
             remedy = "Name cls_token, sep_token and mask_token in tokenizer_config.json."
-            raise AsrlmError(cause, path=network.name_or_path, remedy=remedy)
+            raise self.refusal(cause, remedy)
 
     def pieces(self, context: list[int], sentence: list[int]) -> list[Piece]:
         opening, closing = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
@@ -41,7 +41,7 @@ class MaskedModel(PretrainedModel):
         waiting = Counter(piece for piece, _ in blanks)
         totals: dict[Piece, float] = defaultdict(float)
         with self.precision():
-            for batch in self.batches(blanks, lambda blank: len(blank[0].tokens)):
+            for batch in self.even_batches(blanks, lambda blank: len(blank[0].tokens)):
                 for (piece, _), score in zip(batch, self._fill(batch), strict=True):
                     totals[piece] += score
                     waiting[piece] -= 1
@@ -51,9 +51,8 @@ class MaskedModel(PretrainedModel):
     def _fill(self, blanks: Sequence[tuple[Piece, int]]) -> list[float]:
         """ln P of the token in each place, when that alone is masked."""
         tokens = self.padded([piece.tokens for piece, _ in blanks])
-        real = self.padded([[1] * len(piece.tokens) for piece, _ in blanks])
         rows, places = self.padded([range(len(blanks)), [place for _, place in blanks]])
         targets = tokens[rows, places]
         tokens[rows, places] = self.tokenizer.mask_token_id
-        logits = self.network(input_ids=tokens, attention_mask=real).logits[rows, places]
+        logits = self.logits(tokens)[rows, places]
         return list(logits.float().log_softmax(-1)[rows, targets].tolist())

@@ -3,17 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby, islice
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
-import xxhash
 
 from asrlm.core.arrays import Floats
 from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
+from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
+from asrlm.formats.pretrained import digest_network
 from asrlm.models.pretrained.pieces import Piece
 from asrlm.models.pretrained.score_cache import ScoreCache
 from asrlm.models.pretrained.settings import Settings
@@ -23,18 +25,25 @@ Row = TypeVar("Row")
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 4096}
 DEFAULT_WINDOW = 2048  # for a model that states none
+ROUNDING = 2e-5  # a smaller share of a change in the logits is no influence
 
 
 class PretrainedModel(ABC):
     """A `Scorer`. It has no vocabulary of words, and so no OOVs."""
 
+    looks_ahead: bool  # whether a token's logits depend on the tokens after it
+
     def __init__(self, network: Any, tokenizer: Any, settings: Settings) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network, self.tokenizer, self.settings = network.to(self.device), tokenizer, settings
-        self.window = _window(network.config, tokenizer)
+        self.window = _window(network, tokenizer)
         self.in_bfloat16 = settings.precision == "bfloat16" or (
             settings.precision == "auto" and _has_fast_bfloat16(self.device)
         )
+        if settings.context > self.window // 2:
+            cause = f"the context is more than half of the window of {self.window:,} tokens"
+            raise self.refusal(cause, f"Give context={self.window // 2} or less.")
+        self._check()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.network.name_or_path})"
@@ -60,6 +69,24 @@ class PretrainedModel(ABC):
         scores = self._cached_scores({piece for pieces in parts for piece in pieces})
         return np.array([sum(scores[piece] for piece in pieces) for pieces in parts], np.float64)
 
+    def refusal(self, cause: str, remedy: str) -> AsrlmError:
+        return AsrlmError(cause, path=self.network.name_or_path, remedy=remedy)
+
+    @torch.inference_mode()
+    def logits(self, rows: torch.Tensor) -> torch.Tensor:
+        """The model's own forward pass. Rows are never padded: not every model ignores padding."""
+        logits: torch.Tensor = self.network(
+            input_ids=rows, attention_mask=torch.ones_like(rows)
+        ).logits
+        return logits
+
+    def probes(self) -> list[tuple[int, ...]]:
+        """Short rows of ordinary tokens, for checks. The first two differ only in their last."""
+        special = set(self.tokenizer.all_special_ids)
+        tokens = list(islice((t for t in range(len(self.tokenizer)) if t not in special), 6))
+        rows = [(0, 1, 2, 3, 4), (0, 1, 2, 3, 5), (0, 1, 2, 5, 3, 1), (0, 4, 3), (0, 5, 1)]
+        return [tuple(tokens[place % len(tokens)] for place in row) for row in rows]
+
     def encode(self, texts: list[str]) -> list[list[int]]:
         """A text that spells a special token, such as `[MASK]`, stays text."""
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
@@ -76,18 +103,37 @@ class PretrainedModel(ABC):
             yield ordered[first : first + size]
             first += size
 
+    def even_batches(
+        self, rows: Iterable[Row], length: Callable[[Row], int]
+    ) -> Iterator[list[Row]]:
+        """Only rows of one length go together."""
+        for _, alike in groupby(sorted(rows, key=length), length):
+            yield from self.batches(alike, length)
+
     def padded(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
         width = max(map(len, rows))
         return torch.tensor([[*row, *[0] * (width - len(row))] for row in rows], device=self.device)
+
+    def _check(self) -> None:
+        """A causal model that sees later tokens, as XLNet does, or a masked one that does not,
+        would give plausible scores that mean nothing."""
+        remedy = "Choose another model, such as hf:openai-community/gpt2."
+        try:
+            one, other = self.logits(self.padded(self.probes()[:2]))
+        except Exception as error:  # each architecture fails in a way of its own
+            reason = str(error).strip().partition("\n")[0]
+            raise self.refusal(f"the model cannot score plain text ({reason})", remedy) from error
+        changes = (one - other).nan_to_num().abs().amax(1)
+        if bool(changes[:-1].max() > ROUNDING * changes[-1]) != self.looks_ahead:
+            kind, does = ("masked", "ignores") if self.looks_ahead else ("causal", "sees")
+            raise self.refusal(f"it is saved as a {kind} model, but {does} later tokens", remedy)
 
     def _form(self, sentence: str) -> str:
         return written_form(sentence) if self.settings.text == "written" else sentence
 
     def _context_tokens(self, contexts: Contexts) -> list[list[int]]:
         tokens: list[list[int]] = [[]] * len(contexts)
-        size = min(self.settings.context, self.window // 2)
-        if size < self.settings.context:
-            note(f"the context is limited to half of the model's window: {size:,} tokens")
+        size = self.settings.context
         for _, _, indices in contexts.groups() if size else ():
             recent = filter(None, contexts.recent(int(indices[0]), 2 * size))
             last = self.encode([" ".join(map(self._form, recent))])[0][-size:]
@@ -108,21 +154,25 @@ class PretrainedModel(ABC):
 
     @cached_property
     def _digest(self) -> str:
-        """Of the weights themselves, so that a model that was trained further is a new one."""
-        settings = self.network.config.to_diff_dict()
-        settings.pop("transformers_version", None)
-        digest = xxhash.xxh3_128(repr(sorted(settings.items())).encode())
-        for weights in self.network.parameters():
-            digest.update(weights.detach().cpu().contiguous().numpy())
-        return digest.hexdigest()
+        return digest_network(self.network)
 
 
-def _window(config: Any, tokenizer: Any) -> int:
-    """The longest row in which every token can attend to every other."""
-    names = ("max_position_embeddings", "sliding_window", "window_size")
-    limits = [*(getattr(config, name, None) for name in names), tokenizer.model_max_length]
-    stated = [limit for limit in limits if isinstance(limit, int) and 0 < limit < 1 << 30]
-    return min(stated, default=DEFAULT_WINDOW)
+def stated_limits(config: Any, *names: str) -> list[int]:
+    """Those of these settings that the model has. A huge or a negative one stands for none."""
+    limits = [getattr(config, name, None) for name in names]
+    return [limit for limit in limits if isinstance(limit, int) and 0 < limit < 1 << 30]
+
+
+def _window(network: Any, tokenizer: Any) -> int:
+    """The longest row that the model takes. Attention may be local within it."""
+    config = network.config.get_text_config()
+    limits = stated_limits(config, "max_position_embeddings", "max_seq_len", "max_target_positions")
+    for name, table in network.named_modules():
+        # RoBERTa and its kin count positions from after that of the padding.
+        padding = getattr(table, "padding_idx", None)
+        if name.endswith(".position_embeddings") and padding is not None:
+            limits.append(len(table.weight) - padding - 1)
+    return min([*limits, *stated_limits(tokenizer, "model_max_length")], default=DEFAULT_WINDOW)
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

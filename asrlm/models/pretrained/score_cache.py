@@ -13,7 +13,7 @@ from asrlm.core.notes import note
 from asrlm.models.pretrained.pieces import Piece
 
 FOLDER_VARIABLE = "ASRLM_CACHE"
-FILE_NAME = "scores-1.sqlite"  # the number is the format's version
+FILE_NAME = "scores-2.sqlite"  # raise the number when the format changes, or a score is corrected
 
 
 class ScoreCache:

@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+from functools import partial
 
 import pytest
 
@@ -10,6 +11,7 @@ pytest.importorskip("transformers")
 
 import torch
 import transformers
+from tokenizers.processors import TemplateProcessing
 
 import asrlm
 from asrlm.core.nbest import Hypothesis, NBestLists
@@ -34,6 +36,15 @@ def plain_score(network, tokens, first=1):
     return sum(float(scores[at - 1, tokens[at]]) for at in range(first, len(tokens)))
 
 
+@torch.no_grad()
+def pseudo_score(network, tokens, first=1):
+    total = 0.0
+    for at in range(first, len(tokens) - 1):
+        logits = network(torch.tensor([[*tokens[:at], MASK, *tokens[at + 1 :]]])).logits
+        total += float(logits[0, at].log_softmax(-1)[tokens[at]])
+    return total
+
+
 def causal_network(folder):
     return transformers.AutoModelForCausalLM.from_pretrained(folder)
 
@@ -55,6 +66,7 @@ def test_a_uniform_model_counts_the_first_token_and_the_end(causal):
         ("llama", {"intermediate_size": 8}, True),
         ("bloom", {}, False),  # takes no positions
         ("granite", {"intermediate_size": 8, "logits_scaling": 4.0}, False),  # scales its logits
+        ("xlm", {"causal": True, "pad_index": 1}, False),  # also has a masked form
     ],
 )
 def test_tree_batched_and_lone_scores_agree(model_type, settings, reads_trees, make_folder):
@@ -63,9 +75,6 @@ def test_tree_batched_and_lone_scores_agree(model_type, settings, reads_trees, m
     lone = [plain_score(network, [END, *ids(sentence), END]) for sentence in SENTENCES]
     assert model.reads_trees == reads_trees
     assert model.score(SENTENCES) == pytest.approx(lone, abs=1e-4)
-    pieces = [model.pieces([], ids(sentence))[0] for sentence in SENTENCES]
-    padded = model.score_rows(pieces)
-    assert [padded[piece] for piece in pieces] == pytest.approx(lone, abs=1e-4)
 
 
 def test_a_context_is_seen_but_not_scored(causal):
@@ -102,19 +111,61 @@ def test_text_past_the_window_is_scored_in_overlapping_windows(causal, caplog):
 def test_a_masked_model_gives_the_pseudo_log_likelihood(masked):
     network = transformers.AutoModelForMaskedLM.from_pretrained(masked)
 
-    @torch.no_grad()
-    def pseudo(tokens, first=1):
-        total = 0.0
-        for at in range(first, len(tokens) - 1):
-            logits = network(torch.tensor([[*tokens[:at], MASK, *tokens[at + 1 :]]])).logits
-            total += float(logits[0, at].log_softmax(-1)[tokens[at]])
-        return total
-
+    pseudo = partial(pseudo_score, network)
     expected = [pseudo([CLS, *ids(sentence), END]) for sentence in SENTENCES]
     assert load(masked).score(SENTENCES) == pytest.approx(expected, abs=1e-4)
     after = load(masked, "precision=float32:context=4").score(["ran"], ["red fox"])
     assert after == pytest.approx([pseudo([CLS, *ids("red fox ran"), END], 3)], abs=1e-4)
     assert -math.inf < load(masked).score(["red fox " * 20])[0] < min(expected)
+
+
+@pytest.mark.parametrize(
+    ("model_type", "settings"),
+    [
+        ("fnet", {}),  # mixes padding into every token
+        ("convbert", {"embedding_size": 8}),  # and so do its convolutions
+        ("modernbert", {"local_attention": 4}),  # whose window is wider than that
+    ],
+)
+def test_a_masked_model_scores_each_sentence_as_it_does_alone(make_folder, model_type, settings):
+    folder = make_folder("AutoModelForMaskedLM", model_type, intermediate_size=8, **settings)
+    network = transformers.AutoModelForMaskedLM.from_pretrained(folder)
+    expected = [pseudo_score(network, [CLS, *ids(sentence), END]) for sentence in SENTENCES]
+    assert load(folder).score(SENTENCES) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("model_type", "settings"),
+    [
+        ("gpt_oss", {"num_local_experts": 2, "num_experts_per_tok": 1, "head_dim": 4}),
+        ("mistral", {}),
+    ],
+)
+def test_local_attention_does_not_shorten_the_window(make_folder, model_type, settings):
+    sizes = {"sliding_window": 6, "intermediate_size": 8, "num_key_value_heads": 2}
+    folder = make_folder("AutoModelForCausalLM", model_type, **sizes, **settings)
+    sentences, network = [*SENTENCES, "red fox ran far off " * 4], causal_network(folder)
+    expected = [plain_score(network, [END, *ids(sentence), END]) for sentence in sentences]
+    assert load(folder).score(sentences) == pytest.approx(expected, abs=1e-3)
+
+
+def test_robertas_window_is_two_short_of_its_positions(make_folder):
+    sizes = {"intermediate_size": 8, "max_position_embeddings": 18}
+    model = load(make_folder("AutoModelForMaskedLM", "roberta", **sizes))
+    assert model.window == 16
+    assert math.isfinite(model.score(["red fox " * 20])[0])
+
+
+def test_a_text_starts_as_the_tokeniser_starts_it(causal, tmp_path):
+    """XGLM's has a `bos_token`, and puts another token first."""
+    folder = shutil.copytree(causal, tmp_path / "model")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, bos_token="<pad>")
+    tokenizer.backend_tokenizer.post_processor = TemplateProcessing(
+        "<cls> $A", special_tokens=[("<cls>", CLS)]
+    )
+    tokenizer.save_pretrained(folder)
+    expected = plain_score(causal_network(folder), [CLS, *ids("red fox"), END])
+    assert load(folder).score(["red fox"]) == pytest.approx([expected], abs=1e-4)
 
 
 def test_a_masked_model_is_never_shown_with_a_perplexity(masked, causal, cli, write):
@@ -169,6 +220,8 @@ def test_what_is_no_whole_language_model_is_refused(make_folder, causal, tmp_pat
         folder: "tokeniser",
         make_folder("AutoModel", "bert", intermediate_size=8): "no weights for",
         make_folder("AutoModel", "t5", d_ff=8): "neither a causal nor a masked",
+        make_folder("AutoModelForCausalLM", "xlnet", d_head=4, d_inner=8): "sees later tokens",
+        f"hf:{causal}:context=9": "context=8 or less",
         f"hf:{causal}:contxt=3": "Did you mean 'context'",
         f"hf:{causal}:context=all": "not a number of tokens",
     }.items():
