@@ -8,11 +8,19 @@ from functools import cached_property
 from asrlm.core.arrays import Floats
 from asrlm.core.errors import StrPath
 
-SEPARATORS = ("|", "<space>", "[space]")
+SEPARATORS = ("|", "<space>", "[space]", "</w>")
 PIECE_START = "\u2581"  # SentencePiece's mark for the space before a word
 PIECE_CONTINUATION = "##"  # WordPiece marks the other pieces instead
+PIECE_JOIN, PIECE_END = "@@", "</w>"  # subword-nmt's marks, after a piece that goes on or not
+BYTE_SPACE = "\u0120"
 UNKNOWN_LETTER = "\u2047"
 KEPT_BYTES = 1 << 28
+
+# GPT-2 writes a printable byte as itself, and the others, in order, as the letters from U+0100.
+_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+BYTE_ALPHABET = {chr(byte): byte for byte in _PRINTABLE} | {
+    chr(0x100 + n): byte for n, byte in enumerate(sorted({*range(0x100)} - {*_PRINTABLE}))
+}
 
 _BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 _TAG = re.compile(r"<[^<>]+>|\[[^\[\]]+\]")
@@ -27,23 +35,41 @@ class Labels:
     @cached_property
     def spellings(self) -> list[bytes]:
         """What each label adds to a text, in UTF-8. A space ends a word; tags add nothing."""
-        is_wordpiece = any(
-            name[:2] == PIECE_CONTINUATION and name.strip("#") for name in self.names
-        )
-        has_pieces = any(PIECE_START in name for name in self.names)
+        pieces = [name for name in self.names if not _TAG.fullmatch(name)]
+        is_byte_level = _is_byte_level(pieces)
+        is_wordpiece = any(name[:2] == PIECE_CONTINUATION and name.strip("#") for name in pieces)
+        marks_joins = any(name.endswith(PIECE_JOIN) and name.strip("@") for name in pieces)
+        has_pieces = is_byte_level or any(PIECE_START in name for name in pieces)
 
         def spell(name: str) -> bytes:
             if byte := _BYTE.fullmatch(name):
-                return re.sub(rb"\s", b" ", bytes.fromhex(byte[1]))
+                return bytes.fromhex(byte[1])
             if name.lower() in SEPARATORS and not (has_pieces and name == "|"):
                 name = " "
             elif _TAG.fullmatch(name):
-                name = UNKNOWN_LETTER if name[1:-1].lower() == "unk" else ""
-            elif is_wordpiece:
+                name = UNKNOWN_LETTER + " " * marks_joins if name[1:-1].lower() == "unk" else ""
+            elif is_byte_level:
+                return bytes(BYTE_ALPHABET[letter] for letter in name)
+            elif is_wordpiece and not has_pieces:
                 name = name[2:] if name.startswith(PIECE_CONTINUATION) else f" {name}"
+            elif marks_joins and not has_pieces:
+                name = name[:-2] if name.endswith(PIECE_JOIN) else f"{name} "
+            elif name.endswith(PIECE_END):
+                name = f"{name.removesuffix(PIECE_END)} "
             return re.sub(rf"[\s{PIECE_START}]", " ", name).encode(errors="replace")
 
-        return [b"" if i == self.blank else spell(name) for i, name in enumerate(self.names)]
+        return [
+            b"" if column == self.blank else re.sub(rb"\s", b" ", spell(name))
+            for column, name in enumerate(self.names)
+        ]
+
+
+def _is_byte_level(pieces: list[str]) -> bool:
+    """GPT-2's mark for a space is also a Maltese letter, but letters come with a separator."""
+    spaced = [name for name in pieces if name.startswith(BYTE_SPACE)]
+    letters = set("".join(pieces))
+    are_letters = spaced == [BYTE_SPACE] and "|" in pieces and letters != BYTE_ALPHABET.keys()
+    return bool(spaced) and letters <= BYTE_ALPHABET.keys() and not are_letters
 
 
 class Emissions(Mapping[str, Floats]):

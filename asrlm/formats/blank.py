@@ -12,10 +12,13 @@ from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.notes import note
 from asrlm.formats.labels import LabelFile
 
-BLANK_NAMES = ("<blank>", "<blk>", "<ctc_blank>", "[blank]", "<pad>", "[pad]", "<eps>", "")
+BLANK_NAMES = (
+    *("<blank>", "<blk>", "<ctc_blank>", "[blank]", "<|blank|>"),
+    *("<pad>", "[pad]", "<eps>", ""),
+)
 DOUBTFUL_BLANK_NAMES = ("_", "-")  # which may also be letters
 ENOUGH_FRAMES = 200  # to tell whether the blank is where it should be
-RARE_BLANK = 0.05  # as a share of the frames that it wins
+RARE_BLANK, COMMON_BLANK = 0.05, 0.2  # as shares of the frames that it wins
 
 
 def fit_labels(
@@ -34,14 +37,16 @@ def fit_labels(
             note(f"no label is the blank, so it is taken to be the last column, {column}")
         names.insert(column, BLANK_NAMES[0])
     check_columns(columns, len(names), path)
+    winners = np.concatenate([frames.argmax(axis=1) for frames in samples])
+    shares = np.bincount(winners, minlength=columns) / max(len(winners), 1)
     if column is None:
-        column = _first_named(names, BLANK_NAMES + DOUBTFUL_BLANK_NAMES)
+        column = _likeliest_blank(names, shares)
     if column is None or not 0 <= column < columns:
         cause = "no label is named like a blank" if column is None else f"no column {column}"
         remedy = f"Give the blank's label or its column, 0 to {columns - 1}, with --blank."
         raise AsrlmError(cause, path=path, remedy=remedy)
-    if given is None:
-        _check_blank(samples, column, path, is_guess=is_left_out)
+    if given is None and len(winners) >= ENOUGH_FRAMES:
+        _check_blank(shares, column, path, is_guess=is_left_out)
     labels = Labels(names=tuple(names), blank=column)
     return replace(labels, frame_shift=file.frame_shift or labels.frame_shift)
 
@@ -60,7 +65,7 @@ def _lists_blank(file: LabelFile, blank: str | int | None) -> bool:
     if file.blank is not None or isinstance(blank, str):
         return True
     usual = (*BLANK_NAMES, "_") if blank is None else BLANK_NAMES
-    return blank != len(file.names) and _first_named(file.names, usual) is not None
+    return blank != len(file.names) and bool(_named(file.names, usual))
 
 
 def _column_of(blank: str | int, names: list[str]) -> int:
@@ -72,22 +77,24 @@ def _column_of(blank: str | int, names: list[str]) -> int:
     return names.index(blank)
 
 
-def _first_named(names: Sequence[str], usual: Sequence[str]) -> int | None:
+def _named(names: Sequence[str], usual: Sequence[str]) -> list[int]:
     lowered = [name.lower() for name in names]
-    return next((lowered.index(name) for name in usual if name in lowered), None)
+    return [lowered.index(name) for name in usual if name in lowered]
 
 
-def _check_blank(samples: Sequence[Floats], blank: int, path: Path | None, is_guess: bool) -> None:
-    """A CTC network says "blank" in many frames. If it does not here, the column is wrong."""
-    winners = np.concatenate([frames.argmax(axis=1) for frames in samples])
-    if len(winners) < ENOUGH_FRAMES or np.mean(winners == blank) >= RARE_BLANK:
-        return
-    commonest = np.bincount(winners).argmax()
-    doubt = AsrlmError(
-        f"column {blank} is taken for the blank, but it seldom wins a frame",
-        path=path,
-        remedy=f"Column {commonest} wins the most: if that is the blank, give --blank {commonest}.",
-    )
-    if is_guess:
-        raise doubt
-    note(str(doubt))
+def _likeliest_blank(names: Sequence[str], shares: Floats) -> int | None:
+    """A CTC network says "blank" in many frames, which settles it where two labels are named so."""
+    named = _named(names, BLANK_NAMES + DOUBTFUL_BLANK_NAMES)
+    heard = [column for column in named[1:] if shares[column] >= COMMON_BLANK]
+    return heard[0] if heard and shares[named[0]] < RARE_BLANK else next(iter(named), None)
+
+
+def _check_blank(shares: Floats, blank: int, path: Path | None, is_guess: bool) -> None:
+    commonest = int(shares.argmax())
+    if shares[blank] < RARE_BLANK and (is_guess or shares[commonest] >= COMMON_BLANK):
+        raise AsrlmError(
+            f"column {blank} is taken for the blank, but it seldom wins a frame",
+            path=path,
+            remedy=f"Column {commonest} wins the most: if that is the blank, give --blank "
+            f"{commonest}, and else --blank {blank}.",
+        )

@@ -22,8 +22,9 @@ from asrlm.core.emissions import Emissions
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
 from asrlm.formats.blank import check_columns, fit_labels
-from asrlm.formats.files import UTF8, check_exists, create, files_in
+from asrlm.formats.files import UTF8, check_exists, create
 from asrlm.formats.labels import LabelSource, read_labels
+from asrlm.formats.listings import files_under
 from asrlm.formats.options import check_frame_shift
 
 SUFFIXES = (".npy", ".npz")
@@ -67,9 +68,10 @@ def open_emissions(
     else:
         paths = _paths(source)
         path, readers = paths[0], _readers(paths)
-    file = read_labels(_find_labels(path) if labels is None else labels, encoding)
+    labels = _find_labels(path) if labels is None else labels
     samples = list(islice(_readable(readers, path), SAMPLED_UTTERANCES))
     width = mode(sample.shape[1] for sample in samples)  # so that an odd array fails alone
+    file = read_labels(labels, encoding, width)
     fitted = fit_labels(file, [s for s in samples if s.shape[1] == width], blank, path)
     if frame_shift is not None:
         check_frame_shift(frame_shift)
@@ -132,7 +134,8 @@ def _array_files(paths: list[Path]) -> list[Path]:
         if not holds_emissions(path):
             cause = "this is not .npy or .npz, as the other inputs are"
             raise AsrlmError(cause, path=path, remedy="Decode sound and emissions apart.")
-        files += files_in(path, SUFFIXES, nested=False) if path.is_dir() else [path]
+        found = files_under(path) if path.is_dir() else [path]
+        files += [file for file in found if file.suffix.lower() in SUFFIXES]
     return files
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from asrlm.core.emissions import Labels
-from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.formats.files import UTF8, format_suffix, read_text
 from asrlm.formats.structured import check_version, parse_json, plain, validate, write_json
 
@@ -32,11 +32,12 @@ def write_labels(path: StrPath, labels: Labels, network: str) -> None:
     write_json(path, {"format_version": VERSION, "network": network, **plain(labels)})
 
 
-def read_labels(source: LabelSource, encoding: str = UTF8) -> LabelFile:
+def read_labels(source: LabelSource, encoding: str = UTF8, columns: int = 0) -> LabelFile:
+    """Of the vocabularies of several languages, that with this many `columns` is taken."""
     if isinstance(source, Mapping) or (
         isinstance(source, Sequence) and not isinstance(source, str)
     ):
-        return LabelFile(names=_in_order(source, None))
+        return LabelFile(names=_in_order(_of_one_language(source, columns, None), None))
     text = read_text(source, encoding=encoding)
     if format_suffix(source) != ".json" and not text.lstrip().startswith(('{"', "{\n", '["')):
         return LabelFile(names=_read_lines(text, source))
@@ -46,7 +47,24 @@ def read_labels(source: LabelSource, encoding: str = UTF8) -> LabelFile:
         return validate(document, LabelFile, source)
     if isinstance(document, dict) and isinstance(document.get("labels"), list):
         document = document["labels"]
-    return LabelFile(names=_in_order(document, source))
+    return LabelFile(names=_in_order(_of_one_language(document, columns, source), source))
+
+
+def _of_one_language(labels: Any, columns: int, path: StrPath | None) -> Any:
+    """A multilingual `vocab.json`, as MMS has, is like {"eng": {"<pad>": 0}, "fra": {...}}."""
+    is_nested = isinstance(labels, Mapping) and all(isinstance(v, Mapping) for v in labels.values())
+    if not (is_nested and labels):
+        return labels
+    fitting = {name: v for name, v in labels.items() if len(v) == columns} or labels
+    first, *others = fitting.values()
+    if any(other != first for other in others):
+        raise AsrlmError(
+            f"the labels are by language, and {columns} columns do not single out one of "
+            f"{list_some(map(str, fitting))}",
+            path=path,
+            remedy="Save the mapping of the language that was decoded in a file of its own.",
+        )
+    return first
 
 
 def _read_lines(text: str, path: StrPath) -> tuple[str, ...]:

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import asrlm
 from asrlm import AsrlmError
+from asrlm.core.emissions import BYTE_ALPHABET
 from asrlm.formats.emissions import open_emissions, write_archive, write_utterance
 from tests.acoustic.tiny import random_frames
 
@@ -134,7 +136,7 @@ def test_label_files(write, name, text):
     ("text", "message"),
     [
         ('{"<pad>": 0, "|": 1, "A": 2, "B": 4}', "no label has column 3"),
-        ('{"eng": {"<pad>": 0}}', "the column of 'eng' is"),
+        ('{"eng": {"<pad>": 0}, "fra": {"<s>": 0}}', "do not single out one of 'eng', 'fra'"),
         ('{"<pad>": 0, "|": "1"}', "not an integer"),
         ('{"<pad>": 0, "|": 1}', "added_tokens.json"),
         ("[]", "not the labels"),
@@ -165,9 +167,57 @@ def test_the_blank_may_be_anywhere(names, blank, spellings):
     assert open_emissions(SCORES, names, blank=blank).labels.spellings == spellings
 
 
-def test_a_blank_that_never_wins_is_questioned(caplog):
-    blank_first = np.eye(4)[[0, 0, 2, 1] * 100] * 9
+@pytest.mark.parametrize("names", [["|", "A", "B"], ["<s>", "|", "A", "<pad>"]])
+def test_a_blank_that_never_wins_is_refused(names):
     with pytest.raises(AsrlmError, match="--blank 0"):
-        open_emissions(blank_first, ["|", "A", "B"])
-    open_emissions(blank_first, ["<s>", "|", "A", "<pad>"])
-    assert "--blank 0" in caplog.text
+        open_emissions(np.eye(4)[[0, 0, 2, 1] * 100] * 9, names)
+
+
+def heard(names, path, **options):
+    """The text of emissions in which these columns are all but certain."""
+    [choice] = asrlm.decode(np.eye(len(names))[path] * 30, labels=names, **options).best.values()
+    return choice.text
+
+
+@pytest.mark.parametrize("blank", [0, 1])
+def test_of_two_labels_named_like_a_blank_it_is_the_one_that_is_heard(blank):
+    assert heard(["_", "<pad>", "|", "o", "f"], [blank, 3, 4, blank, 4, 2, blank]) == "off"
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text"),
+    [
+        (["the", "Ġred", "Ġfox"], "the red fox"),
+        (["caf", "Ã", "©", "Ċ", "a", "|", "Ġb"], "café a| b"),
+        (["a", "Ġ", "Ã", "ł"], "a à"),  # whose second byte is a space in Latin-1
+        (["Ġ", "a", "|", "ħ"], "Ġa ħ"),  # Maltese letters
+        (["red", "f@@", "o@@", "x", "ran"], "red fox ran"),
+        (["red</w>", "f", "ox", "</w>", "ran</w>"], "red fox ran"),
+    ],
+)
+def test_ways_to_mark_where_words_end(pieces, text):
+    names, path = ["<|blank|>", *pieces], list(range(len(pieces) + 1))
+    assert heard(names, path) == text
+    model = asrlm.train_ngram([text] * 3, order=2, smoothing="witten-bell")
+    assert heard(names, path, lm=model, weights=asrlm.Weights(lm_weights=(1.0,))) == text
+
+
+def test_the_byte_alphabet_is_that_of_the_tokenizers_library():
+    pre_tokenizers = pytest.importorskip("tokenizers.pre_tokenizers")
+    theirs = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    text = "".join(map(chr, [*range(0x800), *range(0x800, 0xD800, 0x400), 0xE000, 0x1F98A]))
+    [(written, _)] = theirs.pre_tokenize_str(text)
+    assert bytes(BYTE_ALPHABET[letter] for letter in written) == text.encode()
+    assert set(BYTE_ALPHABET) == set(theirs.alphabet())
+
+
+@pytest.mark.parametrize("others", [{}, {"fra": {"<pad>": 0, "|": 1, "é": 2}}])
+def test_a_vocabulary_may_be_nested_by_language(write, others):
+    nested = others | {"eng": {name: column for column, name in enumerate(NAMES)}}
+    assert list(open_emissions(SCORES, write("v.json", json.dumps(nested))).labels.names) == NAMES
+
+
+def test_arrays_in_inner_folders_are_read(tmp_path):
+    write_utterance(tmp_path, "u1", SCORES)
+    write_utterance(tmp_path / "ann", "u2", SCORES)
+    assert sorted(open_emissions(tmp_path, NAMES)) == ["u1", "u2"]

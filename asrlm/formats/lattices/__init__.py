@@ -11,6 +11,9 @@ from asrlm.core.lattice_draft import BadLatticeError, Draft, build_lattice
 from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
 from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
+from asrlm.formats.listings import files_under, is_clutter
+from asrlm.formats.nbest import srilm
+from asrlm.formats.nbest.folders import head_if_text
 from asrlm.formats.options import ReadOptions
 
 READERS: dict[str, Callable[[Path, ReadOptions, Symbols], Iterable[Draft]]] = {
@@ -29,16 +32,16 @@ def find_lattice_files(path: Path, options: ReadOptions) -> list[Path]:
     if options.format not in (None, *READERS):
         return []
     if not path.is_dir():
-        is_lattice = options.format or _is_named_as_lattice(path) or _recognise(path, options)
+        is_lattice = options.format or _recognise(path, options) or _are_lattices([path], options)
         return [path] if is_lattice else []
     files = _listing(path, "*")
-    jobs = {file: int(match[1]) for file in files if (match := _KALDI_JOB.fullmatch(file.name))}
-    return (
-        sorted(jobs, key=jobs.__getitem__)
-        or list(filter(_is_named_as_lattice, files))
-        or list(filter(_is_named_as_lattice, _listing(path, "*/*")))
-        or (files if options.format else [])
-    )
+    if jobs := {
+        file: int(match[1]) for file in files if (match := _KALDI_JOB.fullmatch(file.name))
+    }:
+        return sorted(jobs, key=jobs.__getitem__)
+    if not (_are_lattices(files, options) or _are_lattices(_listing(path, "*/*"), options)):
+        return files if options.format else []
+    return [f for f in files_under(path) if _is_named_as_lattice(f) or _holds_slf(f, options)]
 
 
 def read_lattices(
@@ -67,7 +70,26 @@ def read_lattices(
 
 
 def _listing(folder: Path, pattern: str) -> list[Path]:
-    return sorted(file for file in folder.glob(pattern) if file.is_file() and file.name[0] != ".")
+    return sorted(
+        file for file in folder.glob(pattern) if not (file.is_dir() or is_clutter(file.name))
+    )
+
+
+def _are_lattices(files: list[Path], options: ReadOptions) -> bool:
+    """Whether some are named so. SRILM gives such names to n-best lists too, as in `u1.htk.gz`."""
+    named = list(filter(_is_named_as_lattice, files))
+    for file in named:
+        if _recognise(file, options):
+            break
+        if head := head_if_text(file, options.encoding):
+            return not srilm.recognises(file, head)
+    return bool(named)
+
+
+def _holds_slf(file: Path, options: ReadOptions) -> bool:
+    with suppress(AsrlmError):  # a folder may hold anything beside its lattices
+        return _recognise(file, options) == "slf"
+    return False
 
 
 def _is_named_as_lattice(path: Path) -> bool:

@@ -16,6 +16,7 @@ NODE, LINK = "I", "J"
 SHORT_NAMES = {
     **{"UTTERANCE": "U", "SUBLAT": "S", "NODES": "N", "LINKS": "L"},
     **{"time": "t", "WORD": "W", "START": "S", "END": "E", "acoustic": "a", "language": "l"},
+    "ngram": "n",
 }
 
 # A quoted value, or one with an escaped space. A quote that is never closed is a letter.
@@ -23,7 +24,8 @@ _QUOTED = re.compile(
     r"""(?<==)(?:(["'])((?:\\.|(?!\1)[^\\\n]){0,1000})\1(?=\s)"""
     r"""|((?:[^\s\\=]|\\.)*\\ (?:\S|(?<=\\) )*))"""
 )
-_ESCAPE = re.compile(rb"\\([0-3][0-7][0-7]|.)")
+# SRILM prints a byte above 127 as a negative 32-bit number.
+_ESCAPE = re.compile(rb"\\(037777777[67][0-7][0-7]|[0-3][0-7][0-7]|.)")
 _NEEDS_ESCAPE = re.compile(r"""(?<![^=])["']|\\""")
 
 
@@ -52,6 +54,9 @@ class Records:
 
 def parse_slf(text: str, path: StrPath, *, quoting: bool) -> tuple[Records, Records, Records]:
     """The header, as one record; the nodes; and the links."""
+    body, _, last_line = text.rstrip().rpartition("\n")
+    if last_line.strip() == ".":  # HTK's mark for the end of a lattice
+        text = body + "\n"
     if quoting and any(sign in text for sign in ('="', "='", "\\ ")):
         text = _QUOTED.sub(_without_spaces, text)
     data, starts, ends, offsets = split_fields(text.encode())
@@ -84,7 +89,7 @@ def unescape(value: str) -> str:
     """HTK's strings: a backslash goes before a character, or before a byte in octal."""
     if "\\" not in value:
         return value
-    data = _ESCAPE.sub(lambda m: bytes([int(m[1], 8)]) if len(m[1]) == 3 else m[1], value.encode())
+    data = _ESCAPE.sub(lambda m: bytes([int(m[1], 8) % 256]) if m[1][1:] else m[1], value.encode())
     try:
         return data.decode()
     except UnicodeDecodeError:  # bytes in an encoding that the file does not name: left in octal

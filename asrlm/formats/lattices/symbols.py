@@ -41,7 +41,7 @@ def read_symbols(path: StrPath, encoding: str) -> dict[str, str]:
 
 
 class Symbols:
-    """Spells out the labels of a set of lattices, which are either all ids or all words."""
+    """Spells out the labels of a set of lattices or lists, which are all ids or all words."""
 
     def __init__(self, options: ReadOptions) -> None:
         self._options, self._are_words = options, False
@@ -65,5 +65,5 @@ class Symbols:
             remedy = "Give the table that the decoder used, with --words words.txt."
         else:
             cause = f"has the word id {quote(unknown[0])}, which is not in {table_path}"
-            remedy = "Give the words.txt of the graph that made these lattices."
-        raise AsrlmError(f"the lattice {quote(utterance)} {cause}", path=path, remedy=remedy)
+            remedy = "Give the words.txt of the decoding graph."
+        raise AsrlmError(f"{quote(utterance)} {cause}", path=path, remedy=remedy)

@@ -3,11 +3,13 @@ opens anything but `path` itself also has `files(path, options)`, and reads only
 
 import unicodedata
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.nbest import Hypothesis, NBestLists
+from asrlm.core.silence import without_silence
 from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
 from asrlm.formats.files import STANDARD_INPUT, read_first_lines
 from asrlm.formats.nbest import (
@@ -48,6 +50,7 @@ FORMATS: dict[str, NBestFormat] = {
     "hyporadise": hyporadise,
     "csv": csv,
 }
+WITH_LEXICON = (kaldi, srilm, pocketsphinx)
 
 
 def read_nbest(path: StrPath, options: ReadOptions) -> NBestLists:
@@ -55,7 +58,12 @@ def read_nbest(path: StrPath, options: ReadOptions) -> NBestLists:
 
 
 def stream_nbest(path: StrPath, options: ReadOptions) -> Iterable[Hypothesis]:
-    return map(_with_composed_id, _format_of(Path(path), options).read(Path(path), options))
+    format = _format_of(Path(path), options)
+    if options.words is not None and format is not kaldi:
+        cause = "--words is for lattices and Kaldi's lists, and these are other n-best lists"
+        raise AsrlmError(cause, path=path, remedy="Leave it out.")
+    tidy = partial(_tidied, has_lexicon=format in WITH_LEXICON)
+    return map(tidy, format.read(Path(path), options))
 
 
 def files_of(path: StrPath, options: ReadOptions) -> list[Path]:
@@ -68,8 +76,10 @@ def _format_of(path: Path, options: ReadOptions) -> NBestFormat:
     return FORMATS[choose(options.format or _recognise(path, options), FORMATS, "n-best format")]
 
 
-def _with_composed_id(hypothesis: Hypothesis) -> Hypothesis:
-    """As ids are in transcripts. macOS keeps the accents of file names apart."""
+def _tidied(hypothesis: Hypothesis, has_lexicon: bool) -> Hypothesis:
+    """Silence goes. Ids are composed as in transcripts: macOS keeps accents apart in file names."""
+    if (text := without_silence(hypothesis.text, has_lexicon=has_lexicon)) != hypothesis.text:
+        hypothesis = hypothesis._replace(text=text)
     if hypothesis.utterance.isascii():
         return hypothesis
     return hypothesis._replace(utterance=unicodedata.normalize("NFC", hypothesis.utterance))

@@ -51,15 +51,15 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
 def _jobs(path: Path) -> dict[Path, list[tuple[Path, Path]]]:
     """Each job's folder, in order of number, with the texts and the scores of each rank."""
     for pattern in ("logdir/output.*/*best_recog", "output.*/*best_recog", "*best_recog"):
-        depths: Counter[Path] = Counter()
-        for folder in sorted(path.glob(pattern), key=lambda f: (len(f.parent.name), f)):
-            depths[folder.parent] += bool(RANK_FOLDER.fullmatch(folder.name))
-        if jobs := {job: _ranks(job, depth) for job, depth in depths.items() if depth}:
-            return jobs
+        depths = Counter(f.parent for f in path.glob(pattern) if RANK_FOLDER.fullmatch(f.name))
+        if depths.total():
+            jobs = path.glob(pattern.rpartition("/")[0]) if "/" in pattern else [path]
+            in_order = sorted(filter(Path.is_dir, jobs), key=lambda job: (len(job.name), job))
+            return {job: _ranks(job, max(depths[job], 1)) for job in in_order}
     return {}
 
 
 def _ranks(job: Path, depth: int) -> list[tuple[Path, Path]]:
-    """A rank that is missing is listed too, so that reading it fails."""
+    """A missing rank, as of a job that crashed, is listed too, so that reading it fails."""
     folders = (job / f"{rank}best_recog" for rank in range(1, depth + 1))
     return [(find_file(folder, "text"), find_file(folder, "score")) for folder in folders]

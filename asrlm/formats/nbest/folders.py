@@ -1,11 +1,12 @@
 """What the formats that come as folders share: a file for each utterance, or tables keyed by id."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, list_some, quote
-from asrlm.core.notes import note
+from asrlm.core.nbest import ACOUSTIC, Hypothesis
 from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
 from asrlm.formats.files import (
     COMPRESSED_SUFFIXES,
@@ -14,59 +15,85 @@ from asrlm.formats.files import (
     read_first_lines,
     read_lines,
 )
+from asrlm.formats.listings import files_under, is_clutter
 from asrlm.formats.options import ReadOptions
 
 Table = dict[str, tuple[int, str]]  # id -> its line number, and the rest of that line
 
 LIST_SUFFIXES = (".hyp", ".json", ".jsonl", ".nbest", ".score", ".txt")
+SRILM_LATTICE_SUFFIXES = (".htk", ".slf", ".lat", ".pfsg")
 TRIED_FILES = 20
 REDO = "The folder is incomplete or mixes two runs; copy or decode it again."
 
 
 def list_files(path: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's files with the commonest suffix, and the others, such as a README or sound."""
+    """A folder's files with the commonest suffix, and the others, such as logs or sound."""
     check_exists(path)
     if not path.is_dir():
         return [path], []
-    files = sorted(f for f in path.iterdir() if f.is_file() and not f.name.startswith("."))
+    files = sorted(f for f in path.iterdir() if not (f.is_dir() or is_clutter(f.name)))
     by_suffix = defaultdict(list)
-    for file in [f for f in files if f.suffix.lower() not in SOUND_SUFFIXES] or files:
+    for file in [f for f in files if not _is_sound(f)] or files:
         by_suffix[format_suffix(file) if format_suffix(file) in LIST_SUFFIXES else ""].append(file)
     kinds = [kind for kind in (*LIST_SUFFIXES, "") if kind in by_suffix]
     lists = max(map(by_suffix.__getitem__, kinds), key=len, default=[])
     return lists, sorted(set(files) - set(lists))
 
 
-def utterance_files(path: Path) -> dict[str, Path]:
-    """Each file of a folder, or the one file, under its name less the usual suffixes."""
-    lists, others = list_files(path)
-    if others:
-        note(f"{path}: not read as lists: {list_some(file.name for file in others)}")
-    files: dict[str, Path] = {}
-    for file in lists:
-        name = file
-        while name.suffix.lower() in (*COMPRESSED_SUFFIXES, *LIST_SUFFIXES):
-            name = name.with_suffix("")
-        utterance = "_".join(name.name.split())
-        if files.setdefault(utterance, file) != file:
-            cause = f"{files[utterance].name} is also the list of {quote(utterance)}"
+def utterance_files(path: Path, is_list: Callable[[str], bool], encoding: str) -> list[Path]:
+    """The one file; or a folder's files with the commonest suffix, and at any depth the others
+    whose first lines are those of a list."""
+    usual = set(list_files(path)[0])
+    if not path.is_dir():
+        return [path]
+    return [f for f in files_under(path) if f in usual or is_list(head_if_text(f, encoding))]
+
+
+def read_each(
+    files: Iterable[Path], read: Callable[[str, Path], list[Hypothesis]]
+) -> Iterator[Hypothesis]:
+    """`read` takes an utterance's id and file. In a file with no hypotheses, nothing was heard."""
+    seen: dict[str, Path] = {}
+    unheard: list[str] = []  # until a list shows which columns there are
+    zeros: dict[str, float] = {}
+    for file in files:
+        utterance = _utterance_of(file)
+        if seen.setdefault(utterance, file) != file:
+            cause = f"{seen[utterance]} is also the list of {quote(utterance)}"
             raise AsrlmError(cause, path=file, remedy="Keep one of the two files.")
-    return files
+        if hypotheses := read(utterance, file):
+            zeros = dict.fromkeys(hypotheses[0].scores, 0.0)
+            yield from (Hypothesis(earlier, "", zeros) for earlier in unheard)
+            yield from hypotheses
+            unheard = []
+        else:
+            unheard.append(utterance)
+    yield from (Hypothesis(last, "", zeros or {ACOUSTIC: 0.0}) for last in unheard)
+
+
+def _utterance_of(file: Path) -> str:
+    """SRILM names a list after its lattice's file, as in `u1.htk.gz`."""
+    while file.suffix.lower() in (*COMPRESSED_SUFFIXES, *LIST_SUFFIXES, *SRILM_LATTICE_SUFFIXES):
+        file = file.with_suffix("")
+    return "_".join(file.name.split())
+
+
+def _is_sound(file: Path) -> bool:
+    return file.suffix.lower() in SOUND_SUFFIXES
+
+
+def head_if_text(file: Path, encoding: str) -> str:
+    with suppress(AsrlmError):  # a folder may hold anything beside its format's files
+        return "" if _is_sound(file) else read_first_lines(file, encoding=encoding)
+    return ""
 
 
 def first_lines_of(path: Path, encoding: str) -> str:
     """Of a file, or of a folder's first list that is not empty."""
     if not path.is_dir():
         return read_first_lines(path, encoding=encoding)
-    for file in list_files(path)[0][:TRIED_FILES]:
-        with suppress(AsrlmError):  # a folder may hold anything beside its format's files
-            if head := read_first_lines(file, encoding=encoding):
-                return head
-    return ""
-
-
-def note_empty(file: Path) -> None:
-    note(f"{file}: no hypotheses, so the utterance is left out")
+    heads = (head_if_text(file, encoding) for file in list_files(path)[0][:TRIED_FILES])
+    return next(filter(None, heads), "")
 
 
 def find_file(folder: Path, name: str) -> Path:

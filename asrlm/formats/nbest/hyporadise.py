@@ -1,6 +1,8 @@
-"""HyPoradise's JSON: `[{"input": ["high", "hi"], "output": "hi"}]`, or `input1` and `input2`.
+"""HyPoradise's JSON: `[{"input": ["high", "hi"], "output": "hi"}]`.
 
-It has no ids, so utterances are numbered from 1, and no scores, so the score is minus the rank.
+It has no ids, so utterances are numbered from 1. Some sets have scores, in `score` or `am_score`;
+in the others the score is minus the rank. `input1` and `input2` repeat the list as a prompt, with
+a full stop after each text, and are read only where there is no `input`.
 """
 
 import re
@@ -10,7 +12,6 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.nbest import ACOUSTIC, Hypothesis
-from asrlm.core.notes import note
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.structured import expect, read_json_values
 
@@ -25,6 +26,8 @@ class _Entry:
     input: list[str] = field(default_factory=list)
     input1: str | None = None
     input2: list[str] | str = field(default_factory=list)
+    score: list[float] | None = None
+    am_score: list[float] | None = None
     output: str | None = None
 
 
@@ -33,17 +36,24 @@ def recognises(path: Path, head: str) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
-    note(f"{path}: HyPoradise lists have no scores, so {ACOUSTIC!r} is minus the rank")
     for utterance, entry in _entries(path, options.encoding):
-        others = entry.input2
-        if isinstance(others, str):
-            note(f"{path}: input2 is one text, so it is cut at each line break and full stop")
-            others = BOUNDARY.split(others.strip()) if others.strip() else []
-        texts = entry.input if entry.input1 is None else [entry.input1, *others]
-        if not texts:
-            raise AsrlmError(f"entry {utterance} has no input", path=path, remedy=REMEDY)
+        texts, scores = entry.input or _from_prompt(entry), entry.score or entry.am_score
+        if not texts or (scores and len(scores) != len(texts)):
+            fault = f"{len(scores or ())} scores for {len(texts)} texts" if texts else "no input"
+            raise AsrlmError(f"entry {utterance} has {fault}", path=path, remedy=REMEDY)
+        places = {text: place for place, text in reversed(list(enumerate(texts)))}
         for rank, text in enumerate(dict.fromkeys(texts), 1):  # short lists are padded by repeats
-            yield Hypothesis(utterance, _spelt(text), {ACOUSTIC: -rank})
+            score = scores[places[text]] if scores else -rank
+            yield Hypothesis(utterance, _spelt(text), {ACOUSTIC: score})
+
+
+def _from_prompt(entry: _Entry) -> list[str]:
+    if entry.input1 is None:
+        return []
+    if isinstance(entry.input2, list):
+        return [entry.input1, *entry.input2]
+    texts = [entry.input1.strip(), *filter(None, BOUNDARY.split(entry.input2.strip()))]
+    return [text[:-1] for text in texts] if all(text.endswith(".") for text in texts) else texts
 
 
 def references(path: StrPath, encoding: str) -> dict[str, str]:

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
-from asrlm.core.notes import note
-from asrlm.formats.nbest.folders import check_covered, find_file, read_table
+from asrlm.formats.nbest.folders import Table, check_covered, find_file, read_table
 from asrlm.formats.numbers import parse_score
 from asrlm.formats.options import ReadOptions
 
@@ -34,9 +33,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     for file, table in costs.items():
         check_covered(texts, text_file, table, file)
         check_covered(table, file, texts, text_file)
-    words = [text for _, text in texts.values() if text]
-    if words and all("".join(text.split()).isdecimal() for text in words):
-        note(f"{text_file}: the words are numbers; spell ids out with utils/int2sym.pl")
+    if all(word.isdecimal() for _, text in texts.values() for word in text.split()):
+        texts = _spelled(texts, text_file, options)
 
     lists: dict[str, list[tuple[int, str]]] = {}
     for key, (line, _) in texts.items():
@@ -52,6 +50,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
                 for column, (file, table) in zip(COSTS, costs.items(), strict=True)
             }
             yield Hypothesis(utterance, texts[key][1], scores)
+
+
+def _spelled(texts: Table, path: Path, options: ReadOptions) -> Table:
+    """`nbest-to-linear` writes word ids."""
+    from asrlm.core.lattice_draft import is_word
+    from asrlm.formats.lattices.symbols import Symbols
+
+    symbols, spelled = Symbols(options), {}
+    for key, (line, text) in texts.items():
+        words = symbols.spell(text.split(), key, path)
+        spelled[key] = line, " ".join(filter(is_word, words))
+    return spelled
 
 
 def _folder(path: Path) -> Path:

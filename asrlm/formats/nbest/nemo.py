@@ -7,18 +7,20 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
+
+import numpy as np
 
 from asrlm.core.errors import AsrlmError
 from asrlm.core.nbest import ACOUSTIC, Hypothesis
 from asrlm.core.notes import note
 from asrlm.formats import manifests
 from asrlm.formats.files import UTF8, format_suffix, read_first_lines, read_lines
+from asrlm.formats.nbest.nemo_runs import find_ends
 from asrlm.formats.numbers import NUMBER, parse_score
 from asrlm.formats.options import ReadOptions
 
-ROW = re.compile(rf"([^\t]*\t)? *(tensor\()?{NUMBER}\)?")
+ROW = re.compile(rf"([^\t]*\t)? *({NUMBER}|tensor\({NUMBER}(,[^\t]*)?\))")
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -32,24 +34,27 @@ def files(path: Path, options: ReadOptions) -> list[Path]:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
-    rows = []
+    texts, scores, lines = [], [], []
     for number, line in read_lines(path, encoding=options.encoding):
         text, _, score = line.rpartition("\t")
-        rows.append((text, parse_score(score.strip(), path, number), number))
+        texts.append(text)
+        scores.append(parse_score(score.strip(), path, number))
+        lines.append(number)
     _, manifest = files(path, options)
+    if options.manifest is None:
+        note(f"{path}: the utterance ids come from {manifest}")
     utterances = list(manifests.read_manifest(manifest, options.encoding))
-    if not utterances or not rows or len(rows) % len(utterances):
+    ends = find_ends(texts, np.array(scores), len(utterances)) if texts and utterances else None
+    if ends is None:
         raise AsrlmError(
-            f"{len(rows):,} rows do not divide among the {len(utterances):,} lines of {manifest}",
+            f"by their scores, the {len(texts):,} rows do not divide among the "
+            f"{len(utterances):,} lines of {manifest}",
             path=path,
-            remedy="Each utterance needs beam-size rows. Check that the file is whole, and name "
-            "the manifest that was decoded with --manifest.",
+            remedy="Check that the file is whole, and name the manifest that was decoded with "
+            "--manifest. If both are right, write the lists with their ids, as CSV.",
         )
-    beam = len(rows) // len(utterances)
-    if any(b[1] > a[1] for row, (a, b) in enumerate(pairwise(rows), 1) if row % beam):
-        note(f"{path}: scores rise within a run of {beam} rows; is {manifest} the right manifest?")
-    for row, (text, value, number) in enumerate(rows):
-        yield Hypothesis(utterances[row // beam], text, {ACOUSTIC: value}, number)
+    for row, owner in enumerate([0, *np.cumsum(ends).tolist()]):
+        yield Hypothesis(utterances[owner], texts[row], {ACOUSTIC: scores[row]}, lines[row])
 
 
 def manifest_among(references: object, encoding: str = UTF8) -> Path | None:
@@ -67,9 +72,7 @@ def _manifest_beside(path: Path, encoding: str) -> Path:
     if len(namesakes or found) != 1:
         remedy = "Name the manifest that was decoded with --manifest."
         raise AsrlmError("NeMo's lists have no utterance ids", path=path, remedy=remedy)
-    [manifest] = namesakes or found
-    note(f"{path}: the utterance ids come from {manifest}")
-    return manifest
+    return (namesakes or found)[0]
 
 
 def _is_manifest(path: Path, encoding: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from asrlm.core.nbest import ACOUSTIC, Hypothesis
 from asrlm.formats.files import format_suffix, read_lines
-from asrlm.formats.nbest.folders import list_files, note_empty, utterance_files
+from asrlm.formats.nbest.folders import list_files, read_each, utterance_files
 from asrlm.formats.numbers import parse_score
 from asrlm.formats.options import ReadOptions
 
@@ -26,14 +26,23 @@ def recognises(path: Path, head: str) -> bool:
 
 
 def files(path: Path, options: ReadOptions) -> list[Path]:
-    return list(utterance_files(path).values())
+    return utterance_files(path, _is_list, options.encoding)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
-    for utterance, file in utterance_files(path).items():
-        if not (lines := list(read_lines(file, encoding=options.encoding))):
-            note_empty(file)
-        for number, line in lines:
+    def read_file(utterance: str, file: Path) -> list[Hypothesis]:
+        hypotheses = []
+        for number, line in read_lines(file, encoding=options.encoding):
             *words, score = line.split()
             text = "" if words == NO_WORDS else " ".join(words)
-            yield Hypothesis(utterance, text, {ACOUSTIC: parse_score(score, file, number, STEP)})
+            scores = {ACOUSTIC: parse_score(score, file, number, STEP)}
+            hypotheses.append(Hypothesis(utterance, text, scores))
+        return hypotheses
+
+    return read_each(files(path, options), read_file)
+
+
+def _is_list(head: str) -> bool:
+    """Any text may end in a number, but seldom in a negative one on every line."""
+    lines = head.split("\n")
+    return all(LINE.fullmatch(line) and line.split()[-1].startswith("-") for line in lines)

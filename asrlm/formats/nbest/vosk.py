@@ -7,10 +7,12 @@ utterances `NAME-1`, `NAME-2` and so on, unless all but one are silence.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from asrlm.core.errors import AsrlmError
 from asrlm.core.nbest import ACOUSTIC, Hypothesis
-from asrlm.formats.nbest.folders import note_empty, utterance_files
+from asrlm.formats.nbest.folders import read_each, utterance_files
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.structured import expect, read_json_values
 
@@ -35,22 +37,30 @@ def recognises(path: Path, head: str) -> bool:
 
 
 def files(path: Path, options: ReadOptions) -> list[Path]:
-    return list(utterance_files(path).values())
+    return utterance_files(path, partial(recognises, path), options.encoding)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
-    for name, file in utterance_files(path).items():
-        results = [
-            expect(value, _Result, "a Vosk result with alternatives", file, line, remedy=REMEDY)
-            for line, value in read_json_values(file, options.encoding)
-            if not (isinstance(value, dict) and "partial" in value)
-        ]
-        if not results:
-            note_empty(file)
-        spoken = [r for r in results if any(a.text.strip() for a in r.alternatives)]
-        if len(spoken) <= 1:  # after a pause, `FinalResult` adds an empty one
-            results = spoken or results[:1]
-        for number, result in enumerate(results, 1):
-            utterance = f"{name}-{number}" if len(results) > 1 else name
-            for alternative in result.alternatives or [_Alternative(0.0, "")]:
-                yield Hypothesis(utterance, alternative.text, {ACOUSTIC: alternative.confidence})
+    return read_each(files(path, options), partial(_read_file, encoding=options.encoding))
+
+
+def _read_file(name: str, file: Path, encoding: str) -> list[Hypothesis]:
+    results, unfinished = [], None
+    for line, value in read_json_values(file, encoding):
+        if isinstance(value, dict) and "partial" in value:
+            unfinished = line if value["partial"] else unfinished
+        else:
+            what, unfinished = "a Vosk result with alternatives", None
+            results.append(expect(value, _Result, what, file, line, remedy=REMEDY))
+    if unfinished:
+        remedy = "Save FinalResult() too, and check that the file is whole."
+        cause = "no result follows this partial one"
+        raise AsrlmError(cause, path=file, line=unfinished, remedy=remedy)
+    spoken = [r for r in results if any(a.text.strip() for a in r.alternatives)]
+    if len(spoken) <= 1:  # after a pause, `FinalResult` adds an empty one
+        results = spoken or results[:1]
+    return [
+        Hypothesis(f"{name}-{n}" if len(results) > 1 else name, a.text, {ACOUSTIC: a.confidence})
+        for n, result in enumerate(results, 1)
+        for a in result.alternatives or [_Alternative(0.0, "")]
+    ]

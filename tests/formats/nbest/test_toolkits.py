@@ -16,6 +16,8 @@ from tests.formats.nbest.writers import (
     saved,
 )
 
+TIMED = "a ( st: 0 et: 1 g: -1 a: -8 )"
+
 
 def read(path, **options):
     return asrlm.read_hypotheses(path, **options).lists
@@ -158,10 +160,22 @@ def test_a_vosk_stream_numbers_its_results_and_skips_partial_ones(write):
     assert dict(lists.first_pass()) == {"call-1": "hi", "call-2": "", "call-3": "bye"}
 
 
-def test_the_rest_of_a_hyporadise_list_may_be_one_text(write, caplog):
-    path = write("h.json", '[{"input1": "a.", "input2": "b c. d.\\ne", "output": "a."}]')
-    assert list(read(path).texts) == ["a.", "b c.", "d.", "e"]
-    assert "input2 is one text" in caplog.text
+@pytest.mark.parametrize(
+    ("entry", "scores"),
+    [
+        ({"input": ["a b", "a b", "c"], "input1": "a b.", "input2": "a b. c. "}, [-1, -2]),
+        ({"input1": "a b.", "input2": "a b. c. "}, [-1, -2]),
+        ({"input1": "a b", "input2": "a b\nc"}, [-1, -2]),
+        ({"input": ["a b", "a b", "c"], "score": [-0.1, -0.2, -0.4]}, [-0.1, -0.4]),
+        ({"id": "x1", "input": ["a b", "c"], "am_score": [-0.1, -0.4]}, [-0.1, -0.4]),
+        ({"instruction": "pick one", "input": ["a b", "c"]}, [-1, -2]),
+    ],
+)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_the_layouts_of_hyporadises_published_sets(entry, scores, indent, write):
+    path = write("h.json", json.dumps([entry | {"output": "a b"}], indent=indent))
+    assert (list(read(path).texts), columns(read(path))) == (["a b", "c"], {"acoustic": scores})
+    assert asrlm.rescore(path, ref=path).evaluation.errors == 0
 
 
 @pytest.mark.parametrize("header", ["id,text,hypothesis,score", "file,reference,prediction,score"])
@@ -186,19 +200,6 @@ def test_nemo_takes_its_ids_from_the_manifest_named_or_from_the_references(write
     assert list(cli("rescore", beams, "--manifest", manifest, "--json").json["best"]) == [*LISTS]
     assert cli("rescore", beams, "--ref", manifest, "--json").json["insertions"] == 2
     assert asrlm.rescore(beams, ref=manifest).evaluation.insertions == 2
-
-
-def test_nemo_notices_the_wrong_manifest(write, cli):
-    beams = write("l.tsv", "a\t-3\nb\t-4\nc\t-1\nd\t-2\n")
-    write("l.json", '{"audio_filepath": "u1.wav"}')
-    assert "right manifest?" in cli("rescore", beams).err
-
-
-def test_a_folder_may_hold_other_files(write, cli):
-    path = saved(WITH_ONE_SCORE["pocketsphinx"] | {"d/README": "x", "d/.DS_Store": b"\0"}, write)
-    run = cli("rescore", path, "--json")
-    assert list(run.json["best"]) == [*LISTS]
-    assert "not read as lists: 'README'" in run.err
 
 
 @pytest.mark.parametrize(
@@ -226,6 +227,11 @@ def test_tables_as_spreadsheets_save_them(text, write):
         ("l.csv", "id,text,wer\nu1,a,0\n", "no score among the columns"),
         ("l.csv", "id,text,score,Score\nu1,a,0,1\n", "two columns are named 'score'"),
         ("u.score", "-1 -2 1 a\n-1 b\n", "line 2: cannot read '-1 b'"),
+        ("u.score", "-1 -2 3 the goat left\n-1 -1 3 the go", "line 2: .*cut off"),
+        ("u.score", "-1 -1 3 <s> the go", "line 1: .*cut off"),
+        ("u", "NBestList1.0\n(-9) <s> the goat </s>\n(-9) <s> the go", "line 3: .*cut off"),
+        ("u", "NBestList2.0\n" + "".join(f"({n}) {TIMED}\n" for n in (-9, -20)), "line 3: .*cut"),
+        ("u.json", '{"alternatives": []}\n{"partial": "the go"}', "line 2: .*FinalResult"),
         ("u", "NBestList2.0\n(-9) a ( st: 0 et: 1 g: -1\n", "line 2: cannot read"),
         ("u.hyp", "a -3\nb c\n", "line 2: the score 'c' is not a number"),
         ("u.json", '{"alternatives": []}\n{"text": "hi"}', "line 2: .*SetMaxAlternatives"),
@@ -233,6 +239,7 @@ def test_tables_as_spreadsheets_save_them(text, write):
         ("u.json", '{"result": [{"word": "hi"}], "text": "hi"}', "SetMaxAlternatives"),
         ("m.json", '{"u": {"hyp_1": {"text": "a"}}}', "hyp_1 of 'u' .*score"),
         ("m.json", '{"u": {"hyp_1": {}}, "u": {}}', "the key 'u' stands twice"),
+        ("h.json", '[{"input": ["a", "b"], "score": [-1]}]', "1 scores for 2 texts"),
         ("ac_cost", "u-1 3\n", "text: no such file"),
         ("u.hyp", "-310 -5 2 channel 4\n", "ambiguous.*--format: srilm, pocketsphinx"),
         ("l.txt", "u1 red fox\n", "no n-best lists in a known format: it starts with 'u1 red fox'"),
