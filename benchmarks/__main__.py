@@ -7,7 +7,17 @@ from pathlib import Path
 
 from benchmarks.harness import WORK, print_header, print_row
 
-FILES = ["ngram", "wer", "lattices", "grammar", "neural", "families", "ctc", "scale"]
+FILES = [
+    "ngram",
+    "wer",
+    "significance",
+    "lattices",
+    "grammar",
+    "neural",
+    "families",
+    "ctc",
+    "scale",
+]
 
 WORK.mkdir(exist_ok=True)
 # pip has done this for the peers, but does not for an editable install.

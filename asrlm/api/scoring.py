@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 import asrlm
 from asrlm.core.errors import AsrlmError, choose, list_some
 from asrlm.core.transcripts import Transcripts
@@ -12,8 +10,8 @@ from asrlm.metrics.breakdown import commonest_errors, errors_by
 from asrlm.metrics.characters import character_errors
 from asrlm.metrics.networks import STRICT
 from asrlm.metrics.settings import ScoringSettings
-from asrlm.metrics.significance import RESAMPLES, SPEAKER, Bootstrap, holm, speakers_of
-from asrlm.metrics.wer import AlignedTranscripts
+from asrlm.metrics.significance import RESAMPLES, ErrorCounts, holm
+from asrlm.metrics.speakers import speaker_groups, speaker_names, with_speakers
 from asrlm.report.scoring import Scoring, SystemScore
 
 
@@ -39,15 +37,16 @@ def score_systems(
     if extras.characters and settings.leniency != STRICT:
         cause = "characters are never optional or fragments"
         raise AsrlmError(cause, remedy="Give --cer without --optional-words and --fragments.")
-    groups = {unit: _groups(unit, references, extras.speakers) for unit in extras.by}
+    references = with_speakers(references, extras.speakers)
+    groups = {unit: _groups(unit, references) for unit in extras.by}
     systems = [settings.aligned(references, output) for output in outputs]
     signature = {"asrlm": asrlm.__version__, **settings.signature(references)}
 
-    bootstrap, differences = None, {}
+    counts, differences = None, {}
     if (extras.interval or len(systems) > 1) and len(references.texts.ids):
-        bootstrap = _bootstrap(systems, references, extras)
-        signature["bootstrap"] = f"{RESAMPLES},{bootstrap.unit},seed={extras.seed}"
-        raw = [bootstrap.difference(system, 0) for system in range(1, len(systems))]
+        counts = ErrorCounts.of(systems, speaker_groups(references), extras.seed)
+        signature["test"] = f"sign-flip+jackknife,{RESAMPLES},{counts.unit},seed={extras.seed}"
+        raw = [counts.difference(system, 0) for system in range(1, len(systems))]
         corrected = holm([difference.p_value for difference in raw])
         differences = {i + 1: raw[i]._replace(p_value=p) for i, p in enumerate(corrected)}
 
@@ -56,7 +55,8 @@ def score_systems(
             name=str(output.path),
             words=aligned.word_errors(),
             characters=character_errors(aligned, settings.align) if extras.characters else None,
-            interval=bootstrap.interval(index) if bootstrap else None,
+            has_interval=counts is not None,
+            interval=counts.interval(index) if counts else None,
             difference=differences.get(index),
             groups={unit: errors_by(aligned, names) for unit, names in groups.items()},
             confusions=commonest_errors(aligned, extras.confusions) if extras.confusions else None,
@@ -67,37 +67,10 @@ def score_systems(
     return Scoring(scores, "|".join(f"{key}:{value}" for key, value in signature.items()))
 
 
-def _bootstrap(
-    systems: Sequence[AlignedTranscripts], references: Transcripts, extras: Extras
-) -> Bootstrap:
-    speakers = _named_speakers(references, extras.speakers) or speakers_of(references.utterances)
-    return Bootstrap(
-        np.array([aligned.references.lengths for aligned in systems]),
-        [aligned.alignments.errors for aligned in systems],
-        speakers if len(set(speakers or ())) > 1 else None,
-        extras.seed,
-    )
-
-
-def _groups(unit: str, references: Transcripts, speakers: Transcripts | None) -> Sequence[str]:
+def _groups(unit: str, references: Transcripts) -> Sequence[str]:
     if choose(unit, ("speaker", "utterance"), "grouping") == "utterance":
         return references.utterances
-    if named := _named_speakers(references, speakers):
-        return named
-    matches = {utterance: SPEAKER.match(utterance) for utterance in references}
-    if unnamed := [utterance for utterance, match in matches.items() if not match]:
-        remedy = "Give `id speaker` lines with --speakers, or start each id like `speaker-`."
-        raise AsrlmError(f"no speaker in {list_some(unnamed)}", path=references.path, remedy=remedy)
-    return [match[1] for match in matches.values() if match]
-
-
-def _named_speakers(references: Transcripts, speakers: Transcripts | None) -> Sequence[str] | None:
-    if speakers is None:
-        return references.speakers
-    names = speakers.select(references.utterances)
-    if unnamed := [
-        utterance for utterance, name in zip(references, names, strict=True) if not name
-    ]:
-        remedy = "Give each utterance a line: its id, then its speaker."
-        raise AsrlmError(f"no speaker for {list_some(unnamed)}", path=speakers.path, remedy=remedy)
-    return list(names)
+    if names := speaker_names(references):
+        return names
+    remedy = "Give `id speaker` lines with --speakers, or start each id like `speaker-`."
+    raise AsrlmError(f"no speaker in {list_some(references)}", path=references.path, remedy=remedy)

@@ -44,8 +44,8 @@ def wer(
     confusions: Annotated[
         int, Option(min=0, metavar="N", help="Show the N commonest errors of each kind.")
     ] = 0,
-    interval: Annotated[bool, Option("--interval", help="Add a 95% bootstrap interval.")] = False,
-    seed: Annotated[int, Option(min=0, metavar="N", help="The seed of the bootstrap.")] = 0,
+    interval: Annotated[bool, Option("--interval", help="Add a 95% interval.")] = False,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The seed of the sign-flip test.")] = 0,
     show_alignment: Annotated[
         bool, Option("--show-alignment", help="Show each utterance's alignment.")
     ] = False,

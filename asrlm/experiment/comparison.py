@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-import numpy as np
-
 from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import NgramPlan, RowPlan
 from asrlm.experiment.stage import DataSet, Outcome
-from asrlm.metrics.significance import LEVEL, Bootstrap, holm, speakers_of
+from asrlm.metrics.significance import LEVEL, ErrorCounts, holm
+from asrlm.metrics.speakers import speaker_groups
 from asrlm.report.results import Comparison, Row, System
 from asrlm.rescoring.search_space import first_pass_name
 
@@ -27,13 +26,8 @@ def compare_outcomes(
     transcripts = [Transcripts.of(outcome.transcripts) for outcome in outcomes]
     transcripts += [test.space.oracle(test.references), test.space.first_pass()]
     aligned = [test.align(chosen) for chosen in transcripts]
-    bootstrap = Bootstrap(
-        np.array([pairs.references.lengths for pairs in aligned]),
-        [pairs.alignments.errors for pairs in aligned],
-        speakers_of(test.references.utterances),
-        seed,
-    )
-    differences = [bootstrap.difference(system, first_pass) for system in range(len(aligned))]
+    counts = ErrorCounts.of(aligned, speaker_groups(test.references), seed)
+    differences = [counts.difference(system, first_pass) for system in range(len(aligned))]
     gap = differences[oracle].change
 
     def system(index: int, name: str, dev_wer: float | None) -> System:
@@ -41,7 +35,7 @@ def compare_outcomes(
             **vars(aligned[index].word_errors()),
             name=name,
             dev_wer=dev_wer,
-            wer_interval=bootstrap.interval(index),
+            wer_interval=counts.interval(index),
             change=differences[index].change,
             change_interval=differences[index].interval,
             gap_closed=differences[index].change / gap + 0.0 if gap else None,
@@ -78,7 +72,7 @@ def compare_outcomes(
             "punctuation, run `asrlm prepare` on it. `asrlm explain` looks for other causes"
         )
     rivals = [row for row in rows if row != choice]
-    against_choice = holm([bootstrap.difference(row, choice).p_value for row in rivals])
+    against_choice = holm([counts.difference(row, choice).p_value for row in rivals])
     baseline = system(
         first_pass, first_pass_name(test.space), dev.align(dev.space.first_pass()).word_errors().wer
     )
@@ -93,7 +87,7 @@ def compare_outcomes(
         indistinguishable=[
             plans[row].name for row, p in zip(rivals, against_choice, strict=True) if p > LEVEL
         ],
-        resampled=bootstrap.unit,
+        resampled=counts.unit,
     )
 
 

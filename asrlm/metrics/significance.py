@@ -1,78 +1,140 @@
-"""Whether two systems differ: a paired, seeded bootstrap (Bisani and Ney, 2004)."""
+"""How sure a WER is, and whether two systems differ.
 
-import re
+A speaker's errors go together, so the independent units are speakers where they are known, and
+else utterances. Units are sorted by their counts, so that no order or name changes a figure.
+"""
+
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, slices
+from asrlm.core.arrays import Floats, Integers
 from asrlm.core.corpus import WordIds
+from asrlm.metrics.wer import AlignedTranscripts
 
 RESAMPLES = 10_000
 LEVEL = 0.05
-SPEAKER = re.compile(r"([^-_]+)[-_].")
+FEWEST_UNITS = 5  # with fewer, no difference reaches LEVEL
+_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)  # of each byte
+
+Interval = tuple[float, float]  # 95%
 
 
 class Difference(NamedTuple):
-    """One system's WER minus another's."""
+    """One system's WER minus another's. The interval leaves out 0 just when p <= 0.05."""
 
     change: float
-    interval: tuple[float, float]  # 95%
+    interval: Interval | None
     p_value: float
 
 
-def speakers_of(utterances: Sequence[str]) -> list[str] | None:
-    """What precedes each id's first `-` or `_`, if that groups the utterances."""
-    speakers = [match[1] for match in map(SPEAKER.match, utterances) if match]
-    grouped = len(speakers) == len(utterances) and 1 < len(set(speakers)) < len(speakers)
-    return speakers if grouped else None
-
-
-class Bootstrap:
-    """Resamples a test set, alike for all systems. A speaker's errors go together, so speakers
-    are drawn where they are known."""
+class ErrorCounts:
+    """Several systems' errors on one test set, by unit."""
 
     def __init__(
         self, words: Integers, errors: Sequence[Integers], speakers: Sequence[str] | None, seed: int
     ) -> None:
         """`words` and each system's `errors` have a count for each utterance. With alternations
         the reference words differ between systems, and `words` has a row for each."""
-        self.unit = "speakers" if speakers else "utterances"
+        self.unit, self._seed = "speakers" if speakers else "utterances", seed
         units = WordIds().of(speakers) if speakers else np.arange(len(errors[0]))
-        columns = (*errors, *np.atleast_2d(words))
-        self._counts = np.column_stack([np.bincount(units, column) for column in columns])
-        size, random = len(self._counts), np.random.default_rng(seed)
-        totals = np.empty((RESAMPLES, len(columns)))
-        for batch in slices(0, RESAMPLES, max(1, (1 << 20) // size)):
-            rows = np.arange(batch.stop - batch.start)[:, None]
-            draws = random.integers(size, size=(len(rows), size)) + rows * size
-            times_drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
-            totals[batch] = times_drawn.astype(float) @ self._counts
-        self._rates = _rates(totals, len(errors))
-        [self._observed] = _rates(self._counts.sum(axis=0, keepdims=True), len(errors))
+        self._counts = [
+            np.column_stack([np.bincount(units, column) for column in pair])
+            for pair in zip(errors, np.broadcast_to(words, np.shape(errors)), strict=True)
+        ]
 
-    def interval(self, system: int) -> tuple[float, float]:
-        return _middle(self._rates[:, system])
+    @staticmethod
+    def of(
+        systems: Sequence[AlignedTranscripts], speakers: Sequence[str] | None, seed: int
+    ) -> "ErrorCounts":
+        words = np.array([aligned.references.lengths for aligned in systems])
+        errors = [aligned.alignments.errors for aligned in systems]
+        return ErrorCounts(words, errors, speakers, seed)
+
+    def interval(self, system: int) -> Interval | None:
+        """Student's t with the jackknife's standard error, on the log scale: rates are skewed."""
+        from scipy.special import stdtrit
+
+        counts = self._counts[system]
+        total = counts.sum(axis=0)
+        if len(counts) < 2:
+            return None
+        if not total[0]:  # the Poisson mean that gives no error in 2.5% of trials
+            return 0.0, -math.log(LEVEL / 2) / max(float(total[1]), 1)
+        # Unequal sizes leave fewer effective units (Kish, 1965); the half allows for skew.
+        effective = total[1] ** 2 / max(counts[:, 1] @ counts[:, 1], 1)
+        freedom = max(min(effective - 1, len(counts) / 2), 1)
+        rate = float(_rate(total))
+        margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * _jackknife(_rate(total - counts))
+        shrink = math.exp(-margin / rate)
+        return rate * shrink, min(rate / shrink if shrink else math.inf, max(rate + margin, 1.0))
 
     def difference(self, system: int, baseline: int) -> Difference:
-        by_unit = self._counts[:, system] - self._counts[:, baseline]
-        change = float(self._observed[system] - self._observed[baseline])
-        changes = self._rates[:, system] - self._rates[:, baseline]
-        as_extreme = np.count_nonzero(np.abs(changes - change) >= abs(change) - 1e-12)
-        # Resampling flatters a handful of units: k of them all agree by chance with p = 2^(1-k).
-        floor = 2.0 ** (1 - int(np.count_nonzero(by_unit)))
-        p_value = min(max((as_extreme + 1) / (RESAMPLES + 1), floor), 1.0)
-        return Difference(change, _middle(changes), float(p_value))
+        """A sign-flip test, and the changes that it does not reject (Hartigan, 1969).
+
+        Flipping some units gives as large a change as the real one just when 0 lies between
+        the change on those units and the change on the others.
+        """
+        counts = _sorted_pairs(self._counts[system], self._counts[baseline])
+        total, flipped = counts.sum(axis=0), _subset_sums(counts, self._seed)
+        change = float(_change(total))
+        lows, highs = np.sort(np.sort([_change(flipped), _change(total - flipped)], axis=0))
+        trials = len(flipped) + 1  # flipping none is one
+        p_value = (1 + int(min(np.sum(lows <= 0), np.sum(highs >= 0)))) / trials
+        if len(counts) < FEWEST_UNITS:
+            return Difference(change, None, p_value)
+        if rank := int(LEVEL * trials):
+            return Difference(change, (float(lows[rank - 1]), float(highs[-rank])), p_value)
+        widest = Difference(change, (float(lows[0]), float(highs[-1])), p_value)
+        return _settled_by_t(widest, _change(total - counts), trials)
 
 
-def _rates(totals: Floats, systems: int) -> Floats:
-    return totals[:, :systems] / np.maximum(totals[:, systems:], 1)
+def _settled_by_t(found: Difference, without_each: Floats, trials: int) -> Difference:
+    """Five units all agree by chance with p = 1/16, just short of LEVEL. A t-test then decides."""
+    from scipy.special import stdtr, stdtrit
+
+    change, interval, p_value = found
+    error, freedom = _jackknife(without_each), len(without_each) - 1
+    margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
+    if p_value == 1 / trials:
+        by_t = 2 * float(stdtr(freedom, -abs(change) / error)) if error else 0.0
+        p_value = min(max(by_t, p_value / 2), p_value)
+    ends = (*(interval or ()), change - margin, change + margin)
+    return Difference(change, (min(ends), max(ends)), p_value)
 
 
-def _middle(values: Floats) -> tuple[float, float]:
-    low, high = np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
-    return low, high
+def _rate(counts: Floats) -> Floats:
+    return counts[..., 0] / np.maximum(counts[..., 1], 1)
+
+
+def _change(pairs: Floats) -> Floats:
+    return _rate(pairs[..., :2]) - _rate(pairs[..., 2:])
+
+
+def _jackknife(without_each: Floats) -> float:
+    """The standard error of a figure, from its values with each unit left out."""
+    return math.sqrt((len(without_each) - 1) * np.sort(without_each).var())
+
+
+def _sorted_pairs(ours: Floats, theirs: Floats) -> Floats:
+    """Both systems' counts side by side, in one order whichever of them is the baseline."""
+    both = np.hstack([ours, theirs]), np.hstack([theirs, ours])
+    orders = {pairs[order].tobytes(): order for pairs in both for order in [np.lexsort(pairs.T)]}
+    return both[0][orders[min(orders)]]
+
+
+def _subset_sums(counts: Floats, seed: int) -> Floats:
+    """The sums of one part, for every way to split the units in two, or else for a sample."""
+    is_exact, random = len(counts) <= math.log2(2 * RESAMPLES), np.random.default_rng(seed)
+    splits = np.arange(1, 2 ** (len(counts) - 1)) if is_exact else np.arange(RESAMPLES)
+    sums = np.zeros((len(splits), counts.shape[1]))
+    for start in range(0, len(counts), 8):  # a byte picks among eight units
+        units = counts[start : start + 8]
+        picks = splits >> start & 255 if is_exact else random.integers(256, size=RESAMPLES)
+        sums += (_BITS[:, : len(units)] @ units).take(picks, axis=0)
+    return sums
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

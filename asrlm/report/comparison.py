@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from asrlm.report.results import Comparison, Results, Row, System
+from asrlm.report.significance import TOO_FEW, corrected_for
 from asrlm.report.table import Table, escape_markdown, printable
 
 OTHER_VOCABULARY = "\u2020"
@@ -56,15 +57,19 @@ def verdict(comparison: Comparison) -> str:
         sentence += f"; on test it cannot be told apart from {_listing(tied)}"
     elif len(comparison.rows) > 1:
         sentence += "; on test every other model differs from it"
-    return f"{sentence}."
+    correction = corrected_for(len(comparison.rows) - 1)
+    return f"{sentence}{correction and ','}{correction}."
 
 
 def legend(comparison: Comparison) -> str:
+    correction = corrected_for(len(comparison.rows))
     text = (
         "PPL is the perplexity of the test references, and WER is in percent. Weights are tuned on "
-        "dev. Interval and p are against the first pass, by a paired bootstrap over "
-        f"{comparison.resampled}; p has Holm's correction."
+        "dev. Interval and p are against the first pass, by a sign-flip test over "
+        f"{comparison.resampled}{correction and '; p alone is'}{correction}."
     )
+    if comparison.oracle.change_interval is None:
+        text += f" {TOO_FEW}"
     if not all(row.shares_vocabulary for row in comparison.rows):
         text += f" {OTHER_VOCABULARY} Another vocabulary, so compare by bits per character."
     for row in comparison.rows:
@@ -148,6 +153,8 @@ def _weight(value: float) -> str:
 
 
 def _interval(system: System) -> str:
+    if system.change_interval is None:
+        return "-"
     low, high = system.change_interval
     return f"{100 * low:+.2f} to {100 * high:+.2f}"
 

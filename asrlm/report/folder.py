@@ -104,7 +104,7 @@ def file_names(names: Iterable[str]) -> list[str]:
 
 def _csv_cells(system: System) -> dict[str, object]:
     cells: dict[str, object] = dict(vars(system))
-    cells["change_low"], cells["change_high"] = system.change_interval
+    cells["change_low"], cells["change_high"] = system.change_interval or (None, None)
     if isinstance(system, Row):
         weights = system.weights
         first, *others = weights.lm_weights

@@ -9,6 +9,7 @@ from asrlm.report.changes import fixed_and_broken
 from asrlm.report.comparison import comparison_table, format_p, format_rate, legend
 from asrlm.report.plots.canvas import Plot
 from asrlm.report.results import Comparison, Results
+from asrlm.report.significance import corrected_for
 from asrlm.report.table import printable
 
 MAIN_COLUMNS = ("model", "PPL\nno OOV", "test\nWER", "p")  # what a phone shows at first
@@ -41,6 +42,7 @@ def _describe(comparison: Comparison) -> dict[str, object]:
         "choice": choice,
         "table": comparison_table(comparison),
         "legend": legend(comparison),
+        "correction": corrected_for(len(comparison.rows) - 1),
         "fixed": fixed,
         "broken": broken,
     }

@@ -7,6 +7,7 @@ from typing import Any
 
 from asrlm.core.weights import Weights
 from asrlm.metrics.perplexity import Perplexity
+from asrlm.metrics.significance import Interval
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
 
 
@@ -16,9 +17,9 @@ class System(WordErrors):
 
     name: str
     dev_wer: float | None
-    wer_interval: tuple[float, float]
+    wer_interval: Interval | None  # None for a single utterance
     change: float  # in test WER, from the first pass
-    change_interval: tuple[float, float]
+    change_interval: Interval | None  # None with too few speakers for p to reach 0.05
     gap_closed: float | None  # that change as a share of the oracle's, if it has one
     aligned: AlignedTranscripts = field(repr=False, compare=False)
 

@@ -7,8 +7,9 @@ from typing import Any
 from asrlm.formats.structured import plain
 from asrlm.metrics.breakdown import Confusion
 from asrlm.metrics.characters import CharacterErrors
-from asrlm.metrics.significance import Difference
+from asrlm.metrics.significance import Difference, Interval
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
+from asrlm.report.significance import TOO_FEW, corrected_for
 from asrlm.report.table import Table, printable
 from asrlm.report.words import alignment_text
 
@@ -20,7 +21,8 @@ class SystemScore:
     name: str
     words: WordErrors
     characters: CharacterErrors | None
-    interval: tuple[float, float] | None
+    has_interval: bool  # whether one was asked for; a single utterance gives none
+    interval: Interval | None
     difference: Difference | None  # from the first system, with Holm's correction
     groups: Mapping[str, Mapping[str, WordErrors]]  # under `speaker` and `utterance`
     confusions: Mapping[str, list[Confusion]] | None
@@ -28,7 +30,7 @@ class SystemScore:
 
     def record(self) -> dict[str, Any]:
         record: dict[str, Any] = plain(self.words) | (plain(self.characters) or {})
-        if self.interval:
+        if self.has_interval:
             record["wer_interval"] = self.interval
         if self.difference:
             record |= zip(("change", "change_interval", "p_value"), self.difference, strict=True)
@@ -62,8 +64,9 @@ class SystemScore:
         )
         if self.characters:
             yield str(self.characters)
-        if self.interval:
-            yield f"95% interval of the WER: {' to '.join(map(percent, self.interval))}"
+        if self.has_interval:
+            ends = " to ".join(map(percent, self.interval or ()))
+            yield f"95% interval of the WER: {ends or 'none, from one utterance'}"
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,10 @@ class Scoring:
             for system in self.systems
         ]
         yield Table(headers, rows).as_text()
-        yield "\nChange and p are against the first system; p has Holm's correction."
+        correction = corrected_for(len(self.systems) - 1)
+        yield f"\nChange and p are against the first system{correction and '; p is'}{correction}."
+        if not any(system.difference and system.difference.interval for system in self.systems):
+            yield TOO_FEW
 
 
 _COUNT_HEADERS = ("utterances", "words", "C", "S", "D", "I", "WER %")
@@ -122,8 +128,8 @@ def _points(rate: float | None) -> str:
     return percent(rate).removesuffix("%")
 
 
-def _range(interval: tuple[float, float] | None, style: str) -> str:
-    return " to ".join(format(100 * end, style) for end in interval or ())
+def _range(interval: Interval | None, style: str) -> str:
+    return " to ".join(format(100 * end, style) for end in interval or ()) or "-"
 
 
 def _pair(confusion: Confusion) -> str:

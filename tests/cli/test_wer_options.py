@@ -3,6 +3,7 @@ import sys
 
 import jiwer
 import pytest
+from scipy import stats
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,9 +55,8 @@ def one_word_each(words):
 
 def test_the_interval_is_that_of_a_binomial(write, cli):
     ref, hyp = write("r", one_word_each("a" * 400)), write("h", one_word_each("aaab" * 100))
-    margin = 1.96 * (0.25 * 0.75 / 400) ** 0.5
     interval = cli("wer", ref, hyp, "--interval", "--json").json["wer_interval"]
-    assert interval == pytest.approx([0.25 - margin, 0.25 + margin], abs=0.004)
+    assert interval == pytest.approx(list(stats.binomtest(100, 400).proportion_ci()), abs=0.004)
 
 
 def test_several_systems_are_tested_against_the_first(write, cli):

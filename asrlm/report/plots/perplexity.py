@@ -16,7 +16,7 @@ from asrlm.report.plots.canvas import (
     mark_level,
     percent,
 )
-from asrlm.report.plots.series import Series, key
+from asrlm.report.plots.series import Series, interval_ends, key
 from asrlm.report.results import Comparison, Row
 
 CLOSE = 2  # the detail has the perplexities within this factor of the lowest
@@ -75,7 +75,7 @@ def _draw(comparison: Comparison, rows: Sequence[Row], canvas: Canvas, title: st
 
     first_pass = percent(comparison.first_pass_wer)
     places = [min(row.perplexity_without_oov, infinity) for row in rows]
-    lows, highs = ([first_pass + 100 * row.change_interval[end] for row in rows] for end in (0, 1))
+    lows, highs = interval_ends(rows, first_pass)
     axes.vlines(places, lows, highs, list(map(series.colour, rows)), linewidth=1, alpha=0.45)
     for row, place in zip(rows, places, strict=True):
         hollow = {"markerfacecolor": "white"}

@@ -1,6 +1,6 @@
 """How rows are told apart: a colour for each method, and a marker for each order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -69,3 +69,10 @@ def key(label: str, **look: Any) -> Line2D:
 
 def _swatch(label: str, colour: str) -> Line2D:
     return key(label, color=colour, linestyle="-", linewidth=5, solid_capstyle="butt")
+
+
+def interval_ends(rows: Sequence[Row], first_pass: float) -> tuple[list[float], list[float]]:
+    """As WERs in percent. A change that has no interval is a point."""
+    ends = [row.change_interval or (row.change, row.change) for row in rows]
+    lows, highs = ([first_pass + 100 * pair[end] for pair in ends] for end in (0, 1))
+    return lows, highs

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from matplotlib.axes import Axes
 
 from asrlm.report.plots.canvas import Canvas, Plot, label_logarithmic, mark_level, percent
-from asrlm.report.plots.series import Series, method_of
+from asrlm.report.plots.series import Series, interval_ends, method_of
 from asrlm.report.results import Comparison, Row
 
 
@@ -19,7 +19,7 @@ def text_size_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
     axes.set_ylabel("Test WER (%)")
     choice = min(rows, key=lambda row: row.dev_wer or 0)
     line = [row for row in rows if _line_of(row) == _line_of(choice)]
-    lows, highs = ([first_pass + 100 * row.change_interval[end] for row in line] for end in (0, 1))
+    lows, highs = interval_ends(line, first_pass)
     axes.fill_between(
         list(map(_words, line)), lows, highs, color=series.colour(choice), alpha=0.12, linewidth=0
     )
