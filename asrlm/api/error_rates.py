@@ -2,18 +2,11 @@
 
 from collections.abc import Sequence
 
-from asrlm.core.errors import AsrlmError
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.files import UTF8
 from asrlm.formats.mismatches import note_mismatches
-from asrlm.formats.sources import (
-    TranscriptSource,
-    is_path,
-    open_transcripts,
-    paired_in_order,
-)
-from asrlm.formats.transcripts import read_output
-from asrlm.formats.transcripts.lines import without_padding
+from asrlm.formats.sides import read_sides
+from asrlm.formats.sources import TranscriptSource
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.normalisation import normalisation_steps
 from asrlm.metrics.settings import ScoringSettings
@@ -32,7 +25,10 @@ def wer(
     format: str | None = None,
     encoding: str = UTF8,
 ) -> WordErrors:
-    """Each side is a sentence, a list of sentences, a mapping from id to sentence, or a file."""
+    """Each side is a sentence, a list of sentences, a mapping from id to sentence, or a file.
+
+    `format` and `encoding` are those of both files, or "REF,HYP".
+    """
     settings = ScoringSettings(
         align=align,
         missing=missing,
@@ -72,24 +68,7 @@ def open_sides(
     format: str | None,
     encoding: str,
 ) -> tuple[Transcripts, list[Transcripts]]:
-    """`format` is that of both sides, or `REF,HYP`. `stm` alone leaves the output's open."""
-    of_references, comma, of_outputs = map(str.strip, (format or "").partition(","))
-    if not comma and of_references != "stm":
-        of_outputs = of_references
-    references = open_transcripts(reference, format=of_references, encoding=encoding)
-    if not references and references.path:
-        raise AsrlmError("no transcripts", path=references.path, remedy="Check that it is whole.")
-    systems = [
-        read_output(output, references, format=of_outputs, encoding=encoding)
-        if is_path(output)
-        else open_transcripts(output)
-        for output in outputs
-    ]
-    if of_references == of_outputs == "plain":
-        references = without_padding(references, min(map(len, systems)))
-        systems = [without_padding(system, len(references)) for system in systems]
-        if settings.missing == "error":
-            systems = [paired_in_order(system, references) for system in systems]
+    references, systems = read_sides(reference, outputs, settings.missing, format, encoding)
     if not settings.normalisation:  # who normalises has seen to these
         for system in systems:
             note_mismatches(references, system)

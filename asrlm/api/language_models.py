@@ -6,7 +6,7 @@ from asrlm.core.errors import StrPath
 from asrlm.core.workspace import bounded_workspace
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.formats.files import UTF8
-from asrlm.formats.sources import TextSource, open_text
+from asrlm.formats.sources import TextSource, as_training_source, open_text
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.ngram.model import NgramModel
@@ -22,7 +22,7 @@ def train_ngram(
     vocabulary_size: int | None = None,
     min_count: int | None = None,
     held_out: TextSource | None = None,
-    keyed: bool = False,
+    keyed: bool | None = None,
     encoding: str = UTF8,
     prune: Sequence[int] = (),
     memory: str | int | None = None,
@@ -35,7 +35,7 @@ def train_ngram(
     the address of a Dask scheduler, or a Dask `Client`.
     """
     data = TrainingData(
-        train=text,
+        train=as_training_source(text),
         held_out=held_out,
         vocabulary=vocabulary,
         vocabulary_size=vocabulary_size,
@@ -49,7 +49,7 @@ def train_ngram(
 
 
 def perplexity(
-    text: TextSource, lm: ModelSource, *, keyed: bool = False, encoding: str = UTF8
+    text: TextSource, lm: ModelSource, *, keyed: bool | None = None, encoding: str = UTF8
 ) -> Perplexity:
     """How well a model predicts files or sentences."""
     sentences = open_text(text, keyed=keyed, encoding=encoding)

@@ -38,6 +38,8 @@ class Transcripts(Mapping[str, str]):
     speakers: Sequence[str] | None = None  # where the format names them
     alternations: Mapping[str, Marked] = field(default_factory=dict)
     segments: Sequence[Segment] = ()  # where the format has times
+    column: str | None = None  # where it is a table
+    unread_columns: Sequence[str] = ()  # that hold texts too
 
     @staticmethod
     def of(texts: Mapping[str, str]) -> "Transcripts":

@@ -1,9 +1,10 @@
 """JSON Lines manifests, as NeMo's: `{"audio_filepath": "u1.wav", "text": "hi"}`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.formats.structured import expect, read_json_values
@@ -18,19 +19,21 @@ class Entry:
     id: str | int | None = None
     offset: float | None = None
     duration: float | None = None
-    text: str | None = None
-    pred_text: str | None = None  # what NeMo recognised
 
 
 def recognises(path: Path, head: str) -> bool:
-    return path.is_file() and bool(OWN_KEY.match(head))
+    return bool(OWN_KEY.match(head))
 
 
 def read_manifest(path: StrPath, encoding: str) -> dict[str, tuple[int, Entry]]:
+    return entries_of(read_json_values(path, encoding), path)
+
+
+def entries_of(values: Iterable[tuple[int, Any]], path: StrPath) -> dict[str, tuple[int, Entry]]:
     """Utterance id -> its line number and entry."""
     rows = [
         (line, expect(value, Entry, "a manifest entry", path, line, remedy=REMEDY))
-        for line, value in read_json_values(path, encoding)
+        for line, value in values
     ]
     entries: dict[str, tuple[int, Entry]] = {}
     for utterance, (line, entry) in zip(_ids([entry for _, entry in rows]), rows, strict=True):

@@ -2,66 +2,101 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeGuard
+from pathlib import Path
+from typing import Any, TypeGuard
 
-from asrlm.core.corpus import Corpus
+from asrlm.core.corpus import Corpus, as_sentences, items_of
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.transcripts import Transcripts, check_pairing
 from asrlm.formats import nbest, transcripts
-from asrlm.formats.files import STANDARD_INPUT, UTF8, TextBlock, check_exists
-from asrlm.formats.mismatches import note_mismatches
-from asrlm.formats.text import parse_sentences, read_sentences, without_markers
-from asrlm.formats.transcripts.lines import without_padding
+from asrlm.formats.files import UTF8, TextBlock, check_exists, is_file
+from asrlm.formats.mismatches import check_encodings, note_mismatches
+from asrlm.formats.sentences import read_sentences
+from asrlm.formats.text import Lines, sentence_blocks, without_markers
+from asrlm.formats.transcripts.ids import keyed_like
+from asrlm.formats.transcripts.lines import read_plain, without_padding
 
 TextSource = StrPath | Iterable[StrPath] | Mapping[str, str]
 TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]
 
 ONLY_TRANSCRIPTS = transcripts.FORMATS.keys() - nbest.FORMATS.keys()
-_SUFFIX = r"\.(?i:txt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|[ct]sv|ref|hyp)"
-_FILE_NAME = re.compile(rf"[^\s<]*/[^\s>]*|(\S+|[^/\n]*/.*){_SUFFIX}")
+_SUFFIXES = re.compile(r"\S\.(te?xt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|[ct]sv|ref|hyp)\Z", re.I)
+_ANY_SUFFIX = re.compile(r"\w\.[a-z][a-z0-9]{0,4}\Z", re.I)
 
 
 def is_path(source: object) -> TypeGuard[StrPath]:
     """A string is text, unless it names a file or looks like the name of one."""
-    if isinstance(source, str):
-        return bool(_FILE_NAME.fullmatch(source)) or os.path.isfile(source)  # noqa: PTH113
-    return isinstance(source, os.PathLike)
+    if not isinstance(source, str):
+        return isinstance(source, os.PathLike)
+    if is_file(source) or "\n" in source:
+        return is_file(source)
+    has_folder = bool({"/", "\\"} & set(source)) and not {"<", ">"} & set(source)
+    in_folder = has_folder and (" " not in source or os.path.isdir(os.path.dirname(source)))  # noqa: PTH112, PTH120
+    return in_folder or bool(_SUFFIXES.search(source))
+
+
+def as_training_source(source: TextSource) -> TextSource:
+    """Nobody trains on one sentence that ends like a file's name, or that is a folder's."""
+    if not isinstance(source, str) or "\n" in source:
+        return source
+    return Path(source) if _ANY_SUFFIX.search(source) or os.path.isdir(source) else source  # noqa: PTH112
+
+
+def is_series(source: object) -> bool:
+    """As in pandas: it iterates over its texts, and its index may hold their ids."""
+    return hasattr(source, "items") and hasattr(source, "index")
+
+
+def files_or_sentences(source: object) -> list[Path] | list[str]:
+    """A list is all files or all sentences."""
+    if isinstance(source, str | os.PathLike):
+        return [Path(source)] if is_path(source) else [str(source)]
+    items = list(items_of(source))
+    if isinstance(source, set | frozenset):
+        items.sort(key=str)  # so that each run gives the same model
+    # A sentence may end in a file's name, too.
+    if items and is_path(first := items[0]):
+        surely = " " not in str(first) or is_file(first) or all(map(is_path, items))
+        if surely and all(isinstance(item, str | os.PathLike) for item in items):
+            return list(map(Path, items))
+    return list(as_sentences(items))
 
 
 def text_blocks(
-    source: TextSource, *, keyed: bool = False, encoding: str = UTF8
+    source: TextSource, *, keyed: bool | None = None, encoding: str = UTF8
 ) -> Iterator[Corpus]:
     """The sentences of files, of a string with one to a line, or of a list or mapping of them."""
     if isinstance(source, Mapping):
-        source = Transcripts.of(source).texts
+        source = open_transcripts(source).texts
     if isinstance(source, Corpus):
         yield without_markers(source)
         return
-    items = [source] if isinstance(source, str | os.PathLike) else list(source)
-    # A list of strings is all files or all sentences, as its first item is.
-    if items and is_path(items[0]):
+    items = files_or_sentences(source)
+    if items and isinstance(items[0], Path):
         for path in items:
-            if str(path) != STANDARD_INPUT:
-                check_exists(path)
+            check_exists(path)
         for path in items:
             yield from _not_empty(read_sentences(path, keyed=keyed, encoding=encoding), path)
-    else:
-        text = "\n".join(map(str, items)) + "\n"
-        yield from _not_empty([parse_sentences(TextBlock(1, text), None, keyed=keyed)], None)
+        return
+    text = "\n".join(map(str, items))
+    if keyed is None and "\n" not in text.strip():  # a lone sentence has no use for an id
+        keyed = False
+    yield from _not_empty(sentence_blocks([TextBlock(1, text + "\n")], None, keyed), None)
 
 
-def _not_empty(blocks: Iterable[Corpus], path: StrPath | None) -> Iterator[Corpus]:
+def _not_empty(blocks: Iterable[Lines], path: StrPath | None) -> Iterator[Corpus]:
     sentences = 0
     for block in blocks:
-        sentences += len(block)
-        yield block
+        sentences += len(block.texts)
+        yield block.texts
     if not sentences:
         raise AsrlmError("there is no text", path=path, remedy="Give one sentence on each line.")
 
 
-def open_text(source: TextSource, *, keyed: bool = False, encoding: str = UTF8) -> Corpus:
+def open_text(source: TextSource, *, keyed: bool | None = None, encoding: str = UTF8) -> Corpus:
     return Corpus.join(text_blocks(source, keyed=keyed, encoding=encoding))
 
 
@@ -73,14 +108,16 @@ def open_transcripts(
         return source
     if isinstance(source, os.PathLike) or is_path(source):
         return transcripts.read_transcripts(source, format=format, encoding=encoding)
-    items = [source] if isinstance(source, str) else source
-    pairs = items.items() if isinstance(items, Mapping) else enumerate(items, 1)
-    texts = {str(key): text for key, text in pairs}
-    for key, text in texts.items():
-        if not isinstance(text, str):
-            cause = f"the text of {quote(key)} is of type {type(text).__name__}"
-            raise AsrlmError(cause, remedy='Give each as one string, and "" for no words.')
-    return Transcripts.of(texts)
+    if isinstance(source, set | frozenset):
+        remedy = "Give a list, or a mapping from id to sentence."
+        raise AsrlmError("a set has no order by which its sentences could pair", remedy=remedy)
+    items: Any = [source] if isinstance(source, str) else items_of(source)
+    pairs = list(items.items() if hasattr(items, "items") else enumerate(items, 1))
+    ids = [str(key) for key, _ in pairs]
+    if len(set(ids)) < len(ids):
+        cause = f"the id {quote(Counter(ids).most_common(1)[0][0])} is repeated"
+        raise AsrlmError(cause, remedy="Give each sentence its own id, or give lists.")
+    return Transcripts(ids, Corpus.of(as_sentences((text for _, text in pairs), ids)))
 
 
 def split_formats(format: str | None) -> tuple[str | None, str | None]:
@@ -98,12 +135,21 @@ def open_references(
     encoding: str = UTF8,
 ) -> Transcripts:
     """References known to pair with the hypotheses. Plain lines pair with them in order."""
+    if is_path(source):
+        format = format_beside(source, format, encoding, first_pass)
     references = open_transcripts(source, format=format, encoding=encoding)
     if format == "plain":
         references = paired_in_order(references, first_pass)
     check_pairing(references, first_pass, missing)
+    check_encodings(references, first_pass, encoding, "Save both as UTF-8, and drop --encoding.")
     note_mismatches(references, first_pass)
     return references
+
+
+def format_beside(path: StrPath, format: str | None, encoding: str, partners: Transcripts) -> str:
+    return transcripts.recognised_format(path, format, encoding) or (
+        "text" if keyed_like(read_plain(path, encoding), partners) else "plain"
+    )
 
 
 def paired_in_order(plain: Transcripts, partners: Transcripts) -> Transcripts:
@@ -112,6 +158,7 @@ def paired_in_order(plain: Transcripts, partners: Transcripts) -> Transcripts:
         raise AsrlmError(
             f"{len(plain):,} lines for {len(partners):,} utterances in {partners.path or 'all'}",
             path=plain.path,
-            remedy="Give one line for each, in the same order, and a blank one for no words.",
+            remedy="Give one line for each, in the same order, and a blank one for no words. "
+            "If the lines start with ids, add --format text.",
         )
     return replace(plain, utterances=partners.utterances)

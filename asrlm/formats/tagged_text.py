@@ -7,8 +7,8 @@ import numpy as np
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.vocabulary import END, START, canonical
-from asrlm.formats.files import UTF8, read_blocks
-from asrlm.formats.text import split_lines, without_markers
+from asrlm.formats.files import UTF8
+from asrlm.formats.sentences import read_sentences
 
 
 def word_of(token: str) -> str:
@@ -24,13 +24,13 @@ def is_tagged(token: str) -> bool:
     return bool(tag_of(token)) and canonical(word_of(token)) not in ("", START, END)
 
 
-def read_tagged(paths: Sequence[StrPath], *, keyed: bool = False, encoding: str = UTF8) -> Corpus:
+def read_tagged(
+    paths: Sequence[StrPath], *, keyed: bool | None = None, encoding: str = UTF8
+) -> Corpus:
     """The sentences, with their tokens whole."""
 
     def blocks(path: StrPath) -> Iterator[Corpus]:
-        for block in read_blocks(path, encoding=encoding):
-            numbers, _, texts = split_lines(block, keyed=keyed)
-            texts = without_markers(texts, path, numbers)
+        for numbers, _, texts in read_sentences(path, keyed=keyed, encoding=encoding):
             bare = ~np.array([is_tagged(token) for token in texts.words], np.bool_)[texts.ids]
             if bare.any():
                 raise AsrlmError(

@@ -1,7 +1,8 @@
 """Text with one sentence a line, and lists of words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,12 @@ from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.kernels import parallel_map
 from asrlm.core.markers import find_marker, strip_markers
-from asrlm.core.notes import note
 from asrlm.core.vocabulary import END, START
-from asrlm.formats.files import UTF8, TextBlock, format_suffix, read_blocks, read_lines
+from asrlm.formats.files import UTF8, TextBlock, read_lines
 
-MARKED_UP_SUFFIXES = (".csv", ".ctm", ".json", ".jsonl", ".stm", ".trn")
+SAMPLED_LINES = 1000
+DIGIT = re.compile(r"\d")
+NUMBER_IN_PROSE = re.compile(r"[$£€]?\d+([.,:]\d{1,3})*(st|nd|rd|th|'?s|[ap]m|%)?[,?!]?", re.I)
 WORD_AND_COUNT = re.compile(r"\D+[,;]\d+")
 KALDI_SYMBOL = re.compile(r"(<eps>|#\d+)\s+\d+")  # in `words.txt`, and no word
 
@@ -41,20 +43,53 @@ def split_lines(block: TextBlock, *, keyed: bool) -> Lines:
     return Lines(filled + block.first_line, keys, corpus.without(is_key))
 
 
-def read_sentences(path: StrPath, *, keyed: bool = False, encoding: str = UTF8) -> Iterator[Corpus]:
-    """A file's sentences in blocks. Blank lines are skipped, and outer `<s>` `</s>` dropped."""
-    blocks = read_blocks(path, encoding=encoding)
-    return parallel_map(lambda block: parse_sentences(block, path, keyed=keyed), blocks)
+def sentence_blocks(
+    blocks: Iterable[TextBlock], path: StrPath | None, keyed: bool | None
+) -> Iterator[Lines]:
+    """Unless `keyed` is given, the first lines show whether there are ids, and the rest must
+    agree with them."""
+    blocks = iter(blocks)
+    first = list(islice(blocks, 1))
+    has_ids = bool(first) and _starts_with_ids(first[0].text) if keyed is None else keyed
+
+    def parse(block: TextBlock) -> Lines:
+        lines = split_lines(block, keyed=has_ids)
+        return lines._replace(texts=without_markers(lines.texts, path, lines.numbers))
+
+    parsed = parallel_map(parse, chain(first, blocks))
+    return _with_ids_checked(parsed, path) if has_ids and keyed is None else parsed
 
 
-def parse_sentences(block: TextBlock, path: StrPath | None, *, keyed: bool) -> Corpus:
-    lines = split_lines(block, keyed=keyed)
-    if path and block.first_line == 1:
-        if format_suffix(path) in MARKED_UP_SUFFIXES:
-            note(f"{path}: read as one sentence a line, so any fields and markup count as words")
-        elif not keyed and _starts_with_ids(lines.texts):
-            note(f"{path}: the lines seem to start with ids, which count as words without --keyed")
-    return without_markers(lines.texts, path, lines.numbers)
+def is_id(field: str) -> bool:
+    """It mixes digits with other characters, and is no ordinal or amount."""
+    return bool(DIGIT.search(field)) and not NUMBER_IN_PROSE.fullmatch(field)
+
+
+def _starts_with_ids(text: str) -> bool:
+    """Also if a few lines among many break the rule, which `_with_ids_checked` will refuse."""
+    rows = [row for line in text.split("\n", SAMPLED_LINES)[:-1] if (row := line.split(None, 1))]
+    ids = [row[0] for row in rows if is_id(row[0])]
+    distinct = len(set(ids))
+    nearly = distinct >= max(10, len(rows) / 4) and len(ids) >= 0.9 * len(rows)
+    return (distinct == len(rows) or nearly) and any(len(row) > 1 for row in rows)
+
+
+def _with_ids_checked(blocks: Iterable[Lines], path: StrPath | None) -> Iterator[Lines]:
+    def refusal(cause: str, line: int) -> AsrlmError:
+        remedy = "Add --keyed if each line starts with an id, and --no-keyed if none does."
+        cause = f"other lines start with ids, but {cause}"
+        return AsrlmError(cause, path=path, line=int(line), remedy=remedy)
+
+    hashes, numbers = [], []  # in place of the ids, which may be many
+    for lines in blocks:
+        for word in filterfalse(is_id, lines.keys):
+            raise refusal(f"{quote(word)} looks like a word", lines.numbers[lines.keys.index(word)])
+        hashes.append(np.fromiter(map(hash, lines.keys), np.int64))
+        numbers.append(lines.numbers)
+        yield lines
+    firsts = np.unique(np.concatenate(hashes), return_index=True)[1]
+    for line in np.delete(np.concatenate(numbers), firsts):
+        raise refusal("this one repeats an earlier line's", line)
 
 
 def without_markers(
@@ -72,15 +107,6 @@ def without_markers(
                 remedy="Put one sentence on each line; the markers are added for you.",
             )
     return sentences
-
-
-def _starts_with_ids(sentences: Corpus, sample: int = 20) -> bool:
-    firsts = [sentences.words[word] for word in sentences.ids[sentences.offsets[:-1][:sample]]]
-    return len(set(firsts)) == len(firsts) > 2 and all(map(looks_like_id, firsts))
-
-
-def looks_like_id(word: str) -> bool:
-    return any(character.isdigit() for character in word)
 
 
 def read_word_list(path: StrPath, *, encoding: str = UTF8) -> list[str]:

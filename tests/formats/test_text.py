@@ -1,8 +1,10 @@
 import pytest
 
+import asrlm
 from asrlm import AsrlmError
 from asrlm.formats.sources import open_text
 from asrlm.formats.text import read_word_list
+from tests.formats.transcripts.samples import EVERY_FORMAT, TEXTS
 
 
 def test_kaldis_table_of_words_is_a_vocabulary(write):
@@ -15,14 +17,65 @@ def test_what_is_no_list_of_words_is_refused(text, write):
         read_word_list(write("v.txt", text))
 
 
+@pytest.mark.parametrize("name", EVERY_FORMAT)
+def test_transcripts_are_text_without_their_ids_and_markup(name, write):
+    assert list(open_text(write("file", EVERY_FORMAT[name]))) == list(TEXTS.values())
+
+
 @pytest.mark.parametrize(
-    ("name", "text", "message"),
+    ("name", "text"),
     [
-        ("train.json", '{"audio_filepath": "u1.wav", "text": "hi"}\n', "markup count as words"),
-        ("ref.trn", "hi (u1)\n", "markup count as words"),
-        ("text", "u1 a\nu2 b\nu3 c\n", "--keyed"),
+        ("a.jsonl", '{"text": "red fox"}\n{"text": "owl", "pred_text": "oil"}\n'),
+        ("a.csv", "sentence,label\nred fox,1\nowl,0\n"),
+        ("a.csv", "text\nred fox\nowl\n"),
+        ("a.trn", "(red) fox (ann)\nowl (bob)\n"),
+        ("a.trn", "red fox\nowl\n"),
+        ("a/1/2/1-2.trans.txt", "1-2-0 red fox\n1-2-1 owl\n"),
     ],
 )
-def test_transcripts_that_are_given_as_text_get_a_note(name, text, message, write, caplog):
-    open_text(write(name, text))
-    assert message in caplog.text
+def test_text_needs_no_ids(name, text, write, tmp_path):
+    write(name, text)
+    assert list(open_text(tmp_path / name.split("/")[0])) == ["red fox", "owl"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1984 was cold\n1985 was not",
+        "1st of all\n2nd of May\n$20 is a lot\n3.5 is not",
+        "3d is here\n3d is gone",
+        "mp3 is old\nso is tape",
+        "b12\nb6",
+        "Well, hello\nYes, sir",
+        '"Go," she said\n"No," he said',
+        "file, text, and so on\nare words\nof prose",
+        "she wrote it (1984)\nhe read it (twice)",
+        "[laughter] oh\n{ well }",
+    ],
+)
+def test_prose_is_no_transcript(text, write):
+    assert list(open_text(write("a.txt", text))) == list(open_text(text)) == text.split("\n")
+
+
+def test_keyed_settles_whether_lines_have_ids(write):
+    assert list(open_text(write("a", "b12 helps\n"), keyed=False)) == ["b12 helps"]
+    assert list(open_text(write("a", "ann helps\n"), keyed=True)) == ["helps"]
+    assert list(open_text("b12 helps")) == ["b12 helps"]
+
+
+@pytest.mark.parametrize(("lines", "last"), [(20, "extra"), (3000, "extra"), (3000, "u7")])
+def test_ids_on_all_lines_but_one_are_refused(lines, last, write):
+    path = write("a", "".join(f"u{n} red\n" for n in range(lines)) + f"{last} fox\n")
+    with pytest.raises(AsrlmError, match=f"line {lines + 1}: .*--keyed"):
+        open_text(path)
+
+
+@pytest.mark.parametrize("text", ["u1,red fox\nu2,owl\n", "u1\tann\tred fox\nu2\tbob\towl\n"])
+def test_a_table_with_no_header_is_refused(text, write):
+    with pytest.raises(AsrlmError, match="a table"):
+        open_text(write("a", text))
+
+
+def test_references_have_the_perplexity_of_their_words(write, model_m):
+    result = asrlm.perplexity(write("text", "u1 red fox\nu2 red\n"), model_m)
+    assert result.perplexity == pytest.approx(10 ** (1.9 / 5))

@@ -49,11 +49,9 @@ def test_a_missing_hypothesis_is_refused_or_deleted(write):
         asrlm.wer(*reversed(files), missing="deleted")
 
 
-def test_lines_without_ids_need_the_plain_format(write):
+def test_lines_without_ids_pair_in_order(write):
     files = write("ref", "the fox\nthe owl\nhere\n"), write("hyp", "the fox\n\nhere\n")
-    with pytest.raises(asrlm.AsrlmError, match=r"line 2: the id 'the' .* --format plain"):
-        asrlm.wer(*files)
-    assert counts(asrlm.wer(*files, format="plain")) == (0, 2, 0)
+    assert counts(asrlm.wer(*files)) == counts(asrlm.wer(*files, format="plain")) == (0, 2, 0)
 
 
 @pytest.mark.parametrize("name", ["none.txt", "none.CSV", "data/none", "my data/none.trn"])
@@ -62,7 +60,7 @@ def test_a_misspelt_file_name_is_not_scored_as_a_sentence(name):
         asrlm.wer(name, "red fox")
 
 
-@pytest.mark.parametrize("text", [None, float("nan"), ["a", "b"]])
+@pytest.mark.parametrize("text", [None, float("nan"), ["a", 1]])
 def test_a_text_that_is_no_string_is_refused(text):
     with pytest.raises(asrlm.AsrlmError, match="the text of '7' is of type"):
         asrlm.wer({7: "a b"}, {7: text})

@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.markers import strip_markers
-from asrlm.core.notes import note
-from asrlm.core.transcripts import PLAIN_HINT, Transcripts
+from asrlm.core.transcripts import Transcripts
 from asrlm.formats import manifests
-from asrlm.formats.files import STANDARD_INPUT, UTF8, format_suffix, read_first_lines, write_lines
+from asrlm.formats.files import UTF8, format_suffix, read_first_lines, write_lines
+from asrlm.formats.lattices.timed_words import NO_WORDS
 from asrlm.formats.nbest import hyporadise, mlm
 from asrlm.formats.spreadsheets import has_header
-from asrlm.formats.text import looks_like_id
 from asrlm.formats.transcripts import lines, records, timed, trn
+from asrlm.formats.transcripts.ids import clearly_keyed, names_utterance
 from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers
 
 Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
 JSON_OBJECT = re.compile(r'^(\[\s*)?\{\s*"', re.MULTILINE)
-JOINED_CELLS = re.compile(r'\S+[,;|]|"')
+JOINED_CELLS = re.compile(r'\S+[,;|]\S|"[^"]*"[\t,;|]|"\S+" "')
 NIST = ("trn", "stm", "ctm")
 
 
@@ -33,59 +33,68 @@ class TranscriptFormat(NamedTuple):
 
 
 def _is_trn(path: Path, head: str) -> bool:
-    rows = _rows(head)
+    rows = rows_of(head)
     ids = {match[2] for match in map(trn.LINE.fullmatch, rows) if match}
     # In `u1 hi (laughs)` the id is the first word.
-    return len(ids) > len(rows) / 2 and (any(map(looks_like_id, ids)) or not _is_keyed(path, head))
+    return len(ids) > len(rows) / 2 and (any(map(names_utterance, ids)) or not _is_keyed(head))
 
 
-def _is_keyed(path: Path, head: str) -> bool:
+def _is_keyed(head: str) -> bool:
     """Any lines can be read so. This says when they clearly are, against a rival format."""
-    firsts = [row.split()[0] for row in _rows(head)]
-    numbered = all(looks_like_id(word) and not word.startswith("(") for word in firsts)
-    return path.is_file() and numbered and len(set(firsts)) == len(firsts)
+    firsts = [row.split()[0] for row in rows_of(head)]
+    numbered = all(names_utterance(word) and not word.startswith("(") for word in firsts)
+    return numbered and len(set(firsts)) == len(firsts)
 
 
 def _is_timed(line: re.Pattern[str]) -> Callable[[Path, str], bool]:
     def recognises(path: Path, head: str) -> bool:
-        rows = _rows(head)
+        rows = rows_of(head)
         timed_rows = [row for row in rows if line.fullmatch(row) and re.search(r"\d\.\d", row)]
         return len(timed_rows) > len(rows) / 2
 
     return recognises
 
 
-def _is_table(head: str) -> bool:
+def _is_ctm(path: Path, head: str) -> bool:
+    return _is_timed(timed.CTM_LINE)(path, head) or head.startswith(NO_WORDS)
+
+
+def is_table(head: str) -> bool:
     """As `id words...` lines, `u1,red fox` would lose a word, and a third column add some."""
-    rows = [row.strip() for row in _rows(head)]
-    cells = [re.split(r" *\t\s*", row) for row in rows]
+    rows = [row.strip() for row in rows_of(head)]
+    cells = [[cell.strip() for cell in row.split("\t") if cell.strip()] for row in rows]
     widths = set(map(len, cells))
     has_columns = len(rows) > 1 and len(widths) == 1 and min(widths) > 2
     if has_columns and any(" " in row for row in map("".join, cells)):  # so tabs are not its spaces
         return True
-    return bool(rows) and all(map(JOINED_CELLS.match, rows))
+    # A sentence may start with `Well, ` or with a quotation.
+    joined = (JOINED_CELLS.match(row) or _is_id_cell(row.split()[0]) for row in rows)
+    return bool(rows) and all(joined)
 
 
-def _rows(head: str) -> list[str]:
+def _is_id_cell(field: str) -> bool:
+    return field.endswith((",", ";", "|")) and names_utterance(field[:-1])
+
+
+def rows_of(head: str) -> list[str]:
     return [line for line in head.split("\n") if line and not line.startswith(COMMENT)]
 
 
+def _table(kind: str, recognises: Callable[[Path, str], bool]) -> TranscriptFormat:
+    read = partial(records.read_table, kind)
+    return TranscriptFormat(recognises, read, partial(read, as_output=True))
+
+
 FORMATS = {
-    # What fits no format is `text`, so that has only to contest the lines that fit `trn` too.
-    "text": TranscriptFormat(lambda p, h: _is_keyed(p, h) and _is_trn(p, h), lines.read_keyed),
+    # What fits no format is `text` or `plain`, so `text` has only to contest `trn`.
+    "text": TranscriptFormat(lambda p, h: _is_keyed(h) and _is_trn(p, h), lines.read_keyed),
     "plain": TranscriptFormat(lambda path, head: False, lines.read_plain),
     "librispeech": TranscriptFormat(lambda path, head: path.is_dir(), lines.read_librispeech),
     "trn": TranscriptFormat(_is_trn, trn.read_trn),
     "stm": TranscriptFormat(_is_timed(timed.STM_LINE), timed.read_stm),
-    "ctm": TranscriptFormat(_is_timed(timed.CTM_LINE), timed.read_ctm),
-    "manifest": TranscriptFormat(
-        manifests.recognises, records.read_manifest, partial(records.read_manifest, as_output=True)
-    ),
-    "csv": TranscriptFormat(
-        lambda path, head: has_header(head),
-        records.read_csv,
-        partial(records.read_csv, as_output=True),
-    ),
+    "ctm": TranscriptFormat(_is_ctm, timed.read_ctm),
+    "manifest": _table("manifest", manifests.recognises),
+    "csv": _table("csv", lambda path, head: has_header(head)),
     "mlm": TranscriptFormat(mlm.recognises, records.references_in(mlm.references), records.refuse),
     "hyporadise": TranscriptFormat(
         hyporadise.recognises, records.references_in(hyporadise.references), records.refuse
@@ -107,11 +116,11 @@ def read_output(
     name = format_of(path, format, encoding)
     if name == "ctm" and references.segments:
         output = timed.read_ctm_by_segment(path, references, encoding)
+    elif name == "stm" and references.segments:
+        return _finished(timed.read_stm_by_segment(path, references, encoding))
     else:
         output = (FORMATS[name].read_output or FORMATS[name].read)(path, encoding)
     output = _finished(output)
-    if name == "text" and not format:
-        _note_doubtful_ids(output, references)
     if name not in NIST:
         return output
     spellings = {utterance.lower(): utterance for utterance in references}  # as sclite pairs ids
@@ -119,26 +128,31 @@ def read_output(
 
 
 def format_of(path: StrPath, format: str | None, encoding: str) -> str:
-    """The format asked for, or that of a NIST suffix, or that of the first lines, or `text`."""
+    return recognised_format(path, format, encoding) or "text"
+
+
+def recognised_format(path: StrPath, format: str | None, encoding: str) -> str | None:
+    """The format asked for, or that of a NIST suffix, or that of the first lines. None for lines
+    that do not show whether they start with ids."""
     if format:
         return choose(format, FORMATS, "transcript format")
     if (suffix := format_suffix(path)[1:]) in NIST:
         return suffix
-    head = "" if str(path) == STANDARD_INPUT else read_first_lines(path, encoding=encoding)
+    head = read_first_lines(path, encoding=encoding)
     names = [name for name, kind in FORMATS.items() if kind.recognises(Path(path), head)]
     if len(names) > 1:
         remedy = f"Name it with --format, or end a NIST file's name in it: {', '.join(names)}."
         raise AsrlmError("the format is ambiguous", path=path, remedy=remedy)
     if not names and JSON_OBJECT.search(head):
         return "manifest"  # whose reader says what the JSON lacks
-    if not names and _is_table(head):
+    if not names and is_table(head):
         raise AsrlmError(
-            f"a table whose id and text columns are not named: {quote(_rows(head)[0])}",
+            f"a table whose id and text columns are not named: {quote(rows_of(head)[0])}",
             path=path,
             remedy="Name them in a header, such as `id,text`. If it is no table, add --format "
             "text, or --format plain for lines with no ids.",
         )
-    return names[0] if names else "text"
+    return names[0] if names else "text" if clearly_keyed(rows_of(head)) else None
 
 
 def _finished(transcripts: Transcripts) -> Transcripts:
@@ -147,13 +161,6 @@ def _finished(transcripts: Transcripts) -> Transcripts:
         transcripts = _renamed(transcripts, partial(unicodedata.normalize, "NFC"))
     alternations = {u: without_outer_markers(t) for u, t in transcripts.alternations.items()}
     return replace(transcripts, texts=strip_markers(transcripts.texts), alternations=alternations)
-
-
-def _note_doubtful_ids(output: Transcripts, references: Transcripts) -> None:
-    """A few plain lines can pair by their first words, which are then never scored."""
-    ids = output.utterances
-    if ids and ids == references.utterances and all(map(str.isalpha, ids)):
-        note(f"{output.path}: first words such as {quote(ids[0])} are read as ids. {PLAIN_HINT}")
 
 
 def _renamed(transcripts: Transcripts, rename: Callable[[str], str]) -> Transcripts:

@@ -18,6 +18,7 @@ from asrlm.formats.transcripts.lines import refuse_repeated_ids
 COMMENT = ";;"
 SPECIAL = re.compile(r"[{}@;]")
 TAG = re.compile(r"(?<=[^\\]);.*")
+ESCAPED = re.compile(r"\\([;@])")
 
 
 class Row(NamedTuple):
@@ -47,8 +48,8 @@ def parse_text(text: str, path: StrPath, line: int) -> Marked:
 
 
 def parse_word(word: str) -> str | Mark:
-    word = TAG.sub("", word).replace("\\;", ";")
-    return Mark.NOTHING if word == Mark.NOTHING.value else word
+    word = TAG.sub("", word)
+    return Mark.NOTHING if word == Mark.NOTHING.value else ESCAPED.sub(r"\1", word)
 
 
 def check_marks(tokens: Marked, path: StrPath, line: int) -> None:

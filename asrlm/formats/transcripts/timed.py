@@ -11,10 +11,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from asrlm.core.alternations import Mark, Marked
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.transcripts import Segment, Transcripts
+from asrlm.formats.files import read_lines
+from asrlm.formats.lattices.timed_words import NO_WORDS
 from asrlm.formats.transcripts.markup import (
+    COMMENT,
     Row,
     check_marks,
     gather,
@@ -61,6 +66,35 @@ def read_stm(path: StrPath, encoding: str) -> Transcripts:
     return replace(gather(rows, path), segments=segments)
 
 
+def read_stm_by_segment(path: StrPath, stm: Transcripts, encoding: str) -> Transcripts:
+    """Each segment takes the id of the reference's that covers the same time."""
+    output, channels = read_stm(path, encoding), _by_channel(stm)
+    spans = {key: np.array([(s.start, s.end) for s in own]) for key, own in channels.items()}
+    speakers = dict(zip(stm, map(str.lower, stm.speakers or ()), strict=False))
+    rows = []
+    scored = (segment for segment in output.segments if segment.utterance)
+    for (channel, start, end, own), speaker in zip(scored, output.speakers or (), strict=True):
+        line = output.line_of(str(own)) or 0
+        shifts = np.abs(spans.get(channel, np.empty((0, 2))) - (start, end)).sum(axis=1)
+        nearest = np.flatnonzero(shifts <= min(shifts.min(initial=math.inf), (end - start) / 2))
+        if not len(nearest):
+            cause = f"{stm.path} has no segment of {quote(channel[0])} from {start:g} to {end:g}"
+            remedy = "Give the output the references' segments, or give its words as ctm."
+            raise AsrlmError(cause, path=path, line=line, remedy=remedy)
+        ids = [channels[channel][at].utterance for at in nearest]  # two may speak at once
+        if utterance := max(ids, key=lambda u: speakers.get(str(u)) == speaker.lower()):
+            tokens = output.alternations.get(str(own)) or output[str(own)].split()
+            rows.append(Row(utterance, line, tokens))
+    return gather(rows, path)
+
+
+def _by_channel(stm: Transcripts) -> dict[Channel, list[Segment]]:
+    segments: dict[Channel, list[Segment]] = defaultdict(list)
+    for segment in sorted(stm.segments, key=lambda segment: segment.start):
+        segments[segment.channel].append(segment)
+    return segments
+
+
 def read_ctm(path: StrPath, encoding: str) -> Transcripts:
     """One utterance for each recording, as Kaldi writes it; or one for each of its channels."""
     channels = _words(path, encoding)
@@ -74,10 +108,7 @@ def read_ctm(path: StrPath, encoding: str) -> Transcripts:
 
 def read_ctm_by_segment(path: StrPath, stm: Transcripts, encoding: str) -> Transcripts:
     """A word joins the first segment that ends after its middle, and the last takes the rest."""
-    segments: dict[Channel, list[Segment]] = defaultdict(list)
-    for segment in sorted(stm.segments, key=lambda segment: segment.start):
-        segments[segment.channel].append(segment)
-    rows = []
+    segments, rows = _by_channel(stm), []
     for channel, words in _words(path, encoding).items():
         if channel not in segments:
             cause = f"{stm.path} has no segment of {quote(channel[0])}, channel {quote(channel[1])}"
@@ -104,7 +135,12 @@ def _words(path: StrPath, encoding: str) -> dict[Channel, list[_Word]]:
     tokens: list[str | Mark] = []
     times: list[tuple[float, float]] = []
     depth = number = 0
-    for number, line in uncommented_lines(path, encoding):
+    for number, line in read_lines(path, encoding=encoding):
+        if line.startswith(COMMENT):
+            if line.startswith(NO_WORDS) and len(fields := line[len(NO_WORDS) :].split()) == 2:
+                silence = _Word(fields[0], 0.0, 0.0, number, [])
+                channels[fields[0].lower(), fields[1].lower()].append(silence)
+            continue
         match = CTM_LINE.fullmatch(line)
         token = match and (CTM_MARKS.get(match[5].lower()) or parse_word(match[5]))
         if not match or not token or (isinstance(token, str) and "*" in match.group(3, 4)):

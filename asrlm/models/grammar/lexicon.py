@@ -9,8 +9,8 @@ from asrlm.core.arrays import Integers
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.grammar import Grammar
 from asrlm.core.vocabulary import END, START, Vocabulary, canonical
-from asrlm.formats.files import UTF8, read_blocks
-from asrlm.formats.text import split_lines, without_markers
+from asrlm.formats.files import UTF8
+from asrlm.formats.sentences import read_sentences
 from asrlm.models.grammar.binary import NONE
 from asrlm.models.grammar.cleaning import rule_error
 
@@ -46,15 +46,17 @@ def check_length(words: int, path: StrPath | None = None, line: int | None = Non
         )
 
 
-def read_parsable(path: StrPath, *, keyed: bool = False, encoding: str = UTF8) -> dict[int, str]:
+def read_parsable(
+    path: StrPath, *, keyed: bool | None = None, encoding: str = UTF8
+) -> dict[int, str]:
     """A text's sentences by line number, once it is known that none is too long to parse."""
     sentences: dict[int, str] = {}
-    for block in read_blocks(path, encoding=encoding):
-        numbers, _, texts = split_lines(block, keyed=keyed)
-        texts = without_markers(texts, path, numbers)
+    for numbers, _, texts in read_sentences(path, keyed=keyed, encoding=encoding):
         for number, length in zip(numbers.tolist(), texts.lengths.tolist(), strict=True):
             check_length(length, path, number)
-        sentences.update(zip(numbers.tolist(), texts, strict=True))
+        for number, text in zip(numbers.tolist(), texts, strict=True):
+            # Several records of a JSON list may share a line.
+            sentences[max(number, next(reversed(sentences), 0) + 1)] = text
     if not sentences:
         raise AsrlmError("there is no text", path=path, remedy="Give one sentence on each line.")
     return sentences

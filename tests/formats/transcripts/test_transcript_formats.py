@@ -92,7 +92,7 @@ def test_any_references_serve_tuning_and_comparing(name, write, cli, model_m):
 
 def test_plain_references_pair_with_lists_in_order(write, cli):
     lists, ref = write("l.csv", "id,text,score\nb,x y,-1\na,z,-1\n"), write("r", "x y\nw\n")
-    assert "--format plain" in cli("rescore", lists, "--ref", write("r2", "x\nx\n")).err
+    assert cli("rescore", lists, "--ref", ref, "--json").json["errors"] == 1
     for format in ("plain", "csv,plain"):
         assert cli("rescore", lists, "--ref", ref, "--format", format, "--json").json["errors"] == 1
     short = cli("rescore", lists, "--ref", write("r", "x y\n"), "--format", "plain")
@@ -114,12 +114,6 @@ def test_plain_files_of_other_lengths_are_refused(write):
     assert asrlm.wer(*files, format="plain", missing="deleted").deletions == 1
 
 
-def test_first_words_that_seem_to_be_no_ids_get_a_note(write, cli):
-    plain, keyed = write("p", "the cat sat\na dog ran\n"), write("k", "u1 cat\nann dog\n")
-    assert "--format plain" in cli("wer", plain, plain).err
-    assert cli("wer", plain, plain, "--format", "text").err == cli("wer", keyed, keyed).err == ""
-
-
 @pytest.mark.parametrize(
     "text", ["u1 <s> a b </s>\n", "<S> a b </S> (u1)\n", "<s> { a / c } b </s> (u1)\n"]
 )
@@ -134,10 +128,9 @@ def test_a_table_of_audio_files_has_the_ids_of_a_manifest(write):
 
 
 @pytest.mark.parametrize("header", ["id,sentence,prediction", "file,ref,hyp", "id,reference,text"])
-def test_one_table_can_be_both_sides(header, write, caplog):
+def test_one_table_can_be_both_sides(header, write):
     path = write("both.csv", f"{header}\nu1,a b,a\n")
     assert asrlm.wer(path, path).deletions == 1
-    assert f"the output is in the column '{header.split(',')[2]}'" in caplog.text
 
 
 def test_a_librispeech_folder_may_hold_stray_copies(write, tmp_path):
