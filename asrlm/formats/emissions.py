@@ -22,10 +22,11 @@ from asrlm.core.emissions import Emissions
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
 from asrlm.formats.blank import check_columns, fit_labels
-from asrlm.formats.files import UTF8, check_exists, create
+from asrlm.formats.files import UTF8, check_exists, create, read_head
 from asrlm.formats.labels import LabelSource, read_labels
 from asrlm.formats.listings import files_under
 from asrlm.formats.options import check_frame_shift
+from asrlm.formats.pipes import is_pipe, on_disk
 
 SUFFIXES = (".npy", ".npz")
 NO_IDS = ("arr_0", "logits", "log_probs", "logprobs", "emission", "emissions")  # keys in an .npz
@@ -42,7 +43,7 @@ def holds_emissions(source: object) -> bool:
         return isinstance(source, Mapping | np.ndarray)
     path = Path(source)
     if not os.path.isdir(path):  # noqa: PTH112
-        return path.suffix.lower() in SUFFIXES
+        return _suffix(path) in SUFFIXES
     return any(file.suffix.lower() in SUFFIXES for file in path.iterdir())
 
 
@@ -123,6 +124,13 @@ def _readers_in_memory(source: Any) -> _Readers:
     return {_checked_id(str(key), None): (partial(arrays.get, key), None) for key in arrays}
 
 
+def _suffix(path: Path) -> str:
+    """A pipe's name says nothing, so its first bytes do."""
+    if not is_pipe(path):
+        return path.suffix.lower()
+    return {b"\x93NUM": ".npy", b"PK\x03\x04": ".npz"}.get(read_head(path, 4), "")
+
+
 def _paths(source: StrPath | Sequence[StrPath]) -> list[Path]:
     return [Path(source)] if isinstance(source, str | os.PathLike) else list(map(Path, source))
 
@@ -135,7 +143,7 @@ def _array_files(paths: list[Path]) -> list[Path]:
             cause = "this is not .npy or .npz, as the other inputs are"
             raise AsrlmError(cause, path=path, remedy="Decode sound and emissions apart.")
         found = files_under(path) if path.is_dir() else [path]
-        files += [file for file in found if file.suffix.lower() in SUFFIXES]
+        files += [file for file in found if _suffix(file) in SUFFIXES]
     return files
 
 
@@ -153,21 +161,21 @@ def _readers(paths: list[Path]) -> _Readers:
 def _arrays_in(file: Path) -> dict[str, Callable[[], Any]]:
     """A damaged file counts as one utterance, whose error comes when it is read."""
     stem = "_".join(unquote(file.stem).split())
-    if file.suffix.lower() == ".npy":
-        return {stem: partial(np.load, file, allow_pickle=False)}
+    if _suffix(file) == ".npy":
+        return {stem: partial(np.load, on_disk(file), allow_pickle=False)}
     with suppress(AsrlmError), _reading(file):
-        with zipfile.ZipFile(file) as members:
+        with zipfile.ZipFile(on_disk(file)) as members:
             keys = [name.removesuffix(".npy") for name in members.namelist()]
         if len(keys) == 1:
             return {stem if keys[0] in NO_IDS else keys[0]: partial(_only_array, file)}
-        archive = np.load(file, allow_pickle=False)
+        archive = np.load(on_disk(file), allow_pickle=False)
         return {key: partial(archive.__getitem__, key) for key in archive}
     return {stem: partial(_only_array, file)}
 
 
 def _only_array(file: Path) -> Any:
     """Leaves no file open, as a folder may hold more of them than a process can."""
-    with np.load(file, allow_pickle=False) as archive:
+    with np.load(on_disk(file), allow_pickle=False) as archive:
         return archive[archive.files[0]]
 
 

@@ -10,6 +10,7 @@ from asrlm.core.lattice import Lattice
 from asrlm.core.lattice_draft import BadLatticeError, Draft, build_lattice
 from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
+from asrlm.formats.lattices.silence import without_silence
 from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
 from asrlm.formats.listings import files_under, is_clutter
 from asrlm.formats.nbest import srilm
@@ -53,7 +54,7 @@ def read_lattices(
     for path in files:
         for draft in READERS[_format_of(path, options)](path, options, symbols):
             try:
-                lattice = build_lattice(draft)
+                lattice = without_silence(build_lattice(draft))
             except BadLatticeError as error:
                 if not options.skip_bad:
                     raise

@@ -11,7 +11,7 @@ from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.nbest import Hypothesis, NBestLists
 from asrlm.core.silence import without_silence
 from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
-from asrlm.formats.files import STANDARD_INPUT, read_first_lines
+from asrlm.formats.files import read_first_lines
 from asrlm.formats.nbest import (
     csv,
     espnet,
@@ -92,10 +92,7 @@ def formats_of(path: Path, options: ReadOptions) -> list[str]:
 
 
 def _recognise(path: Path, options: ReadOptions) -> str:
-    if str(path) == STANDARD_INPUT or path.is_fifo():
-        remedy = "Name it with --format, as in jsonl, slf, kaldi-lattice or kaldi-lattice-binary."
-        raise AsrlmError("the format of a pipe cannot be recognised", path=path, remedy=remedy)
-    is_sound = path.suffix.lower() in SOUND_SUFFIXES and path.is_file()
+    is_sound = path.suffix.lower() in SOUND_SUFFIXES and not path.is_dir()
     names = [] if is_sound else formats_of(path, options)
     if len(names) == 1:
         return names[0]

@@ -3,7 +3,6 @@
 The score includes any fused LM, and is taken as a natural log.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +14,7 @@ from asrlm.core.errors import AsrlmError
 from asrlm.core.nbest import ACOUSTIC, Hypothesis
 from asrlm.core.notes import note
 from asrlm.formats import manifests
-from asrlm.formats.files import UTF8, format_suffix, read_first_lines, read_lines
+from asrlm.formats.files import UTF8, format_suffix, is_file, read_first_lines, read_lines
 from asrlm.formats.nbest.nemo_runs import find_ends
 from asrlm.formats.numbers import NUMBER, parse_score
 from asrlm.formats.options import ReadOptions
@@ -25,7 +24,7 @@ ROW = re.compile(rf"([^\t]*\t)? *({NUMBER}|tensor\({NUMBER}(,[^\t]*)?\))")
 
 def recognises(path: Path, head: str) -> bool:
     lines = head.split("\n")[:3]
-    is_tsv = path.is_file() and "\t" in head and format_suffix(path) != ".hyp"
+    is_tsv = not path.is_dir() and "\t" in head and format_suffix(path) != ".hyp"
     return is_tsv and all(map(ROW.fullmatch, lines))
 
 
@@ -59,7 +58,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
 
 def manifest_among(references: object, encoding: str = UTF8) -> Path | None:
     """References that are a manifest also give the ids."""
-    if isinstance(references, str | Path) and os.path.isfile(references):  # noqa: PTH113
+    if isinstance(references, str | Path) and is_file(references):
         with suppress(AsrlmError):  # which reading them as references will report
             return Path(references) if _is_manifest(Path(references), encoding) else None
     return None

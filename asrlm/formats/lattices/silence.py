@@ -1,0 +1,42 @@
+"""Takes silence out of a lattice's words."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from asrlm.core.arrays import Flags, Integers
+from asrlm.core.corpus import WordIds
+from asrlm.core.kernels import kernel
+from asrlm.core.lattice import Lattice
+from asrlm.core.silence import BARE, NAMES, silences
+
+
+def without_silence(lattice: Lattice) -> Lattice:
+    """Links of silence keep their scores and times, but have no word."""
+    if NAMES.isdisjoint(map(str.lower, lattice.words)):
+        return lattice
+    silent = silences(lattice.words, is_framed=_is_framed(lattice), has_lexicon=True)
+    word_ids = WordIds([""])
+    labels = word_ids.of(["" if word in silent else word for word in lattice.words])
+    return replace(lattice, labels=labels[lattice.labels], words=list(word_ids))
+
+
+def _is_framed(lattice: Lattice) -> bool:
+    """Whether a bare name of silence opens a path, and another closes one."""
+    sources, targets, has_word = lattice.sources, lattice.targets, lattice.has_word
+    is_bare = np.array([word.lower() in BARE for word in lattice.words])[lattice.labels]
+    opens = _before_any_word(sources, targets, has_word, lattice.nodes)
+    backwards = (links[::-1].copy() for links in (targets, sources, has_word))
+    closes = _before_any_word(*backwards, lattice.nodes)[::-1]
+    return bool((is_bare & opens & ~closes).any() and (is_bare & closes & ~opens).any())
+
+
+@kernel
+def _before_any_word(sources: Integers, targets: Integers, has_word: Flags, nodes: int) -> Flags:
+    """Which links can be reached from the first link's source without passing a word."""
+    reached = np.zeros(nodes, np.bool_)
+    reached[sources[0]] = True
+    for link in range(len(sources)):
+        reached[targets[link]] |= reached[sources[link]] and not has_word[link]
+    flags: Flags = reached[sources]
+    return flags
