@@ -34,7 +34,7 @@ def prune_file(
     min_count: int | None = None,
     size: int | None = None,
     train: Sequence[StrPath] = (),
-    keyed: bool = False,
+    keyed: bool | None = None,
     encoding: str = UTF8,
 ) -> Pruning:
     """An n-gram is worth its count in `train` if that is given, and else its relative entropy."""

@@ -51,7 +51,7 @@ def compare(
     vocabulary_size: VocabularySize = None,
     min_count: MinCount = None,
     held_out: HeldOut = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     format: HypothesisFormat = None,
     labels: Labels = None,
     blank: Blank = None,

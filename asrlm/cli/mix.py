@@ -27,7 +27,7 @@ def mix(
         list[float] | None,
         Option(metavar="W", help="A weight by hand. Repeat for each model, then for each cache."),
     ] = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
     as_json: Json = False,

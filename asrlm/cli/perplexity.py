@@ -12,14 +12,14 @@ def perplexity(
     per_word: Annotated[
         bool, Option("--per-word", help="Show each word's probability and the order that matched.")
     ] = False,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Measure how well a model predicts a text.
 
-    Example: asrlm perplexity reference.txt --keyed --lm model.arpa
+    Example: asrlm perplexity reference.txt --lm model.arpa
     """
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json

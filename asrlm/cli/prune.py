@@ -26,7 +26,7 @@ def prune(
         list[Path] | None,
         Option(metavar="TEXT", help="The training text, to prune by count."),
     ] = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
     as_json: Json = False,

@@ -48,7 +48,7 @@ def train(
     vocabulary_size: VocabularySize = None,
     min_count: MinCount = None,
     held_out: HeldOut = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     memory: Annotated[
         str | None,

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.options import Encoding, Jobs, Json, Missing, comma_separated
+from asrlm.cli.options import Jobs, Json, Missing, comma_separated
 
 
 def wer(
@@ -57,7 +57,9 @@ def wer(
         ),
     ] = None,
     missing: Missing = "error",
-    encoding: Encoding = "utf-8",
+    encoding: Annotated[
+        str, Option(metavar="NAME[,NAME]", help="The encoding of both sides, or of REF,HYP.")
+    ] = "utf-8",
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -84,7 +86,7 @@ def wer(
         confusions=confusions,
         interval=interval,
         alignments=show_alignment,
-        speakers=asrlm.read_transcripts(speakers, format="text", encoding=encoding)
+        speakers=asrlm.read_transcripts(speakers, format="text", encoding=encoding.split(",")[0])
         if speakers
         else None,
         seed=seed,

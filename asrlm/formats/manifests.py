@@ -10,6 +10,7 @@ from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.formats.structured import expect, read_json_values
 
 OWN_KEY = re.compile(r'[\[{].*"(audio_filepath|id)"\s*:', re.DOTALL)
+LIST_KEY = re.compile(r'"input1?"\s*:')
 REMEDY = 'Each line is like {"audio_filepath": "u1.wav", "text": "hi"}.'
 
 
@@ -22,7 +23,8 @@ class Entry:
 
 
 def recognises(path: Path, head: str) -> bool:
-    return bool(OWN_KEY.match(head))
+    """HyPoradise's lists may have an `id` too, and hold their text under `input`."""
+    return bool(OWN_KEY.match(head)) and (not LIST_KEY.search(head) or '"text"' in head)
 
 
 def read_manifest(path: StrPath, encoding: str) -> dict[str, tuple[int, Entry]]:

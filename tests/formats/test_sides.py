@@ -123,5 +123,5 @@ def test_a_stray_quote_takes_in_no_other_row(write):
     table = 'id|text\nu1|"red\nu2|owl"\n'
     read = asrlm.read_transcripts(write("r.tsv", table.replace("|", "\t")))
     assert dict(read) == {"u1": '"red', "u2": 'owl"'}
-    with pytest.raises(AsrlmError, match="line 2: .* a quote"):
+    with pytest.raises(AsrlmError, match=r"line 2: .* a quote"):
         asrlm.read_transcripts(write("r.csv", table.replace("|", ",")))

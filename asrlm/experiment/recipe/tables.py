@@ -17,7 +17,7 @@ class DataTable:
     vocabulary: str | None = None
     vocabulary_size: int | None = None
     min_count: int | None = None
-    keyed: bool = False
+    keyed: bool | None = None
     encoding: str = UTF8
     supply: str = ""  # how to get the data; shown when a file is missing
 
