@@ -4,6 +4,7 @@ Lists, lattices and emissions all offer the same three texts, at the same acoust
 """
 
 import math
+import pickle
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 
 import asrlm
+from asrlm.models.loading import open_model
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.mixture.parts import mixable
 from tests.models.pretrained.conftest import (  # noqa: F401 (fixtures)
@@ -171,6 +173,19 @@ def test_predict(family):
     for word in ("red", "fox", END):
         assert found.get(word, 0) == close_to(family.next_word(["red"], word))
     assert result.samples[0].startswith("red")
+
+
+def test_a_model_pickles_after_use(family):
+    model = open_model(family.lm)
+    model.score(TEXTS)
+    if family.next_word:
+        asrlm.predict("red", model)
+    copy = pickle.loads(pickle.dumps(model))
+    assert list(copy.score(TEXTS)) == close_to([family.ln_p(text) for text in TEXTS])
+    if family.next_word:
+        assert math.exp(copy.advance(copy.start(), "red")[0]) == close_to(
+            family.next_word([], "red")
+        )
 
 
 def test_mix(family, cli, model_m):

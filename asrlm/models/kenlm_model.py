@@ -28,10 +28,11 @@ class KenlmModel:
     """A `LanguageModel` whose states are KenLM's own."""
 
     def __init__(self, path: StrPath) -> None:
-        self._kenlm = import_extra("kenlm", extra="kenlm")
+        kenlm = import_extra("kenlm", extra="kenlm")
+        self._new_state = kenlm.State
         self.vocabulary = _read_vocabulary(path)
         try:
-            self._model = self._kenlm.Model(str(on_disk(path)))
+            self._model = kenlm.Model(str(on_disk(path)))  # it pickles as its absolute path
         except (OSError, UnicodeError) as error:
             reason = " ".join(str(error.__cause__ or error).split()).rstrip(".")
             remedy = "Build it again with build_binary, or give the ARPA file."
@@ -59,7 +60,7 @@ class KenlmModel:
         return TokenScores(logs, unknown, orders.astype(np.int8))
 
     def start(self, context: str | None = None) -> Any:
-        state = self._kenlm.State()
+        state = self._new_state()
         self._model.BeginSentenceWrite(state)
         return state
 
@@ -92,7 +93,7 @@ class KenlmModel:
         return float(self._model.score(word, bos=False, eos=False))
 
     def _step(self, state: Any, word: str) -> tuple[float, Any]:
-        following = self._kenlm.State()
+        following = self._new_state()
         score = self._model.BaseScore(state, word, following)
         score += self._unknown_shift * (word == UNKNOWN)
         return score * LN_10 if score > LOG10_ZERO else -np.inf, following

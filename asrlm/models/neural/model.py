@@ -48,6 +48,9 @@ class NeuralModel:
         self._step = lru_cache(REMEMBERED_STEPS)(self._compute_step)
         self._fresh = State(network.empty_memory(1).numpy().tobytes(), END_ID)
 
+    def __reduce__(self) -> tuple[type["NeuralModel"], tuple[Network, Units]]:
+        return type(self), (self.network, self.units)  # without the remembered steps
+
     def __repr__(self) -> str:
         shape, size = self.network.shape, sum(p.numel() for p in self.network.parameters())
         return f"NeuralModel({shape.unit} {shape.architecture}, {size:,} parameters)"
