@@ -15,7 +15,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 from scipy.sparse import csc_array
 
+from asrlm.core import limits
 from asrlm.core.arrays import Floats
+from asrlm.core.errors import AsrlmError
 from asrlm.models.grammar.binary import NONE, START
 from asrlm.models.grammar.masses import chain_solver
 from asrlm.models.grammar.normal_form import EmptyFree
@@ -30,6 +32,7 @@ class Column:
     predicted: Floats  # for each symbol, the expected number of times that it begins here
     ending: float  # P(the sentence ends here | the words so far)
     depth: int  # greater than that of every column in `waiting`
+    steps: int = 0  # the work that it took to get here from the first column
 
 
 class Earley:
@@ -57,7 +60,7 @@ class Earley:
     def scan(self, column: Column, word: int) -> Column:
         """The column after a word that `column` predicts."""
         waiting: Waiting = defaultdict(lambda: defaultdict(float))
-        ending = 0.0
+        ending, steps = 0.0, column.steps
         finished = {column: defaultdict(float, {word: 1 / float(column.predicted[word])})}
         # Deepest origin first: a symbol's inside sum is then whole before it finishes others.
         agenda = [(-column.depth, 0, column)]
@@ -65,17 +68,26 @@ class Earley:
             origin = heapq.heappop(agenda)[-1]
             predicted = origin.predicted.item
             for symbol, inside in self._with_unit_chains(finished[origin], origin).items():
-                for head, right, probability in self._rules_by_left.get(symbol, ()):
+                rules = self._rules_by_left.get(symbol, ())
+                expecting = origin.waiting.get(symbol, {})
+                steps += len(rules) + len(expecting)
+                for head, right, probability in rules:
                     if predicted(head) > 0:
                         waiting[right][origin, head] += probability * inside
-                for (earlier, head), begun in origin.waiting.get(symbol, {}).items():
+                for (earlier, head), begun in expecting.items():
                     if earlier not in finished:
                         finished[earlier] = defaultdict(float)
                         heapq.heappush(agenda, (-earlier.depth, len(finished), earlier))
                     finished[earlier][head] += begun * inside
                 if symbol == START and origin is self.first:
                     ending = self._nonempty * inside
-        return self._column(dict(waiting), ending)
+            if steps > limits.EARLEY_STEPS:
+                raise AsrlmError(
+                    f"a sentence takes more than {limits.EARLEY_STEPS:,} steps to parse",
+                    path=self._grammar.source.path,
+                    remedy="Use shorter sentences, or a less ambiguous grammar.",
+                )
+        return self._column(dict(waiting), ending, steps)
 
     def _with_unit_chains(self, insides: dict[int, float], origin: Column) -> dict[int, float]:
         closed: dict[int, float] = defaultdict(float)
@@ -90,7 +102,7 @@ class Earley:
         ancestors, chains = self._units.indices[part].tolist(), self._units.data[part].tolist()
         return list(zip(ancestors, chains, strict=True))
 
-    def _column(self, waiting: Waiting, ending: float) -> Column:
+    def _column(self, waiting: Waiting, ending: float, steps: int) -> Column:
         """Prefixes with one future, to 12 digits, share a column, so that a search merges them."""
         if not self._is_weighted:
             waiting = {right: dict.fromkeys(row, 1.0) for right, row in waiting.items()}
@@ -104,5 +116,5 @@ class Earley:
             goals[right] += origin.predicted[head] * value
         predicted = self._predict(goals if self._is_weighted else np.sign(goals))
         depth = 1 + max((item[1].depth for item in items), default=0)
-        column = self._columns[key] = Column(waiting, predicted, ending, depth)
+        column = self._columns[key] = Column(waiting, predicted, ending, depth, steps)
         return column

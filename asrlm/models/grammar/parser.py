@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from asrlm.core import limits
 from asrlm.core.arrays import Integers, offsets_of
+from asrlm.core.errors import AsrlmError
 from asrlm.core.grammar import Grammar, Tree
 from asrlm.core.progress import progress
 from asrlm.models.grammar.binary import NONE, binarise
@@ -60,6 +62,7 @@ class Parser:
         symbols, remaining = self._grammar.symbols, iter(words)
         open_nodes: list[list[Tree | str]] = [[]]
         pending: list[int | str] = [forest.root]  # nodes to open, and labels to close
+        nodes = 0
         while pending:
             node = pending.pop()
             if isinstance(node, str):
@@ -67,6 +70,8 @@ class Parser:
                 open_nodes[-1].append(Tree(node, children))
             elif best_edges[node] == NONE:
                 open_nodes[-1].append(next(remaining))
+            elif (nodes := nodes + 1) > limits.TREE_NODES:
+                raise _too_large(f"the best parse has more than {limits.TREE_NODES:,} nodes")
             else:
                 number = forest.symbols[node]
                 if number < len(symbols) and symbols[number] not in self._grammar.helpers:
@@ -79,6 +84,10 @@ class Parser:
         return tree
 
 
+def _too_large(cause: str) -> AsrlmError:
+    return AsrlmError(cause, remedy="Use shorter sentences, or fewer empty and unit rules.")
+
+
 def _count(forest: Forest) -> int | float:
     """Depth first from the root, in Python's integers, since counts soon pass 64 bits."""
     heads = forest.edges[:, 0]
@@ -86,13 +95,18 @@ def _count(forest: Forest) -> int | float:
     offsets = offsets_of(np.bincount(heads, minlength=len(forest.symbols))).tolist()
     counts = {NONE: 1}
     opened: dict[int, list[list[int]]] = {}  # the path from the root, with each node's edges
-    pending = [forest.root]
+    pending, work = [forest.root], 0.0
     while pending:
         node = pending[-1]
         if node in counts:
             pending.pop()
         elif node in opened:
-            ways = sum(counts[left] * counts[right] for left, right in opened.pop(node))
+            edges = opened.pop(node)
+            ways = sum(counts[left] * counts[right] for left, right in edges)
+            digits = ways.bit_length() * math.log10(2)
+            work += len(edges) * digits**2
+            if digits > limits.COUNT_DIGITS or work > limits.COUNT_WORK:
+                raise _too_large(f"the parses are too many to count: over {digits - 1:,.0f} digits")
             counts[node] = ways or 1  # a word has no edge
         else:
             opened[node] = forest.edges[by_head[offsets[node] : offsets[node + 1]], 2:].tolist()

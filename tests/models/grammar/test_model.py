@@ -131,3 +131,12 @@ def test_a_plain_grammar_keeps_a_reading_that_equal_chances_would_lose():
 def test_word_by_word_a_chart_that_keeps_growing_is_refused_too():
     with pytest.raises(AsrlmError, match="201 words"):
         state_after(GrammarModel(grammar("S -> 'a' S 'b' [0.5] | [0.5]")), "a" * 1000)
+
+
+def test_a_sentence_that_takes_too_many_steps_is_refused(monkeypatch):
+    monkeypatch.setattr("asrlm.core.limits.EARLEY_STEPS", 10_000)
+    model = GrammarModel(grammar("S -> S S [0.4] | 'a' [0.6]"))
+    catalan = math.comb(38, 19) // 20  # the trees over 20 words, which take some 20^3 / 6 steps
+    assert model.score(["a " * 20]) == pytest.approx(math.log(catalan * 0.4**19 * 0.6**20))
+    with pytest.raises(AsrlmError, match="more than 10,000 steps"):
+        model.score(["a " * 200])
