@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.notes import note
 from asrlm.formats import mixture as mixture_file
 from asrlm.formats.files import UTF8, check_output, format_suffix
 from asrlm.formats.mixture import CacheEntry, MixtureFile, ModelEntry
@@ -79,8 +78,6 @@ def _check_weights(names: list[str], models: int, weights: list[float], *, tunin
         raise AsrlmError(cause, remedy=f"Give --weight once for each of: {', '.join(names)}.")
     if weights:
         mixture_file.check_weights(weights, models)
-    elif not tuning:
-        note("with no --tune-on text and no --weight, the weights are equal")
 
 
 def _is_for_merging(out: StrPath, *, has_cache: bool) -> bool:

@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.grammar import Rule, Symbol, word_symbols
-from asrlm.core.notes import note
 
 MAX_NESTING = 100
 NULL, VOID = "NULL", "VOID"
@@ -73,7 +72,7 @@ class JsgfFile:
         return AsrlmError(cause, path=self.path, line=token.line, remedy=remedy)
 
     def _tokenise(self, text: str) -> Iterator[Token]:
-        line, position, habits = 1, 0, dict(_HABITS)
+        line, position = 1, 0
         for match in _TOKEN.finditer(text):
             line, position = line + text.count("\n", position, match.start()), match.start()
             kind = match.group() if match.lastgroup == "mark" else str(match.lastgroup)
@@ -81,9 +80,11 @@ class JsgfFile:
             if kind == "stray":
                 remedy = 'Close each <name>, {tag}, /weight/, /* comment */ and "straight quote".'
                 raise self.error(f"cannot read {quote(token.text)}", token, remedy)
-            for habit in [h for h in habits if kind == "word" and h.fullmatch(token.text)]:
-                cause = f"{quote(token.text)} is read as a word, with its punctuation"
-                note(str(self.error(cause, token, habits.pop(habit))))
+            for habit, advice in _HABITS.items():
+                if kind == "word" and habit.fullmatch(token.text):
+                    cause = f"{quote(token.text)} would be a word, with its punctuation"
+                    remedy = f'{advice} If it is a word, write "{token.text}".'
+                    raise self.error(cause, token, remedy)
             if kind not in ("comment", "tag"):
                 yield token
         yield Token("end", "", line)

@@ -24,6 +24,11 @@ def test_tagged_text_is_counted(tagger):
     assert hmm.emissions[hmm.vocabulary.id("1/2"), n] == pytest.approx((1 + 3 / 6) / (3 + 3))
 
 
+def test_tags_are_not_taken_for_parts_of_words(cli, write):
+    result = cli("train", write("t.txt", TAGGED), "--hmm", 2, "-o", "t.hmm")
+    assert result.status == 2 and "--hmm tagged" in result.err
+
+
 def test_predict_shows_the_viterbi_tags(tagger, cli):
     words = cli("predict", "the can can", "--lm", tagger, "--json").json["words"]
     assert [word["tag"] for word in words] == ["D", "N", "V"]

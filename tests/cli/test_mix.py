@@ -20,7 +20,7 @@ def log10_of_text(cli, model):
 
 
 def test_with_nothing_to_tune_on_models_mix_equally(cli, files):
-    assert "weights are equal" in cli("mix", "m.arpa", "z.arpa", "-o", "mix.toml").err
+    assert cli("mix", "m.arpa", "z.arpa", "-o", "mix.toml").out.count("0.5000") == 2
     assert log10_of_text(cli, "mix.toml") == pytest.approx(-1.2010, abs=1e-4)
 
 

@@ -112,10 +112,15 @@ def test_an_error_names_the_line_and_the_symbol(write, body, message):
     ("body", "advice"),
     [("a # b\n| c", "//"), ("a? b?", "[brackets]"), ("(a, b, c)", "|"), ("'a' 'b'", "no quotes")],
 )
-def test_a_habit_from_another_notation_gets_one_note(write, body, advice, caplog):
-    read_grammar(write(f'public <s> = {body} o\'clock "#";'))
-    [message] = caplog.messages
-    assert "main.gram, line 3" in message and advice in message
+def test_a_habit_from_another_notation_is_refused(write, body, advice):
+    with pytest.raises(AsrlmError, match=r"main\.gram, line 3") as error:
+        read_grammar(write(f"public <s> = {body};"))
+    assert advice in error.value.remedy
+
+
+def test_a_word_with_such_punctuation_stands_in_quotes(write):
+    words = read_grammar(write('public <s> = o\'clock "#" "what?";')).words
+    assert words == ("o'clock", "#", "what?")
 
 
 def test_a_grammar_needs_a_public_rule(write):

@@ -7,8 +7,8 @@ from itertools import accumulate, islice
 from asrlm.core import limits
 from asrlm.core.errors import AsrlmError
 from asrlm.core.grammar import Grammar, Symbol
-from asrlm.core.notes import note
 from asrlm.core.progress import progress
+from asrlm.core.vocabulary import END, START
 from asrlm.models.grammar.binary import binarise
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.masses import conditioned, ending_mass
@@ -58,14 +58,11 @@ def generate(
 
 
 def sample_text(grammar: Grammar, count: int, *, seed: int, max_words: int) -> Iterator[str]:
-    has_empty = False
+    """The empty sentence is `<s> </s>`, since readers skip a blank line."""
     with progress("Generating", count) as advance:
         for words in islice(generate(grammar, seed=seed, max_words=max_words), count):
-            has_empty |= not words
-            yield " ".join(words)
+            yield " ".join(words or [START, END])
             advance(1)
-    if has_empty:
-        note("some sentences are empty. Readers skip a blank line: write <s> </s> to count it")
 
 
 def _choices(grammar: Grammar) -> dict[Symbol, tuple[list[tuple[Symbol, ...]], list[float]]]:

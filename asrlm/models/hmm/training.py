@@ -14,7 +14,6 @@ from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hmm import STOP, Hmm
 from asrlm.core.kernels import kernel, parallel_map
-from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.vocabulary import END, END_ID, MARKERS, START_ID, Vocabulary
 from asrlm.formats.tagged_text import is_tagged
@@ -45,7 +44,8 @@ def train_hmm(
     check_settings(states, iterations)
     words = text.vocabulary[len(MARKERS) :]
     if words and all(map(is_tagged, words)):
-        note("the text seems to be word/TAG; `--hmm tagged` would use its tags")
+        remedy = "Use its tags with `--hmm tagged`, or take them out of the text."
+        raise AsrlmError("every token is word/TAG, so the model would know no word", remedy=remedy)
     with progress("Baum-Welch", iterations) as advance:
         for step in islice(baum_welch(text, states, seed), iterations):
             counts = step[1]
