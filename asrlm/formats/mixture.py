@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.notes import note
 from asrlm.formats.files import check_exists, format_suffix, write_lines
@@ -40,6 +41,10 @@ class MixtureFile:
         return [model.weight for model in self.models] + cached
 
 
+def is_mixture(path: StrPath) -> bool:
+    return format_suffix(path) == SUFFIX
+
+
 def check_weights(weights: list[float], models: int, path: StrPath | None = None) -> None:
     """The first `models` weights are those of models; any others are a cache's."""
     if not (math.isfinite(sum(weights)) and sum(weights[:models]) > 0 and min(weights) >= 0):
@@ -55,7 +60,9 @@ def read_mixture(path: StrPath) -> MixtureFile:
     mixture = validate(document, MixtureFile, path)
     check_weights(mixture.weights, len(mixture.models), path)
     folder = Path(path).resolve().parent
-    models = [replace(model, lm=str(folder / model.lm)) for model in mixture.models]
+    models = [
+        replace(model, lm=str(_in_real_folder(folder / model.lm))) for model in mixture.models
+    ]
     for model in models:
         try:
             check_exists(model.lm)
@@ -67,11 +74,16 @@ def read_mixture(path: StrPath) -> MixtureFile:
     return replace(mixture, models=models)
 
 
+def _in_real_folder(path: Path) -> Path:
+    """One spelling for each file. Its own name stays, since that tells its format."""
+    return path.parent.resolve() / path.name
+
+
 def write_mixture(path: StrPath, mixture: MixtureFile) -> None:
     lines = ["# A mixture for `--lm`. Paths start at this file's folder."]
     lines.append(f"format_version = {VERSION}")
     for model in mixture.models:
-        source = Path(model.lm).parent.resolve() / Path(model.lm).name
+        source = _in_real_folder(Path(model.lm))
         relative = Path(os.path.relpath(source, Path(path).resolve().parent))
         # A model in another tree altogether does not move with this file.
         name = source if relative.parts[-len(source.parts) + 1 :] == source.parts[1:] else relative
@@ -82,10 +94,24 @@ def write_mixture(path: StrPath, mixture: MixtureFile) -> None:
     write_lines(path, lines)
 
 
-def mixed_files(path: StrPath, within: tuple[Path, ...] = ()) -> list[Path]:
-    """The models that a mixture names, and those of any mixtures among them."""
-    if (place := Path(path).resolve()) in within:
-        raise AsrlmError("the mixture contains itself", path=path, remedy="Name only other models.")
-    files = [Path(model.lm) for model in read_mixture(path).models]
-    nested = [file for file in files if format_suffix(file) == SUFFIX]
-    return files + [inner for file in nested for inner in mixed_files(file, (*within, place))]
+def mixed_files(path: StrPath) -> list[Path]:
+    """The models that a mixture names, and those of any mixtures among them: each once."""
+    files: dict[Path, None] = {}
+    depths: dict[Path, int] = {}
+
+    def depth_of(mixture: Path, within: tuple[Path, ...]) -> int:
+        if (place := mixture.resolve()) in within:
+            remedy = "Name only other models."
+            raise AsrlmError("the mixture contains itself", path=mixture, remedy=remedy)
+        if len(within) + depths.get(place, 1) > limits.MIXTURE_DEPTH:
+            cause = f"mixtures lie more than {limits.MIXTURE_DEPTH} deep inside each other"
+            raise AsrlmError(cause, path=path, remedy="Name their models in one mixture.")
+        if place not in depths:
+            named = [Path(model.lm) for model in read_mixture(mixture).models]
+            nested = [depth_of(file, (*within, place)) for file in named if is_mixture(file)]
+            depths[place] = 1 + max(nested, default=0)
+            files.update(dict.fromkeys(named))
+        return depths[place]
+
+    depth_of(Path(path), ())
+    return list(files)

@@ -3,7 +3,7 @@
 Both sums skip the parts that abstain after h, so the mixture always sums to 1.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,10 @@ from asrlm.core.interfaces import LanguageModel, TokenScores, for_decoding
 from asrlm.core.vocabulary import END_ID, Vocabulary
 from asrlm.models.mixture.cache import Cache, CacheSettings
 from asrlm.models.mixture.parts import ModelPart, Part
+from asrlm.models.mixture.sharing import State, once, sharing_answers, state_of
 from asrlm.models.mixture.weights import fit_weights
 
 CACHE_NAMES = ("unigram cache", "bigram cache")
-
-States = tuple[Hashable, ...]
 
 
 class Mixture:
@@ -52,7 +51,9 @@ class Mixture:
         return Mixture(self.models, self.cache, fit_weights(scores).tolist())
 
     def opened(self) -> "Mixture":
-        models: list[Any] = [for_decoding(model) for model in self.models]
+        models: list[Any] = sharing_answers(
+            once(for_decoding, model, key=id(model)) for model in self.models
+        )
         return self if models == list(self.models) else Mixture(models, self.cache, self.weights)
 
     def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
@@ -64,30 +65,32 @@ class Mixture:
         scores = self._mix(self._part_scores(sentences, Contexts.of(contexts, len(sentences))))
         return TokenScores.of(self, sentences, scores)
 
-    def start(self, context: str | None = None) -> States:
-        return tuple(part.start(context) for part in self._parts)
+    def start(self, context: str | None = None) -> State:
+        return state_of(sharing_answers(part.start(context) for part in self._parts))
 
-    def after_sentence(self, state: States, words: Sequence[str]) -> States:
-        pairs = zip(self._parts, state, strict=True)
-        return tuple(part.after_sentence(own, words) for part, own in pairs)
+    def after_sentence(self, state: State, words: Sequence[str]) -> State:
+        pairs = zip(self._parts, state.parts, strict=True)
+        return state_of(sharing_answers(part.after_sentence(own, words) for part, own in pairs))
 
-    def advance(self, state: States, word: str) -> tuple[float, States]:
+    def advance(self, state: State, word: str) -> tuple[float, State]:
         return self._step(state, self.vocabulary.id(word))
 
-    def finish(self, state: States) -> float:
+    def finish(self, state: State) -> float:
         return self._step(state, END_ID)[0]
 
-    def distribution(self, state: States) -> Floats:
-        pairs = zip(self._parts, state, strict=True)
-        return self._mix(np.array([part.distribution(own) for part, own in pairs]))
+    def distribution(self, state: State) -> Floats:
+        pairs = zip(self._parts, state.parts, strict=True)
+        return self._mix(np.array(sharing_answers(part.distribution(own) for part, own in pairs)))
 
-    def _step(self, state: States, word: int) -> tuple[float, States]:
-        pairs = zip(self._parts, state, strict=True)
-        scores, states = zip(*(part.advance(own, word) for part, own in pairs), strict=True)
-        return float(self._mix(np.array(scores))), states
+    def _step(self, state: State, word: int) -> tuple[float, State]:
+        pairs = zip(self._parts, state.parts, strict=True)
+        steps = sharing_answers(part.advance(own, word) for part, own in pairs)
+        scores, states = zip(*steps, strict=True)
+        return float(self._mix(np.array(scores))), state_of(states)
 
     def _part_scores(self, sentences: Corpus, contexts: Contexts) -> Floats:
-        return np.array([part.token_scores(sentences, contexts) for part in self._parts])
+        scores = (part.token_scores(sentences, contexts) for part in self._parts)
+        return np.array(sharing_answers(scores))
 
     def _mix(self, scores: Floats) -> Floats:
         """`scores` has a row for each part."""

@@ -16,6 +16,7 @@ from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary
 from asrlm.metrics.perplexity import score_tokens
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.model import GrammarModel
+from asrlm.models.mixture.sharing import once
 
 ABSTAINS = math.nan  # in place of ln P, from a part that has no distribution to offer here
 
@@ -72,25 +73,26 @@ class ModelPart:
         self._rejects = isinstance(model, GrammarModel)
 
     def start(self, context: str | None) -> Hashable:
-        state: Hashable = self._model.start(context)
+        state: Hashable = once(self._model.start, context)
         return state
 
     def after_sentence(self, state: Any, words: Sequence[str]) -> Any:
-        model = self._model
-        return model.after_sentence(state, words) if isinstance(model, ContextReader) else state
+        if not isinstance(self._model, ContextReader):
+            return state
+        return once(self._model.after_sentence, state, tuple(words))
 
     def advance(self, state: Any, word: int) -> tuple[float, Hashable]:
         if self._has_rejected(state):
             return ABSTAINS, None
         if word == END_ID:
-            return self._model.finish(state), None
-        score, state = self._model.advance(state, self._vocabulary[word])
+            return once(self._model.finish, state), None
+        score, state = once(self._model.advance, state, self._vocabulary[word])
         return score + self._shares[word], None if self._rejects and score == -math.inf else state
 
     def distribution(self, state: Any) -> Floats:
         if self._has_rejected(state):
             return np.full(len(self._ids), ABSTAINS)
-        scores: Floats = self._model.distribution(state)[self._ids] + self._shares
+        scores: Floats = once(self._model.distribution, state)[self._ids] + self._shares
         if self._spelt:
             scores[self._spelt] = [self.advance(state, word)[0] for word in self._spelt]
             left = np.exp(scores[UNKNOWN_ID]) - np.exp(scores[self._spelt]).sum()
@@ -100,7 +102,8 @@ class ModelPart:
     def token_scores(self, sentences: Corpus, contexts: Contexts) -> Floats:
         words = self._vocabulary.encode(sentences.words)[sentences.ids]
         spelt = sentences.respell(lambda word: self._vocabulary[self._vocabulary.word_id(word)])
-        scores = score_tokens(self._model, spelt, contexts).log_probabilities
+        key = id(self._model), tuple(spelt.words), spelt.ids.tobytes()
+        scores = once(score_tokens, self._model, spelt, contexts, key=key).log_probabilities
         scores = scores + self._shares[np.insert(words, sentences.offsets[1:], END_ID)]
         if self._rejects:
             zero, offsets = scores == -np.inf, sentences.token_offsets
