@@ -1,5 +1,6 @@
 """Why did the language model make the WER worse?"""
 
+from asrlm.acoustic.sources import HypothesisSource, Source
 from asrlm.api.rescoring import Models, as_models, open_models
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.weights import Weights
@@ -7,11 +8,9 @@ from asrlm.diagnosis import Diagnosis, diagnose
 from asrlm.diagnosis.evidence import Evidence, NamedModel
 from asrlm.experiment.plan import given_rows
 from asrlm.formats.files import UTF8
-from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.sources import TextSource, TranscriptSource, open_references, text_blocks
+from asrlm.formats.sources import TextSource, TranscriptSource, text_blocks
 from asrlm.formats.weights import read_weights
-from asrlm.rescoring.sources import HypothesisSource, open_search_space
 
 
 def explain(
@@ -31,13 +30,8 @@ def explain(
     if weights is not None:
         weights = weights if isinstance(weights, Weights) else read_weights(weights)
         weights.check_models(len(as_models(lm)))
-    space = open_search_space(
-        hypotheses, ReadOptions(encoding=encoding, manifest=manifest_among(ref, encoding))
-    )
+    space, references = Source(hypotheses, ref, ReadOptions(encoding=encoding), missing).open()
     first_pass = space.first_pass()
-    references = (
-        None if ref is None else open_references(ref, first_pass, missing, encoding=encoding)
-    )
     models = zip(given_rows(as_models(lm)), open_models(lm, encoding), strict=True)
     evidence = Evidence(
         space=space,

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asrlm.api.rescoring import Models, Records, as_models, optional_path, with_lists
+from asrlm.acoustic.sources import HypothesisSource
+from asrlm.api.rescoring import Models, as_models, optional_path
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import StrPath
 from asrlm.experiment.dask_cluster import Scheduler
@@ -20,14 +21,13 @@ from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import TextSource, TranscriptSource, is_path
 from asrlm.models.ngram.training import TrainingData
 from asrlm.report.results import Comparison, Results
-from asrlm.rescoring.sources import HypothesisSource
 
 
 def compare(
     *,
-    dev: HypothesisSource | Records,
+    dev: HypothesisSource,
     dev_ref: TranscriptSource,
-    test: HypothesisSource | Records,
+    test: HypothesisSource,
     test_ref: TranscriptSource,
     train: TextSource | None = None,
     smoothing: str | Sequence[str] = "all",
@@ -72,9 +72,9 @@ def compare(
             encoding=encoding,
         )
     condition = Condition(
-        dev=_as_files(with_lists(dev)),
+        dev=_as_files(dev),
         dev_ref=_with_paths(dev_ref),
-        test=_as_files(with_lists(test)),
+        test=_as_files(test),
         test_ref=_with_paths(test_ref),
         options=ReadOptions(
             format=format,
@@ -121,7 +121,7 @@ def _as_file(source: Any) -> Any:
 
 
 def _as_files(source: Any) -> Any:
-    return list(map(Path, source)) if isinstance(source, list | tuple) else _as_file(source)
+    return list(map(_as_file, source)) if isinstance(source, list | tuple) else _as_file(source)
 
 
 def _with_paths(source: Any) -> Any:

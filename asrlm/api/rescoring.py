@@ -3,19 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from asrlm.acoustic.sources import open_hypotheses
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.acoustic.sources import HypothesisSource, Records, Source
+from asrlm.core.errors import StrPath
 from asrlm.core.interfaces import Scorer
-from asrlm.core.nbest import Hypothesis, NBestLists
 from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.files import UTF8
-from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.sources import TranscriptSource, open_references
+from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
@@ -27,10 +24,8 @@ from asrlm.rescoring.search_space import (
     SearchSpace,
     first_pass_name,
 )
-from asrlm.rescoring.sources import HypothesisSource
 
 Models = ModelSource | Sequence[ModelSource]
-Records = Sequence[Mapping[str, Any]]  # as the lines of our n-best format
 
 
 @dataclass(frozen=True)
@@ -104,22 +99,7 @@ def read_hypotheses(
         beam=beam,
         nbest=nbest,
     )
-    return open_hypotheses(with_lists(source), options)
-
-
-def with_lists(source: Any) -> Any:
-    """Records become lists, and any other source of hypotheses stays as it is."""
-    first = source[0] if isinstance(source, list | tuple) and source else source
-    if not isinstance(first, Mapping):
-        return source
-    try:
-        return NBestLists.of(
-            Hypothesis(str(r["utterance"]), r["text"], r["scores"]) for r in source
-        )
-    except (AttributeError, KeyError, TypeError):
-        record = {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0}}
-        remedy = f"Give a list of dicts like {record}."
-        raise AsrlmError("these are not hypotheses", remedy=remedy) from None
+    return Source(source, options=options).space()
 
 
 def optional_path(path: StrPath | None) -> Path | None:
@@ -127,7 +107,7 @@ def optional_path(path: StrPath | None) -> Path | None:
 
 
 def tune(
-    hypotheses: HypothesisSource | Records,
+    hypotheses: HypothesisSource,
     ref: TranscriptSource,
     *,
     lm: Models = (),
@@ -135,12 +115,11 @@ def tune(
     missing: str = "error",
 ) -> Weights:
     """The weights that minimise the expected errors on a dev set; `column_weights` are held."""
-    space = open_hypotheses(with_lists(hypotheses), ReadOptions(manifest=manifest_among(ref)))
-    return tune_and_rescore(space, ref, lm, missing, column_weights).weights
+    return tune_and_rescore(Source(hypotheses, ref, missing=missing), lm, column_weights).weights
 
 
 def rescore(
-    hypotheses: HypothesisSource | Records,
+    hypotheses: HypothesisSource,
     *,
     lm: Models = (),
     weights: Weights | StrPath | None = None,
@@ -156,8 +135,7 @@ def rescore(
     if not isinstance(weights, Weights):
         weights = Weights() if weights is None else read_weights(weights)
     weights.check_models(len(as_models(lm)))
-    space = open_hypotheses(with_lists(hypotheses), ReadOptions(manifest=manifest_among(ref)))
-    references = None if ref is None else open_references(ref, space.first_pass(), missing)
+    space, references = Source(hypotheses, ref, missing=missing).open()
     scored = space.with_models(open_models(lm))
     result = _choose(space, Recombiner(scored) if recombine else scored, weights, references, mbr)
     if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):
@@ -166,15 +144,12 @@ def rescore(
 
 
 def tune_and_rescore(
-    space: SearchSpace,
-    ref: TranscriptSource,
-    lm: Models,
-    missing: str,
-    held: Mapping[str, float] | None = None,
+    source: Source, lm: Models, held: Mapping[str, float] | None = None
 ) -> Rescoring:
     """Tune, and see what the weights do on the same set, scoring its hypotheses only once."""
-    references = open_references(ref, space.first_pass(), missing)
-    rescorer = space.with_models(open_models(lm))
+    space, references = source.open()
+    assert references is not None
+    rescorer = space.with_models(open_models(lm, source.options.encoding))
     return _choose(space, rescorer, rescorer.tune(references, held), references, mbr=False)
 
 

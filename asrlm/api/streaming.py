@@ -7,25 +7,21 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from asrlm.acoustic.sources import open_hypotheses
+from asrlm.acoustic.sources import Source
 from asrlm.core.interfaces import BackoffModel, Scorer, for_decoding
 from asrlm.core.weights import Weights
 from asrlm.core.workspace import temporary_files
-from asrlm.formats.emissions import holds_emissions
 from asrlm.formats.files import create
 from asrlm.formats.nbest.batches import ScatteredError
-from asrlm.formats.options import ReadOptions
 from asrlm.formats.transcripts import transcript_lines
 from asrlm.rescoring.recombination import Recombiner
 from asrlm.rescoring.search_space import SearchSpace
-from asrlm.rescoring.sources import open_in_batches
 
 SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
 
 
 def write_best(
-    paths: Sequence[Path],
-    options: ReadOptions,
+    source: Source,
     models: Sequence[Scorer],
     weights: Weights,
     *,
@@ -48,8 +44,7 @@ def write_best(
                 shutil.copyfileobj(spool, stream)
 
     # Other models may read what was said before, which can lie in any batch.
-    only_ngrams = all(isinstance(model, BackoffModel) for model in models)
-    if only_ngrams and not holds_emissions(paths[0]):
+    if all(isinstance(model, BackoffModel) for model in models):
         with suppress(ScatteredError):
-            return write(open_in_batches(paths, options))
-    return write([open_hypotheses(paths, options)])
+            return write(source.batches())
+    return write([source.space()])

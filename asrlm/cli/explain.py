@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import asrlm
-from asrlm.cli.inputs import read_inputs
+from asrlm.cli.inputs import source_of
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Encoding,
@@ -61,7 +61,7 @@ def explain(
     """
     from asrlm.formats.structured import to_json
 
-    hypotheses, references = read_inputs(
+    hypotheses, references = source_of(
         hyps,
         ref,
         format=format,
@@ -74,7 +74,7 @@ def explain(
         skip_bad=skip_bad,
         beam=beam,
         nbest=nbest,
-    )
+    ).open()
     diagnosis = asrlm.explain(
         hypotheses,
         lm=lm or (),

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import asrlm
-from asrlm.cli.inputs import read_inputs, read_options
+from asrlm.cli.inputs import source_of
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Blank,
@@ -79,8 +79,6 @@ def rescore(
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text
 
-    inputs = [*hyps, manifest, labels, words, old_lm, first_pass, ref, weights]
-    check_output(out, inputs=[*inputs, *model_files(lm or (), encoding=encoding)])
     if out is not None and format_suffix(out) == ".ctm":
         remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
         raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
@@ -101,13 +99,14 @@ def rescore(
         "beam": beam,
         "nbest": nbest,
     }
+    source = source_of(hyps, ref, missing=missing, **reading)
+    check_output(out, inputs=[*source.files(), weights, *model_files(lm or (), encoding=encoding)])
     if ref is None and show is None and not as_json:
         models = open_models(lm or (), encoding)
-        options = read_options(**reading)
-        write_best(hyps, options, models, chosen, mbr=mbr, recombine=recombine, out=out)
+        write_best(source, models, chosen, mbr=mbr, recombine=recombine, out=out)
         return
 
-    hypotheses, references = read_inputs(hyps, ref, missing=missing, **reading)
+    hypotheses, references = source.open()
     result = asrlm.rescore(
         hypotheses,
         ref=references,

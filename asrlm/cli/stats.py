@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from asrlm.cli.inputs import read_inputs, read_options
+from asrlm.cli.inputs import source_of
 from asrlm.cli.lattice_options import FirstPass, SkipBad, Words
 from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Json, Keyed, Missing
 from asrlm.core.errors import AsrlmError
@@ -42,13 +42,13 @@ def stats(
 
     Example: asrlm stats train.txt --test test.txt --plot counts.svg
     """
+    from asrlm.acoustic.sources import holds_hypotheses
     from asrlm.formats.files import check_output
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
     from asrlm.models.ngram.sparsity import text_statistics
     from asrlm.models.ngram.training import TrainingData
     from asrlm.report.sparsity import text_statistics_text
-    from asrlm.rescoring.sources import holds_hypotheses
 
     if ref and (test or plot):
         cause = "--ref is for hypotheses, and --test and --plot are for text"
@@ -60,12 +60,12 @@ def stats(
         "first_pass": first_pass,
         "skip_bad": skip_bad,
     }
+    hypotheses = source_of([source], ref, missing=missing, **reading)
     is_text = keyed or test or plot or format == "text"
-    if ref or (not is_text and (format or holds_hypotheses(source, read_options(**reading)))):
+    if ref or (not is_text and (format or holds_hypotheses(source, hypotheses.options))):
         from asrlm.api.hypothesis_statistics import hypothesis_statistics
 
-        inputs = read_inputs([source], ref, manifest=None, missing=missing, **reading)
-        found = hypothesis_statistics(*inputs, missing)
+        found = hypothesis_statistics(*hypotheses.open(), missing)
         print(to_json(found.as_json()) if as_json else found)
         return
     if plot:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from asrlm.cli.inputs import read_inputs
+from asrlm.cli.inputs import source_of
 from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
 from asrlm.cli.options import (
     Blank,
@@ -49,17 +49,15 @@ def tune(
 
     Example: asrlm tune dev.jsonl --ref dev.txt --lm model.arpa -o weights.json
     """
-    from asrlm.api.rescoring import open_models, tune_and_rescore
+    from asrlm.api.rescoring import tune_and_rescore
     from asrlm.formats.files import check_output
     from asrlm.formats.structured import plain, to_json
     from asrlm.formats.weights import write_weights
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text
 
-    inputs = [*hyps, manifest, labels, words, old_lm, first_pass, ref]
-    check_output(out, inputs=[*inputs, *model_files(lm or (), encoding=encoding)])
     held = named_numbers(column_weight or [], "--column-weight")
-    hypotheses, references = read_inputs(
+    source = source_of(
         hyps,
         ref,
         format=format,
@@ -75,10 +73,8 @@ def tune(
         beam=beam,
         nbest=nbest,
     )
-    assert references is not None
-    result = tune_and_rescore(
-        hypotheses, references, open_models(lm or (), encoding), missing, held
-    )
+    check_output(out, inputs=[*source.files(), *model_files(lm or (), encoding=encoding)])
+    result = tune_and_rescore(source, lm or (), held)
     if out is not None:
         write_weights(out, result.weights)
     if as_json:

@@ -3,7 +3,8 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Sequence, Sized
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,54 +13,59 @@ import msgspec
 
 import asrlm
 from asrlm.formats.files import check_exists, write_text
+from asrlm.formats.listing import Listing
+from asrlm.formats.pipes import on_disk
+from asrlm.rescoring.search_space import SearchSpace
 
 Stage = TypeVar("Stage")
+# Settings that may hold the sentences themselves, in place of a path.
+DATA_KEYS = ("train", "held_out", "vocabulary", "dev", "dev_ref", "test", "test_ref")
 
 
 class Fingerprints:
-    """Describes settings as JSON, with each `Path` standing for its contents."""
+    """Describes settings as JSON, with each `Path` standing for the files that are read for it."""
 
-    def __init__(self) -> None:
-        self.checksums: dict[str, str | None] = {}  # SHA-256, of every path that was described
+    def __init__(self, listing: Listing) -> None:
+        self._listing = listing
+        self.checksum = cache(_digest_of_file)
 
     def key(self, inputs: object) -> str | None:
-        """None if the inputs include a pipe or an object in memory, which have no checksum."""
+        """None if the inputs include an object in memory, whose code and data have no checksum."""
         opaque: list[object] = []
-        description = json.dumps([code_digest(), self._describe(inputs, opaque, contents=True)])
-        return None if opaque else hashlib.sha256(description.encode()).hexdigest()
 
-    def settings(self, inputs: object) -> Any:
-        return self._describe(inputs, [], contents=False)
+        def leaf(value: object) -> object:
+            if isinstance(value, Path):  # a file's name can give its format and an utterance's id
+                return value.name, self.checksum_of_all(value)
+            return opaque.append(value)
 
-    def _describe(self, value: object, opaque: list[object], *, contents: bool) -> Any:
-        def describe(item: object) -> Any:
-            return self._describe(item, opaque, contents=contents)
+        digest = _digest_of_json([code_digest(), describe(inputs, leaf)])
+        return None if opaque else digest
 
-        if isinstance(value, Path):
-            if self._checksum(value) is None:
-                opaque.append(value)
-            return [value.suffixes, self._checksum(value)] if contents else str(value)
-        if value is None or isinstance(value, str | int | float):
-            return value
-        if isinstance(value, list | tuple):
-            return list(map(describe, value))
-        if isinstance(value, dict):
-            return {str(key): describe(item) for key, item in value.items()}
-        if dataclasses.is_dataclass(value) and type(value).__module__.startswith("asrlm."):
-            fields = {f.name: describe(getattr(value, f.name)) for f in dataclasses.fields(value)}
-            return {"kind": type(value).__name__, **fields}
-        opaque.append(value)
-        return f"a {type(value).__name__} in memory"
+    def checksum_of_all(self, path: Path) -> str:
+        """Of the names and contents of the files that are read for this path."""
+        return _digest_of_files(self._listing.get(path, [path]), self.checksum)
 
-    def _checksum(self, path: Path) -> str | None:
-        if str(path) not in self.checksums:
-            check_exists(path)
-            if path.is_dir():
-                files = sorted(file for file in path.rglob("*") if file.is_file())
-                self.checksums[str(path)] = _digest_of_files(files, path)
-            else:
-                self.checksums[str(path)] = _digest_of_file(path) if path.is_file() else None
-        return self.checksums[str(path)]
+
+def describe(value: object, leaf: Callable[[object], object]) -> Any:
+    """Settings as JSON. `leaf` describes each file, and any object that is not one of our plans."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list | tuple):
+        return [describe(item, leaf) for item in value]
+    if isinstance(value, dict):
+        return {str(key): describe(item, leaf) for key, item in value.items()}
+    is_ours = dataclasses.is_dataclass(value) and type(value).__module__.startswith("asrlm.")
+    if not is_ours or isinstance(value, Sized | SearchSpace):
+        return leaf(value)
+    settings = describe(vars(value), leaf)
+    for key in DATA_KEYS:
+        if _is_data(getattr(value, key, None)):
+            settings[key] = f"in memory, SHA-256 {_digest_of_json(settings[key])}"
+    return {"kind": type(value).__name__, **settings}
+
+
+def _is_data(value: object) -> bool:
+    return isinstance(value, str | list | dict) and not isinstance(next(iter(value), None), Path)
 
 
 class StageCache:
@@ -83,15 +89,19 @@ class StageCache:
 
 @cache
 def code_digest() -> str:
-    package = Path(asrlm.__file__).parent
-    return _digest_of_files(sorted(package.rglob("*.py")), package)
+    return _digest_of_files(sorted(Path(asrlm.__file__).parent.rglob("*.py")), _digest_of_file)
 
 
 def _digest_of_file(path: Path) -> str:
-    with path.open("rb") as file:
+    check_exists(path)
+    with on_disk(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _digest_of_files(files: Iterable[Path], root: Path) -> str:
-    listing = {file.relative_to(root).as_posix(): _digest_of_file(file) for file in files}
-    return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+def _digest_of_files(files: Sequence[Path], checksum: Callable[[Path], str]) -> str:
+    root = os.path.commonpath([file.absolute().parent for file in files] or ["."])
+    return _digest_of_json({os.path.relpath(file, root): checksum(file) for file in files})
+
+
+def _digest_of_json(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

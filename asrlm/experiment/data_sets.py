@@ -11,13 +11,7 @@ from asrlm.rescoring.lists import ListSpace
 
 
 def open_data_sets(condition: Condition, workshop: Workshop) -> tuple[DataSet, DataSet]:
-    first_pass = condition.dev_first_pass or condition.options.first_pass
-    for_dev = replace(condition, options=replace(condition.options, first_pass=first_pass))
-    if first_pass and not condition.options.first_pass:
-        cause = "the dev set has a first-pass file, but the test set has none"
-        raise AsrlmError(cause, remedy="Give both --dev-first-pass and --first-pass.")
-    dev = DataSet.open(condition.dev, condition.dev_ref, for_dev)
-    test = DataSet.open(condition.test, condition.test_ref, condition)
+    dev, test = map(DataSet.open, condition.sources())
     if condition.shortlist is None:
         return dev, test
     return _as_lists(dev, test, condition.shortlist, workshop)

@@ -3,21 +3,20 @@
 from collections.abc import Container
 from pathlib import Path
 
-import asrlm
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.workspace import bounded_workspace
-from asrlm.experiment.cache import Fingerprints, StageCache, code_digest
+from asrlm.experiment.cache import Fingerprints, StageCache
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.experiment.data_sets import open_data_sets
 from asrlm.experiment.leaks import warn_of_leaks
 from asrlm.experiment.plan import Experiment, GivenModel, Workshop
+from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
 from asrlm.experiment.stage import Outcome, Pending, Sets, run_rows
 from asrlm.formats.files import check_folder
-from asrlm.metrics.significance import RESAMPLES
 from asrlm.report.folder import write_results
 from asrlm.report.results import Results
 from asrlm.rescoring.lists import ListSpace
@@ -35,7 +34,8 @@ def run_experiment(
     """With a folder, finished stages are kept there, and the results are written to it."""
     if out is not None:
         check_folder(out)
-    fingerprints, cache = Fingerprints(), StageCache(out and out / CACHE_FOLDER)
+    listing = list_inputs(experiment)
+    fingerprints, cache = Fingerprints(listing), StageCache(out and out / CACHE_FOLDER)
     with connect(scheduler, temp) as cluster:
         workshop = Workshop(experiment, bounded_workspace(temp=temp, cluster=cluster), out)
         keys = _stage_keys(experiment, workshop, fingerprints)
@@ -74,14 +74,7 @@ def run_experiment(
             )
             for name, (dev, test) in sets.items()
         },
-        provenance={
-            "version": asrlm.__version__,
-            "code_sha256": code_digest(),
-            "seed": experiment.seed,
-            "resamples": RESAMPLES,
-            "settings": fingerprints.settings(experiment),
-            "input_sha256": fingerprints.checksums,
-        },
+        provenance=provenance(experiment, listing, fingerprints),
     )
     if out is not None:
         write_results(out, results)

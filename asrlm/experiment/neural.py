@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from asrlm.core.interfaces import Scorer
 from asrlm.experiment.cache import Fingerprints
 from asrlm.experiment.plan import RowPlan, Workshop
+from asrlm.formats.listing import list_text
 from asrlm.models.neural.loading import load_neural, train_neural
 from asrlm.models.neural.settings import NeuralSettings
 
@@ -20,13 +21,15 @@ class NeuralPlan:
         return self, workshop.data
 
     def build(self, workshop: Workshop) -> Scorer:
-        key, file = Fingerprints().key(self.inputs(workshop)), None
+        data = workshop.data
+        listing = list_text(data.train, data.held_out)
+        key, file = Fingerprints(listing).key(self.inputs(workshop)), None
         if workshop.out is not None and key is not None:
             name = f"{self.settings.unit}-{self.settings.architecture}-{key[:12]}.safetensors"
             file = workshop.out / "models" / name
             if file.exists():
                 return load_neural(file)
-        return train_neural(workshop.data, self.settings, device=self.device, out=file).model
+        return train_neural(data, self.settings, device=self.device, out=file).model
 
 
 def neural_row(settings: NeuralSettings, device: str | None) -> RowPlan:

@@ -4,22 +4,23 @@ import copy
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Protocol
 
+from asrlm.acoustic.sources import HypothesisSource, Source
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.interfaces import Scorer
+from asrlm.core.names import short_names
 from asrlm.core.workspace import Workspace
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import TranscriptSource
-from asrlm.models.loading import ModelSource, model_parts, open_model
+from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.ngram.counts import SharedCounts, check_order
 from asrlm.models.ngram.smoothing import SMOOTHERS, parse_smoothing
 from asrlm.models.ngram.training import Trainer, TrainingData
-from asrlm.rescoring.sources import HypothesisSource
 
 
 class Workshop:
@@ -119,7 +120,7 @@ class GivenModel:
     def inputs(self, workshop: Workshop) -> object:
         if is_hub_name(self.source):
             return object()  # a name has no checksum; such a model caches its own scores
-        return self, workshop.encoding, model_parts(self.source, encoding=workshop.encoding)
+        return self, workshop.encoding
 
     def build(self, workshop: Workshop) -> Scorer:
         return open_model(self.source, encoding=workshop.encoding)
@@ -160,6 +161,17 @@ class Condition:
     @property
     def models(self) -> tuple[ModelPlan, ...]:
         return self.shortlist.models if self.shortlist else ()
+
+    def sources(self) -> tuple[Source, Source]:
+        """The dev set and the test set."""
+        if self.dev_first_pass and not self.options.first_pass:
+            cause = "the dev set has a first-pass file, but the test set has none"
+            raise AsrlmError(cause, remedy="Give both --dev-first-pass and --first-pass.")
+        for_dev = replace(self.options, first_pass=self.dev_first_pass or self.options.first_pass)
+        return (
+            Source(self.dev, self.dev_ref, for_dev, self.missing),
+            Source(self.test, self.test_ref, self.options, self.missing),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,14 +224,15 @@ def ngram_rows(
 
 
 def given_rows(sources: Sequence[ModelSource]) -> list[RowPlan]:
-    """A file's row has its name, or its whole path where that is needed to tell two apart."""
+    """A file's row has its name, or as much of its path as tells two apart."""
     names = [
         Path(source).name if isinstance(source, str | os.PathLike) else type(source).__name__
         for source in sources
     ]
+    files = [source for source in sources if isinstance(source, str | os.PathLike)]
+    longer = dict(zip(map(id, files), short_names(files), strict=True))
     for index in [index for index, name in enumerate(names) if names.count(name) > 1]:
-        is_file = isinstance(sources[index], str | os.PathLike)
-        names[index] = str(sources[index]) if is_file else f"{names[index]} {index + 1}"
+        names[index] = longer.get(id(sources[index]), f"{names[index]} {index + 1}")
     return [RowPlan(name, (GivenModel(s),)) for name, s in zip(names, sources, strict=True)]
 
 

@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from asrlm.acoustic.sources import open_hypotheses
+from asrlm.acoustic.sources import Source
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import Scorer
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import Vocabulary, fold
 from asrlm.core.weights import Weights
-from asrlm.experiment.plan import Condition, ModelPlan, RowPlan, Workshop
-from asrlm.formats.nbest.nemo import manifest_among
-from asrlm.formats.sources import TranscriptSource, open_references, split_formats
+from asrlm.experiment.plan import ModelPlan, RowPlan, Workshop
 from asrlm.metrics.perplexity import (
     NoPerplexityError,
     Perplexity,
@@ -27,7 +25,6 @@ from asrlm.models.ngram.model import NgramModel
 from asrlm.report.results import WeightCurve
 from asrlm.rescoring.recombination import Recombiner
 from asrlm.rescoring.search_space import Rescorer, SearchSpace
-from asrlm.rescoring.sources import HypothesisSource
 
 CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
 
@@ -40,20 +37,9 @@ class DataSet:
     references: Transcripts
 
     @staticmethod
-    def open(
-        hypotheses: HypothesisSource, reference: TranscriptSource, condition: Condition
-    ) -> "DataSet":
-        options, encoding = condition.options, condition.options.encoding
-        format, of_references = split_formats(options.format)
-        manifest = options.manifest or manifest_among(reference, encoding)
-        space = open_hypotheses(hypotheses, replace(options, format=format, manifest=manifest))
-        references = open_references(
-            reference,
-            space.first_pass(),
-            condition.missing,
-            format=of_references,
-            encoding=encoding,
-        )
+    def open(source: Source) -> "DataSet":
+        space, references = source.open()
+        assert references is not None
         if not len(references.texts.ids):
             remedy = "Each line is an utterance id, then what was said."
             raise AsrlmError("the references have no words", path=references.path, remedy=remedy)

@@ -50,13 +50,17 @@ def _load_mixture(path: StrPath, encoding: str) -> Scorer:
     return Mixture(models, cache, file.weights)
 
 
+def _folder_parts(path: StrPath, encoding: str) -> list[Path]:
+    return sorted(file for file in Path(path).glob("[!.]*") if file.is_file())
+
+
 def _mixture_parts(path: StrPath, encoding: str) -> list[Path]:
     files = mixture.mixed_files(path)
     return files + [part for file in files for part in model_parts(file, encoding=encoding)]
 
 
 FORMATS = [
-    ModelFormat(is_pretrained, lambda path, _: load_pretrained(path)),
+    ModelFormat(is_pretrained, lambda path, _: load_pretrained(path), _folder_parts),
     ModelFormat(hmm.is_hmm, lambda path, _: HmmModel(hmm.read_hmm(path))),
     ModelFormat(_known_by(mixture.SUFFIX), _load_mixture, _mixture_parts),
     ModelFormat(
@@ -80,7 +84,7 @@ def load_model(path: StrPath, *, encoding: str = UTF8) -> Scorer:
 
 def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
     """The other files that loading this model reads, which a cache must watch too."""
-    if not isinstance(source, str | os.PathLike) or not is_file(source):
+    if not isinstance(source, str | os.PathLike) or not (is_file(source) or is_pretrained(source)):
         return []
     return next(format for format in FORMATS if format.recognises(source)).parts(source, encoding)
 

@@ -72,7 +72,7 @@ def test_new_code_or_a_damaged_cache_computes_again(study, calls, monkeypatch):
 def test_results_say_how_they_were_made(study):
     provenance = asrlm.run_recipe(study).provenance
     train = study.parent / "train.txt"
-    assert provenance["input_sha256"][str(train)] == hashlib.sha256(train.read_bytes()).hexdigest()
+    assert provenance["input_sha256"]["train.txt"] == hashlib.sha256(train.read_bytes()).hexdigest()
     assert (provenance["version"], provenance["seed"]) == (asrlm.__version__, 0)
     assert provenance["settings"]["rows"][0]["models"][0]["smoothing"] == "katz"
 
