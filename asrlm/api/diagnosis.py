@@ -20,7 +20,7 @@ def explain(
     ref: TranscriptSource | None = None,
     weights: Weights | StrPath | None = None,
     train: TextSource | None = None,
-    keyed: bool = False,
+    keyed: bool | None = None,
     missing: str = "error",
     encoding: str = UTF8,
 ) -> Diagnosis:

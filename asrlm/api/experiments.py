@@ -37,7 +37,7 @@ def compare(
     vocabulary_size: int | None = None,
     min_count: int | None = None,
     held_out: TextSource | None = None,
-    keyed: bool = False,
+    keyed: bool | None = None,
     format: str | None = None,
     encoding: str = UTF8,
     labels: StrPath | None = None,

@@ -37,7 +37,7 @@ def mix_files(
     cache: int | None = None,
     tune_on: StrPath | None = None,
     weights: Sequence[float] = (),
-    keyed: bool = False,
+    keyed: bool | None = None,
     encoding: str = UTF8,
 ) -> Mixing:
     settings = None if cache is None else CacheSettings.of_size(cache)

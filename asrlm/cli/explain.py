@@ -36,7 +36,7 @@ def explain(
         list[Path] | None,
         Option(metavar="TEXT", help="The model's training text, to search for the references."),
     ] = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     weights: WeightsFile = None,
     lm_weight: LmWeights = None,
     word_bonus: WordBonus = None,

@@ -20,7 +20,7 @@ def stats(
     plot: Annotated[
         Path | None, Option(metavar="FILE.svg", help="Plot the counts of counts and their fit.")
     ] = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     test_keyed: Annotated[
         bool, Option("--test-keyed", help="Each line of the test text starts with an id.")
     ] = False,
