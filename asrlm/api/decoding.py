@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +24,7 @@ from asrlm.formats.labels import LabelSource
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts
+from asrlm.models.names import in_order_of, model_names
 
 WHISPER_LIST = 10  # the fewest hypotheses that a language model is given to choose from
 WHISPER_LIST_LIMIT = 100
@@ -87,7 +88,7 @@ def decode(
         tuning = None if dev is None else Input(dev, dev_ref, missing, settings)
         _check_request(test, settings, keep, times, dev)
         _note_unused([test] if tuning is None else [test, tuning], settings, acoustic_model)
-        models = open_models(lm, encoding)
+        models = in_order_of(given, open_models(lm, encoding))
         chosen = given if tuning is None else _tune(tuning, models)
 
         space, words = test.space(keep), None
@@ -179,7 +180,7 @@ def _tune(dev: Input, models: Sequence[Scorer]) -> Weights:
     if dev.references is None:
         raise AsrlmError("the dev set has no references", remedy="Give them with --dev-ref.")
     rescorer = dev.space().with_models(models)
-    weights = rescorer.tune(dev.references)
+    weights = replace(rescorer.tune(dev.references), lm_names=model_names(models))
     transcripts = rescorer.choose(weights).transcripts
     errors = align_transcripts(dev.references, transcripts, missing="deleted").word_errors()
     note(f"on the dev set: {errors}")

@@ -6,11 +6,13 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.weights import Weights
 from asrlm.diagnosis import Diagnosis, diagnose
 from asrlm.diagnosis.evidence import Evidence, NamedModel
-from asrlm.experiment.plan import given_rows
 from asrlm.formats.files import UTF8
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.sources import TextSource, TranscriptSource, text_blocks
 from asrlm.formats.weights import read_weights
+from asrlm.models.names import in_order_of, model_names
+from asrlm.rescoring.first_pass import baseline, completed
+from asrlm.rescoring.search_space import FIRST_PASS
 
 
 def explain(
@@ -31,14 +33,18 @@ def explain(
         weights = weights if isinstance(weights, Weights) else read_weights(weights)
         weights.check_models(len(as_models(lm)))
     space, references = Source(hypotheses, ref, ReadOptions(encoding=encoding), missing).open()
-    first_pass = space.first_pass()
-    models = zip(given_rows(as_models(lm)), open_models(lm, encoding), strict=True)
+    name, first_pass = FIRST_PASS, space.first_pass()
+    if references is not None:
+        name, first_pass = baseline(space, references)
+    models = in_order_of(weights, open_models(lm, encoding))
+    named = zip(model_names(models), models, strict=True)
     evidence = Evidence(
         space=space,
         first_pass=first_pass,
-        models=[NamedModel(row.name, model, first_pass.texts) for row, model in models],
+        first_pass_name=name,
+        models=[NamedModel(*pair, first_pass.texts) for pair in named],
         references=references,
-        weights=weights,
+        weights=weights and completed(space, weights),
         training_text=None if train is None else text_blocks(train, keyed=keyed, encoding=encoding),
     )
     return diagnose(evidence)

@@ -6,6 +6,7 @@ from asrlm.core.errors import AsrlmError
 from asrlm.core.transcripts import Transcripts
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.report.table import Table
+from asrlm.rescoring.first_pass import baseline, check_first_pass
 from asrlm.rescoring.lattices.space import LatticeSpace
 from asrlm.rescoring.lists import ListSpace
 from asrlm.rescoring.search_space import SearchSpace, first_pass_name
@@ -43,8 +44,10 @@ def hypothesis_statistics(
     space: SearchSpace, references: Transcripts | None, missing: str = "error"
 ) -> HypothesisStatistics:
     first_pass = space.first_pass()
-    before = at_best = None
+    name, before, at_best = first_pass_name(space), None, None
     if references is not None:
+        check_first_pass(space, references)
+        name, first_pass = baseline(space, references)
         before = align_transcripts(references, first_pass, missing=missing).word_errors()
         oracle = space.oracle(references)
         at_best = align_transcripts(references, oracle, missing=missing).word_errors()
@@ -53,7 +56,7 @@ def hypothesis_statistics(
     return HypothesisStatistics(
         sizes=sizes,
         density=sizes["words"] / spoken if spoken else None,
-        first_pass_name=first_pass_name(space),
+        first_pass_name=name,
         first_pass=before,
         oracle=at_best,
     )

@@ -1,6 +1,7 @@
 """Writes what lattices hold, under their own scores or rescored. The suffix names the format."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -9,18 +10,20 @@ import numpy as np
 from asrlm.api.rescoring import Models, as_models, open_models
 from asrlm.core.arrays import Floats
 from asrlm.core.confusion_network import ConfusionNetwork, TimedWord
-from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.lattice import Lattice
+from asrlm.core.errors import AsrlmError, StrPath, list_some
+from asrlm.core.lattice import GRAPH, Lattice
 from asrlm.core.nbest import NBestLists
 from asrlm.core.weights import Weights
 from asrlm.formats.files import format_suffix
 from asrlm.formats.lattices import timed_words, writers
 from asrlm.formats.nbest import jsonl
 from asrlm.formats.options import ReadOptions
+from asrlm.models.names import in_order_of
 from asrlm.rescoring.combiner import posterior_scale
+from asrlm.rescoring.first_pass import completed, knows_first_pass
 from asrlm.rescoring.lattices import consensus
 from asrlm.rescoring.lattices.collection import LatticeSet
-from asrlm.rescoring.lattices.conversion import hypotheses_of, lattices_of
+from asrlm.rescoring.lattices.conversion import STORED, hypotheses_of, lattices_of
 from asrlm.rescoring.lattices.paths import best_path, link_posteriors
 from asrlm.rescoring.lattices.search import DEFAULT_PATHS
 from asrlm.rescoring.lattices.space import LatticeSpace
@@ -55,18 +58,38 @@ class Job(NamedTuple):
 
     def map(self, function: Callable[[Lattice], Result]) -> Iterator[Result]:
         lm, weights, beam, _, utterance = self.export
-        scored = self.space.with_models(open_models(lm, self.options.encoding))
+        scored = self.space.with_models(
+            in_order_of(weights, open_models(lm, self.options.encoding))
+        )
         beam = np.inf if beam is None else beam
         return scored.rewritten(function, weights, beam=beam, utterance=utterance)
 
 
 def export_lattices(space: SearchSpace, out: StrPath, options: ReadOptions, export: Export) -> None:
+    suffix = format_suffix(out)
+    # A lattice file can leave the LM weight open, as its source did. All else needs a best path.
+    only_copies = suffix in (".slf", ".ark") and export.prune is None
+    if export.weights is not None:
+        export = export._replace(weights=completed(space, export.weights))
+    elif not only_copies and (isinstance(space, ListSpace) or not knows_first_pass(space)):
+        completed(space, None)  # which refuses input that states no weights
     if isinstance(space, ListSpace):
+        _check_columns(space.lists, export.weights)
         lattices = LatticeSet(lattices_of(space.lists), space.lists.path, again=None)
-        space = LatticeSpace(lattices, options)
+        space = LatticeSpace(lattices, replace(options, old_lm=None))
     if not isinstance(space, LatticeSpace):
         raise AsrlmError("only lattices and lists can be written so", path=out)
-    EXPORTERS[format_suffix(out)](Job(space, out, options, export))
+    EXPORTERS[suffix](Job(space, out, options, export))
+
+
+def _check_columns(lists: NBestLists, weights: Weights | None) -> None:
+    kept = {*STORED, *([GRAPH, *weights.column_weights] if weights else [])}
+    if lost := [name for name in lists.columns if name not in kept]:
+        raise AsrlmError(
+            f"a lattice has no place for the scores {list_some(lost)}",
+            path=lists.path,
+            remedy=f"Fold each into the LM score with --column-weight {lost[0]}=W; 0 drops it.",
+        )
 
 
 def _scaled_totals(lattice: Lattice) -> Floats:

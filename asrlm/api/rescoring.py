@@ -1,7 +1,7 @@
 """Rescoring a recogniser's hypotheses, and tuning the weights for it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from asrlm.acoustic.sources import HypothesisSource, Records, Source
@@ -16,13 +16,14 @@ from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
+from asrlm.models.names import in_order_of, model_names
+from asrlm.rescoring.first_pass import baseline, check_first_pass, choose
 from asrlm.rescoring.recombination import Recombiner
 from asrlm.rescoring.search_space import (
     FIRST_PASS,
     Rescorer,
     ScoredHypothesis,
     SearchSpace,
-    first_pass_name,
 )
 
 Models = ModelSource | Sequence[ModelSource]
@@ -131,12 +132,15 @@ def rescore(
     """Choose the hypothesis with the highest total or, with `mbr`, the fewest expected errors.
 
     With `recombine`, each list also offers the text that joins its hypotheses' best parts.
+    With no weights, those that the input states are used, or else the first pass stands.
     """
-    if not isinstance(weights, Weights):
-        weights = Weights() if weights is None else read_weights(weights)
-    weights.check_models(len(as_models(lm)))
+    if not isinstance(weights, Weights | None):
+        weights = read_weights(weights)
+    (weights or Weights()).check_models(len(as_models(lm)))
     space, references = Source(hypotheses, ref, missing=missing).open()
-    scored = space.with_models(open_models(lm))
+    if references is not None:
+        check_first_pass(space, references)
+    scored = space.with_models(in_order_of(weights, open_models(lm)))
     result = _choose(space, Recombiner(scored) if recombine else scored, weights, references, mbr)
     if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):
         note("the WER rose; `asrlm explain`, with the same files and weights, looks for the cause")
@@ -149,18 +153,21 @@ def tune_and_rescore(
     """Tune, and see what the weights do on the same set, scoring its hypotheses only once."""
     space, references = source.open()
     assert references is not None
-    rescorer = space.with_models(open_models(lm, source.options.encoding))
-    return _choose(space, rescorer, rescorer.tune(references, held), references, mbr=False)
+    check_first_pass(space, references)
+    models = open_models(lm, source.options.encoding)
+    rescorer = space.with_models(models)
+    weights = replace(rescorer.tune(references, held), lm_names=model_names(models))
+    return _choose(space, rescorer, weights, references, mbr=False)
 
 
 def _choose(
     space: SearchSpace,
     rescorer: Rescorer,
-    weights: Weights,
+    given: Weights | None,
     references: Transcripts | None,
     mbr: bool,
 ) -> Rescoring:
-    transcripts, scores = rescorer.choose(weights, mbr=mbr)
+    (transcripts, scores), weights = choose(space, rescorer, given, mbr=mbr)
     return Rescoring(
         best=dict(zip(transcripts, map(Choice, transcripts.texts, scores.tolist()), strict=True)),
         transcripts=transcripts,
@@ -180,13 +187,14 @@ def open_models(lm: Models, encoding: str = UTF8) -> list[Scorer]:
 
 
 def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcripts) -> Evaluation:
+    name, before = baseline(space, references)
     rescored, first_pass, oracle = (
         align_transcripts(references, chosen, missing="deleted").word_errors()
-        for chosen in (transcripts, space.first_pass(), space.oracle(references))
+        for chosen in (transcripts, before, space.oracle(references))
     )
     return Evaluation(
         **vars(rescored),
         first_pass_wer=first_pass.wer,
         oracle_wer=oracle.wer,
-        first_pass_name=first_pass_name(space),
+        first_pass_name=name,
     )

@@ -14,6 +14,8 @@ from asrlm.core.workspace import temporary_files
 from asrlm.formats.files import create
 from asrlm.formats.nbest.batches import ScatteredError
 from asrlm.formats.transcripts import transcript_lines
+from asrlm.models.names import in_order_of
+from asrlm.rescoring.first_pass import choose
 from asrlm.rescoring.recombination import Recombiner
 from asrlm.rescoring.search_space import SearchSpace
 
@@ -23,20 +25,21 @@ SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
 def write_best(
     source: Source,
     models: Sequence[Scorer],
-    weights: Weights,
+    weights: Weights | None,
     *,
     mbr: bool,
     recombine: bool = False,
     out: Path | None,
 ) -> None:
     """Write the transcripts that `rescore` chooses, to a file or to standard output, or nothing."""
-    models = [for_decoding(model) for model in models]
+    models = [for_decoding(model) for model in in_order_of(weights, models)]
 
     def write(batches: Iterable[SearchSpace]) -> None:
         with tempfile.SpooledTemporaryFile(SPOOL_BYTES) as spool:
             for space in batches:
                 scored = space.with_models(models)
-                chosen, _ = (Recombiner(scored) if recombine else scored).choose(weights, mbr=mbr)
+                rescorer = Recombiner(scored) if recombine else scored
+                (chosen, _), _ = choose(space, rescorer, weights, mbr=mbr)
                 with temporary_files(None):
                     spool.writelines(f"{line}\n".encode() for line in transcript_lines(chosen, out))
             spool.seek(0)

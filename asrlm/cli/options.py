@@ -98,9 +98,12 @@ def whole_numbers(values: list[str], option: str) -> list[int]:
 
 
 def named_numbers(values: list[str], option: str) -> dict[str, float]:
-    numbers = {}
+    numbers: dict[str, float] = {}
     for value in values:
         name, _, number = value.rpartition("=")
+        if name.strip() in numbers:
+            cause = f"{option} names {quote(name.strip())} twice"
+            raise AsrlmError(cause, remedy="Give it once.")
         try:
             numbers[name.strip()] = float(number if name else "")
         except ValueError:

@@ -83,8 +83,7 @@ def rescore(
         remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
         raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
     given = given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight)
-    chosen = given or asrlm.Weights()
-    chosen.check_models(len(lm or ()))
+    (given or asrlm.Weights()).check_models(len(lm or ()))
 
     reading: dict[str, Any] = {
         "format": format,
@@ -103,7 +102,7 @@ def rescore(
     check_output(out, inputs=[*source.files(), weights, *model_files(lm or (), encoding=encoding)])
     if ref is None and show is None and not as_json:
         models = open_models(lm or (), encoding)
-        write_best(source, models, chosen, mbr=mbr, recombine=recombine, out=out)
+        write_best(source, models, given, mbr=mbr, recombine=recombine, out=out)
         return
 
     hypotheses, references = source.open()
@@ -111,7 +110,7 @@ def rescore(
         hypotheses,
         ref=references,
         lm=open_models(lm or (), encoding),
-        weights=chosen,
+        weights=given,
         mbr=mbr,
         recombine=recombine,
         missing=missing,
@@ -122,7 +121,7 @@ def rescore(
     if as_json:
         shown = {"hypotheses": ranking} if ranking else {}
         errors = plain(result.evaluation) or {}
-        print(to_json({**errors, "weights": chosen, **shown, "best": result.best}))
+        print(to_json({**errors, "weights": result.weights, **shown, "best": result.best}))
         return
     if ranking:
         print(ranking_text(ranking))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, offsets_of
+from asrlm.core.arrays import Floats, Integers, offsets_of, row_sums
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.markers import strip_markers
@@ -14,6 +14,7 @@ from asrlm.core.transcripts import Transcripts
 
 ACOUSTIC = "acoustic"
 OLD_LM = "old_lm"
+UNRANKED = 1 / 3  # if this share of the scores rise, the pieces are shuffled lines and no lists
 
 
 class Hypothesis(NamedTuple):
@@ -58,13 +59,19 @@ class NBestLists:
         if not texts:
             raise AsrlmError("no hypotheses", path=path, remedy="Check that decoding finished.")
         order = np.argsort(owners, kind="stable")
-        return NBestLists(
+        lists = NBestLists(
             list(numbers),
             offsets_of(np.bincount(owners)),
             strip_markers(Corpus.of(texts)).take(order),
             {name: np.array(scores, np.float64)[order] for name, scores in columns.items()},
             path,
         )
+        if len(joined := _joined_lists(lists, order)):
+            ids = list_some([lists.utterances[index] for index in joined.tolist()])
+            cause = f"there is more than one list for {ids}, as when two runs are joined"
+            remedy = "Give each run a file of its own, or ids of its own."
+            raise AsrlmError(cause, path=path, remedy=remedy)
+        return lists
 
     def __len__(self) -> int:
         return len(self.utterances)
@@ -78,6 +85,28 @@ class NBestLists:
 
     def first_pass(self) -> Transcripts:
         return self.transcripts(self.offsets[:-1])
+
+
+def _joined_lists(lists: NBestLists, places: Integers) -> Integers:
+    """The utterances that were given two ranked lists. Hypothesis i came in at `places[i]`.
+
+    Where lists come whole, such an utterance comes in pieces of several hypotheses each. Where they
+    come rank by rank, only the scores show it: those of most lists fall, rise once, and fall again.
+    """
+    starts, ends = lists.offsets[:-1], lists.offsets[1:] - 1
+    continues = np.diff(places, prepend=-2) == 1
+    continues[starts] = False
+    in_pieces = row_sums(~continues, lists.offsets) > 1
+    scores = lists.columns[ACOUSTIC]
+    rises = np.append(False, scores[1:] > scores[:-1]) & (len(lists.columns) == 1)
+    rises[starts] = False
+    lone = ~continues & ~np.append(continues[1:], False)
+    twice = in_pieces & (row_sums(lone, lists.offsets) == 0)
+    if twice.any() and rises[continues].mean() < UNRANKED:
+        return np.flatnonzero(twice)
+    at_an_end = rises[np.minimum(starts + 1, ends)] | rises[ends]
+    restarts = np.flatnonzero(in_pieces & (row_sums(rises, lists.offsets) == 1) & ~at_an_end)
+    return restarts if len(restarts) > max(2, in_pieces.sum() / 2) else restarts[:0]
 
 
 def _check(hypothesis: Hypothesis, columns: Mapping[str, object], path: StrPath | None) -> None:

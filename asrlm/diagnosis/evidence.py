@@ -70,6 +70,7 @@ class NamedModel:
 class Evidence:
     space: SearchSpace
     first_pass: Transcripts
+    first_pass_name: str
     models: Sequence[NamedModel]
     references: Transcripts | None
     weights: Weights | None

@@ -11,7 +11,7 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.interfaces import Scorer, for_decoding
-from asrlm.core.nbest import NBestLists
+from asrlm.core.nbest import ACOUSTIC, OLD_LM, NBestLists
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import fold
 from asrlm.core.weights import Weights
@@ -36,6 +36,13 @@ class ListSpace:
 
     def first_pass(self) -> Transcripts:
         return self.lists.first_pass()
+
+    @property
+    def own_weights(self) -> Weights | None:
+        """Lists state no weights, but may show that the acoustic score alone chose."""
+        columns, offsets = self.lists.columns, self.lists.offsets
+        alone = (best_of_each(columns[ACOUSTIC], offsets) == offsets[:-1]).all()
+        return Weights() if len(columns) == 1 or (alone and OLD_LM not in columns) else None
 
     def oracle(self, references: Transcripts) -> Transcripts:
         errors = hypothesis_errors(self.lists, references)

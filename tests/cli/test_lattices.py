@@ -61,35 +61,29 @@ def test_the_first_pass(cli, write):
     assert "first pass 0.00%" in line("lmscale=-1\n" + SLF)
     assert "first pass (acoustic only) 100.00%" in line(re.sub(r" l=\S+", "", SLF))
     assert "first pass 50.00%" in line(SLF, "--first-pass", write("own.txt", "u1 red owl\n"))
-    assert "first pass (at LM weight 1) 100.00%" in line(KALDI_COMPACT, "--words", "words.txt")
 
 
 @pytest.mark.parametrize(
     ("arguments", "note"),
     [
-        (["rescore", "u1.slf"], "own LM scores have weight 0"),
         (["rescore", "u1.slf", "--column-weight", "old_lm=0"], None),
         (["rescore", "u1.slf", *WITH_M], None),
         (["rescore", "lat.1", *WITH_M], "--old-lm keeps"),
         (["rescore", "lat.1", *WITH_M, "--old-lm", "m.arpa"], None),
-        (["convert", "lat.1", "-o", "out.ctm"], "hold no LM weight"),
-        (["convert", "lat.1", "-o", "out.ctm", "--word-bonus", 1], "have weight 0"),
         (["convert", "lat.1", "-o", "out.ctm", "--column-weight", "old_lm=10"], None),
         (["convert", "u1.slf", "-o", "out.ark"], None),
     ],
 )
-def test_scores_that_are_dropped_or_unscaled_get_a_note(cli, write, arguments, note):
+def test_only_graph_costs_that_are_dropped_get_a_note(cli, write, arguments, note):
     write("lat.1", KALDI_COMPACT)
     run = cli(*arguments, "--words", "words.txt")
     assert run.status == 0 and (note in run.err if note else "note:" not in run.err)
 
 
-def test_the_weights_that_a_kaldi_archive_cannot_hold_are_named(cli):
-    weights = ["--lm", "m.arpa", "--lm-weight", 2, "--word-bonus", 1.5]
-    written = cli("convert", "u1.slf", "-o", "out.ark", "--words", "words.txt", *weights)
-    options = written.err.partition("read it with ")[2].splitlines()[0].split()
-    found = totals(cli, "out.ark", "--words", "words.txt", *options)
-    assert found == pytest.approx(totals(cli, "u1.slf", *weights))
+def test_a_kaldi_archive_holds_a_models_unscaled_costs(cli):
+    cli("convert", "u1.slf", "-o", "out.ark", "--words", "words.txt", *WITH_M)
+    found = totals(cli, "out.ark", "--words", "words.txt", "--column-weight", "old_lm=1")
+    assert found == pytest.approx({"red fox": RED_FOX, "fox red": FOX_RED})
 
 
 def test_several_files_make_a_folder_and_nothing_is_written_over(cli, write, tmp_path):

@@ -21,7 +21,6 @@ from asrlm.core.kernels import kernel
 from asrlm.core.lattice_draft import END, Draft
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.formats.files import open_bytes
-from asrlm.formats.lattices.kaldi_text import OWN_WEIGHTS
 from asrlm.formats.lattices.spans import are_scores
 from asrlm.formats.lattices.symbols import Symbols
 from asrlm.formats.options import ReadOptions
@@ -107,7 +106,6 @@ def _draft(
         spellings=symbols.spell(list(map(str, ids.tolist())), key, path),
         columns={ACOUSTIC: acoustic[kept], OLD_LM: graph[kept]},
         durations=frames[kept] * options.frame_shift,
-        own_weights=OWN_WEIGHTS,
         has_graph_costs=True,
     )
 

@@ -19,7 +19,6 @@ from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.kernels import kernel
 from asrlm.core.lattice_draft import Draft
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
-from asrlm.core.weights import Weights
 from asrlm.formats.files import read_lines
 from asrlm.formats.lattices.fst_rows import FstRows
 from asrlm.formats.lattices.spans import MEND, are_scores
@@ -27,7 +26,6 @@ from asrlm.formats.lattices.symbols import Symbols
 from asrlm.formats.numbers import parse_decimal
 from asrlm.formats.options import ReadOptions
 
-OWN_WEIGHTS = Weights(column_weights={OLD_LM: 1.0})  # an archive does not hold the acoustic scale
 SHAPES = {1: "from to word graph,acoustic,ids", 2: "from to id word graph,acoustic"}
 COMMA, UNDERSCORE, ZERO = b",_0"
 
@@ -82,7 +80,6 @@ def _draft(key: str, rows: FstRows, options: ReadOptions, symbols: Symbols) -> D
         draft,
         columns={name: draft.columns[name] for name in (ACOUSTIC, OLD_LM)},
         durations=draft.columns["frames"] * options.frame_shift,
-        own_weights=OWN_WEIGHTS,
         has_graph_costs=True,
     )
 

@@ -183,9 +183,11 @@ def _columns(header: Records, records: Records) -> dict[str, Floats]:
 def _own_weights(header: Records, columns: list[str], is_srilm: bool) -> Weights:
     given = header.get("wdpenalty")[1]
     penalty = _natural_logs(header, given) if is_srilm else given.scores()
+    # A missing lmscale says nothing of the decoder's, which is seldom 1.
+    stated = [column for column in columns if column != OLD_LM or len(header.get("lmscale")[1])]
     return Weights(
         word_bonus=float(penalty[np.isfinite(penalty)].sum()),
-        column_weights={column: _setting(header, COLUMNS[column][1], 1.0) for column in columns},
+        column_weights={column: _setting(header, COLUMNS[column][1], 1.0) for column in stated},
     )
 
 

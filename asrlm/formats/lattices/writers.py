@@ -15,7 +15,6 @@ from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.lattice import PRONUNCIATION, Lattice
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
-from asrlm.core.weights import Weights
 from asrlm.formats.automata import graphviz_string
 from asrlm.formats.files import check_folder, write_lines
 from asrlm.formats.lattices.slf import COLUMNS
@@ -56,16 +55,7 @@ def write_kaldi(path: StrPath, lattices: Iterable[Lattice], options: ReadOptions
     """With the ids of `options.words`, or else with a table of its own in PATH.words.txt."""
     table = read_symbols(options.words, options.encoding) if options.words else None
     ids = {"": 0} | {word: int(n) for n, word in table.items()} if table else WordIds([""])
-    lost: set[str] = set()
-
-    def lines() -> Iterator[str]:
-        for lattice in lattices:
-            lost.add(_weights_beyond_kaldis(lattice.own_weights))
-            yield from _kaldi(lattice, ids)
-
-    write_lines(path, lines())
-    if options_to_give := max(lost):
-        note(f"a Kaldi archive holds no weights, so read it with {options_to_give}")
+    write_lines(path, (line for lattice in lattices for line in _kaldi(lattice, ids)))
     if not table:
         write_lines(f"{path}.words.txt", (f"{word or NO_WORD} {n}" for word, n in ids.items()))
         note(f"the table of word ids, for --words, is {path}.words.txt")
@@ -87,29 +77,30 @@ def _links(lattice: Lattice, *values: Floats) -> Iterator[tuple[int, int, int, l
 
 def _slf(lattice: Lattice, posteriors: Floats) -> Iterator[str]:
     own, columns = lattice.own_weights, list(lattice.columns)
-    scales = zip(columns, own.vector(columns), strict=False)
+    scales = dict(zip(columns, own.vector(columns), strict=False))
+    if is_unweighted := OLD_LM in columns and OLD_LM not in own.column_weights:
+        del scales[OLD_LM]  # and there are no posteriors without it
     yield f"VERSION=1.0\nUTTERANCE={escape(lattice.utterance)}"
-    yield " ".join(f"{COLUMNS[column][1]}={scale:.10g}" for column, scale in scales)
+    yield " ".join(f"{COLUMNS[column][1]}={scale:.10g}" for column, scale in scales.items())
     yield f"wdpenalty={own.word_bonus:.10g}\nN={lattice.nodes} L={lattice.links}"
     for node in range(lattice.nodes):
         yield f"I={node}" + ("" if lattice.times is None else f" t={lattice.times[node]:.7g}")
     words = [escape(word) or "!NULL" for word in lattice.words]
-    scores = "".join(f" {COLUMNS[column][0]}={{:.10g}}" for column in columns) + " p={:.6g}"
+    scores = "".join(f" {COLUMNS[column][0]}={{:.10g}}" for column in columns)
+    scores += "" if is_unweighted else " p={:.6g}"
     links = _links(lattice, *lattice.columns.values(), posteriors)
     for link, (source, target, label, values) in enumerate(links):
         yield f"J={link} S={source} E={target} W={words[label]}{scores.format(*values)}"
 
 
-def _weights_beyond_kaldis(weights: Weights) -> str:
-    """As options; none if the plain sum of the two costs is the total."""
-    scales = {name: w for name, w in weights.column_weights.items() if name != PRONUNCIATION}
-    if not weights.word_bonus and set(scales.values()) <= {1}:
-        return ""
-    columns = (f"--column-weight {n}={w:g}" for n, w in scales.items() if (n, w) != (ACOUSTIC, 1))
-    return " ".join([*columns, f"--word-bonus {weights.word_bonus:g}"])
-
-
 def _kaldi(lattice: Lattice, ids: dict[str, int]) -> Iterator[str]:
+    own = lattice.own_weights
+    if own.word_bonus or set(own.column_weights.values()) - {1}:
+        raise lattice.refusal(
+            "has weights other than 1, for which a Kaldi archive has no place",
+            "Write .slf, which keeps them. For Kaldi's unscaled costs, give --lm-weight 1 or "
+            f"--column-weight {OLD_LM}=1, and no word bonus.",
+        )
     try:
         labels = {label: ids[lattice.words[label]] for label in np.unique(lattice.labels).tolist()}
     except KeyError as error:

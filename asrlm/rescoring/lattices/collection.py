@@ -16,13 +16,15 @@ from asrlm.core.nbest import OLD_LM
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.transcripts import Transcripts
+from asrlm.core.weights import Weights
 from asrlm.formats.lattices import read_lattices
 from asrlm.formats.options import ReadOptions
 from asrlm.rescoring.lattices.paths import best_path
-from asrlm.rescoring.lattices.terms import own_totals
+from asrlm.rescoring.lattices.terms import USUAL_LM_WEIGHT, own_totals
 
 KEPT_LINKS = 5_000_000  # a set of up to this many stays in memory; a larger one is read again
 NAMED_SKIPS = 10
+LARGEST_LM_WEIGHT = 1000.0
 
 Result = TypeVar("Result")
 
@@ -37,6 +39,11 @@ class LatticeSet:
         self.path, self.skipped = path, 0
         self.nodes = self.links = self.word_links = 0
         self.has_lm = self.has_graph_costs = False
+        self.needs_lm_weight = False  # a best path depends on an LM weight that is not stated
+        stated: dict[bool, list[Weights]] = {
+            True: [],
+            False: [],
+        }  # by `has_lm`
         kept, best_paths = [], {}
         layouts: dict[tuple[str, ...], None] = {}
         with progress("Reading lattices") as advance:
@@ -47,7 +54,11 @@ class LatticeSet:
                 self.has_lm |= has_lm
                 self.has_graph_costs |= has_lm and lattice.has_graph_costs
                 layouts[tuple(lattice.columns)] = None
-                best_paths[lattice.utterance] = best_path(lattice, own_totals(lattice)).texts()[0]
+                best_paths[lattice.utterance] = _best_text(lattice, USUAL_LM_WEIGHT)
+                if has_lm and OLD_LM not in lattice.own_weights.column_weights:
+                    self.needs_lm_weight = self.needs_lm_weight or _depends_on_lm_weight(lattice)
+                if lattice.own_weights not in stated[has_lm][:2]:
+                    stated[has_lm].append(lattice.own_weights)
                 kept.append(lattice)
                 if again is not None and self.links > KEPT_LINKS:
                     kept.clear()
@@ -57,8 +68,16 @@ class LatticeSet:
         self._lattices = kept or again or ()
         self.own_best = Transcripts(list(best_paths), Corpus.of(best_paths.values()), path)
         self.columns = list(dict.fromkeys(name for layout in layouts for name in layout))
+        self.own_weights = None if self.needs_lm_weight else self._shared(stated[self.has_lm])
         if len(layouts) > 1:
             note(f"{path}: some lattices lack a kind of score that others have; there it is 0")
+
+    def _shared(self, stated: Sequence[Weights]) -> Weights | None:
+        """The weights of all the lattices, if they agree. An LM weight that none needs is 1."""
+        if len(stated) > 1:
+            return None if self.has_lm else Weights()
+        unneeded = {OLD_LM: 1.0} if OLD_LM in self.columns else {}
+        return replace(stated[0], column_weights={**unneeded, **stated[0].column_weights})
 
     @staticmethod
     def read(path: StrPath, files: Sequence[Path], options: ReadOptions) -> "LatticeSet":
@@ -92,6 +111,15 @@ class LatticeSet:
             for result in parallel_map(function, self) if threads else map(function, self):
                 advance(1)
                 yield result
+
+
+def _best_text(lattice: Lattice, lm_weight: float) -> str:
+    return best_path(lattice, own_totals(lattice, lm_weight)).texts()[0]
+
+
+def _depends_on_lm_weight(lattice: Lattice) -> bool:
+    """A path that wins at both ends of the range wins throughout."""
+    return _best_text(lattice, 0.0) != _best_text(lattice, LARGEST_LM_WEIGHT)
 
 
 class _Files:

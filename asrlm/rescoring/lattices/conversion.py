@@ -7,10 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from asrlm.core.arrays import Floats, offsets_of
-from asrlm.core.errors import list_some
 from asrlm.core.lattice import PRONUNCIATION, Lattice
 from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis, NBestLists
-from asrlm.core.notes import note
 from asrlm.core.weights import Weights
 from asrlm.rescoring.lattices.nbest import best_paths
 from asrlm.rescoring.lattices.paths import Paths, prune
@@ -21,9 +19,7 @@ STORED = (ACOUSTIC, OLD_LM, PRONUNCIATION)  # the columns that lattice files hav
 
 def lattices_of(lists: NBestLists) -> Iterator[Lattice]:
     """Each hypothesis is a path of its own, which opens with a link that has its scores."""
-    if lost := [name for name in lists.columns if name not in STORED]:
-        note(f"a lattice has no place for the scores {list_some(lost)}, so they are left out")
-    names = [name for name in STORED if name in lists.columns]
+    names = list(lists.columns)
     for utterance, (first, stop) in zip(lists.utterances, pairwise(lists.offsets), strict=True):
         texts = lists.texts[first:stop]
         used, ids = np.unique(texts.ids, return_inverse=True)
@@ -40,15 +36,14 @@ def lattices_of(lists: NBestLists) -> Iterator[Lattice]:
             targets=np.ones_like(labels),
             labels=labels,
             columns=columns,
-            own_weights=Weights(column_weights=dict.fromkeys(names, 1.0)),
             path=lists.path,
         )
         yield Paths(loose_links, np.arange(len(labels)), offsets).side_by_side()
 
 
-def hypotheses_of(lattice: Lattice, n: int) -> list[Hypothesis]:
-    """The n best distinct word sequences under the lattice's own weights, with its columns."""
-    paths = best_paths(lattice, own_totals(lattice), n)
+def hypotheses_of(lattice: Lattice, n: int, lm_weight: float = 1.0) -> list[Hypothesis]:
+    """The n best distinct word sequences by `own_totals`, with the lattice's columns."""
+    paths = best_paths(lattice, own_totals(lattice, lm_weight), n)
     return [
         Hypothesis(lattice.utterance, text, dict(zip(lattice.columns, scores, strict=True)))
         for text, scores in zip(paths.texts(), paths.terms().T.tolist(), strict=True)

@@ -34,7 +34,6 @@ from asrlm.rescoring.lists import ScoredLists, count_errors
 from asrlm.rescoring.search_space import Choices, ScoredHypothesis
 
 SHOWN_PATHS = 10
-WEIGH_OLD_LM = f"give the decoder's, as in --column-weight {OLD_LM}=10"
 
 Result = TypeVar("Result")
 
@@ -74,9 +73,7 @@ class ScoredLattices:
         these weights, if any, as its own."""
         by_term = None if weights is None else self.term_weights(weights)
         if weights is not None:
-            self._note_unused_scores(weights)
-        elif self.lattices.has_graph_costs:
-            note(f"Kaldi's lattices hold no LM weight, so it is 1; {WEIGH_OLD_LM}")
+            self._note_lost_costs(weights)
 
         def rewrite(lattice: Lattice) -> Result:
             if by_term is None:
@@ -87,12 +84,9 @@ class ScoredLattices:
             return iter([rewrite(self._find(utterance))])
         return self.lattices.map(rewrite, "Converting", threads=self.search.is_compiled)
 
-    def _note_unused_scores(self, weights: Weights) -> None:
-        if not self.lattices.has_lm or OLD_LM in weights.column_weights:
-            return
-        if not self.models:
-            note(f"the lattices' own LM scores have weight 0; {WEIGH_OLD_LM}")
-        elif self.lattices.has_graph_costs and GRAPH not in self.columns:
+    def _note_lost_costs(self, weights: Weights) -> None:
+        is_kept = GRAPH in self.columns or OLD_LM in weights.column_weights
+        if self.lattices.has_graph_costs and not is_kept:
             note("the whole graph cost is replaced; --old-lm keeps its lexicon and HMM parts")
 
     def _find(self, utterance: str) -> Lattice:
@@ -106,7 +100,7 @@ class ScoredLattices:
         return tune_on_lattices(self, references, held)
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
-        self._note_unused_scores(weights)
+        self._note_lost_costs(weights)
         choices = self.map(
             lambda lattice: self._choose(lattice, weights, mbr), weights, "Rescoring"
         )
@@ -131,7 +125,8 @@ class ScoredLattices:
         by_term = self.term_weights(weights)
         lattice = self.search.run(self._find(utterance), by_term)
         paths = best_paths(lattice, link_totals(lattice, by_term), SHOWN_PATHS)
-        terms, own = paths.terms(), term_weights(lattice.own_weights, self.columns)
+        stated = self.lattices.own_weights or lattice.own_weights
+        terms, own = paths.terms(), term_weights(stated, self.columns)
         before = combine(terms, np.array([own.get(name, 0.0) for name in by_term]))
         order = np.argsort(-before, kind="stable")
         columns = dict(zip(self.columns, terms[:, order], strict=False))

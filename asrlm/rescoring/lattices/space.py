@@ -25,7 +25,9 @@ class LatticeSpace:
         self.lattices, self._options = lattices, options
         given = options.first_pass
         self._first_pass = self._read_first_pass(given) if given else lattices.own_best
-        self.first_pass_name = FIRST_PASS if given else _name_of_own_best(lattices)
+        self.first_pass_name = FIRST_PASS + " (acoustic only)" * (not given and not lattices.has_lm)
+        self.knows_first_pass = bool(given) or not lattices.needs_lm_weight
+        self.own_weights = lattices.own_weights
         if options.old_lm and not lattices.has_lm:
             cause = "the lattices have no LM or graph scores to take the old LM out of"
             raise AsrlmError(cause, path=lattices.path, remedy="Leave out --old-lm.")
@@ -52,7 +54,11 @@ class LatticeSpace:
     @cached_property
     def _old_lm(self) -> OldLm | None:
         path = self._options.old_lm
-        return OldLm(path, self._options.encoding) if path else None
+        if not path:
+            return None
+        old_lm = OldLm(path, self._options.encoding)
+        old_lm.check_fit(self.lattices)
+        return old_lm
 
     def _read_first_pass(self, path: Path) -> Transcripts:
         given, own = read_transcripts(path, encoding=self._options.encoding), self.lattices.own_best
@@ -64,10 +70,3 @@ class LatticeSpace:
                 "set's file is --dev-first-pass.",
             )
         return replace(own, texts=given.select(own.utterances))
-
-
-def _name_of_own_best(lattices: LatticeSet) -> str:
-    """It is not what the recogniser wrote if the LM, or its weight, is unknown."""
-    if not lattices.has_lm:
-        return f"{FIRST_PASS} (acoustic only)"
-    return f"{FIRST_PASS} (at LM weight 1)" if lattices.has_graph_costs else FIRST_PASS

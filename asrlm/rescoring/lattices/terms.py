@@ -7,10 +7,12 @@ import numpy as np
 
 from asrlm.core.arrays import Floats
 from asrlm.core.lattice import Lattice
+from asrlm.core.nbest import OLD_LM
 from asrlm.core.weights import Weights
 from asrlm.rescoring.combiner import combine, with_graph_weight
 
 WORDS, OOVS = "words", "oovs"
+USUAL_LM_WEIGHT = 10.0  # of HMM recognisers
 
 TermWeights = Mapping[str, float]
 
@@ -35,7 +37,9 @@ def with_word_counts(lattice: Lattice) -> Lattice:
     return lattice.with_columns({WORDS: lattice.has_word.astype(np.float32)})
 
 
-def own_totals(lattice: Lattice) -> Floats:
-    """Under the recogniser's own weights."""
-    weights = term_weights(lattice.own_weights, list(lattice.columns))
+def own_totals(lattice: Lattice, lm_weight: float = 1.0) -> Floats:
+    """Under the recogniser's own weights, and `lm_weight` if it states none for its LM."""
+    weights = dict(term_weights(lattice.own_weights, list(lattice.columns)))
+    if OLD_LM not in lattice.own_weights.column_weights:
+        weights[OLD_LM] = lm_weight
     return link_totals(with_word_counts(lattice), weights)
