@@ -5,7 +5,7 @@ from collections.abc import Collection
 MARKED = frozenset(
     {
         *("!sil", "<sil>", "[sil]", "{sil}", "!silence", "<silence>", "[silence]"),
-        *("-pau-", "<pau>", "<pause>", "<sp>", "!sp", "{sl}"),
+        *("-pau-", "<pau>", "<pause>", "<sp>", "!sp"),
     }
 )
 BARE = frozenset({"sil", "sp"})  # which may also be words: `sil` is one in French and in Danish
@@ -32,7 +32,9 @@ def silences(words: Collection[str], *, is_framed: bool, has_lexicon: bool) -> s
 
 
 def without_silence(text: str, *, has_lexicon: bool) -> str:
-    if NAMES.isdisjoint(text.lower().split()):
+    lowered = text.lower()
+    may_have = "sil" in lowered or "sp" in lowered or "pau" in lowered  # quicker than splitting
+    if not may_have or NAMES.isdisjoint(lowered.split()):
         return text
     words = [word for word in text.split() if word.lower() not in ("<s>", "</s>")]
     is_framed = len(words) > 1 and {words[0].lower(), words[-1].lower()} <= BARE

@@ -2,8 +2,7 @@
 opens anything but `path` itself also has `files(path, options)`, and reads only those."""
 
 import unicodedata
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -62,8 +61,7 @@ def stream_nbest(path: StrPath, options: ReadOptions) -> Iterable[Hypothesis]:
     if options.words is not None and format is not kaldi:
         cause = "--words is for lattices and Kaldi's lists, and these are other n-best lists"
         raise AsrlmError(cause, path=path, remedy="Leave it out.")
-    tidy = partial(_tidied, has_lexicon=format in WITH_LEXICON)
-    return map(tidy, format.read(Path(path), options))
+    return _tidied(format.read(Path(path), options), has_lexicon=format in WITH_LEXICON)
 
 
 def files_of(path: StrPath, options: ReadOptions) -> list[Path]:
@@ -76,13 +74,15 @@ def _format_of(path: Path, options: ReadOptions) -> NBestFormat:
     return FORMATS[choose(options.format or _recognise(path, options), FORMATS, "n-best format")]
 
 
-def _tidied(hypothesis: Hypothesis, has_lexicon: bool) -> Hypothesis:
+def _tidied(hypotheses: Iterable[Hypothesis], *, has_lexicon: bool) -> Iterator[Hypothesis]:
     """Silence goes. Ids are composed as in transcripts: macOS keeps accents apart in file names."""
-    if (text := without_silence(hypothesis.text, has_lexicon=has_lexicon)) != hypothesis.text:
-        hypothesis = hypothesis._replace(text=text)
-    if hypothesis.utterance.isascii():
-        return hypothesis
-    return hypothesis._replace(utterance=unicodedata.normalize("NFC", hypothesis.utterance))
+    for hypothesis in hypotheses:
+        text = without_silence(hypothesis.text, has_lexicon=has_lexicon)
+        if text is hypothesis.text and hypothesis.utterance.isascii():
+            yield hypothesis
+        else:
+            utterance = unicodedata.normalize("NFC", hypothesis.utterance)
+            yield hypothesis._replace(utterance=utterance, text=text)
 
 
 def formats_of(path: Path, options: ReadOptions) -> list[str]:

@@ -27,6 +27,8 @@ def read(write):
         [{"red fox": -1, "read fox": -2}, {"yes": -3, "": -4}],
         [{"red fox": -1, "read fox": -2, "red box": -3}, {"yes": -1}, {"no": -0.5}],
         [{"the red fox ran off": -3}, {"yes": -1, "yet": -2, "yep": -3}],
+        # The scores never rise, and would fit lists of equal length
+        [{"yes": -1}, {f"the red fox ran off to the {end}": -n for n, end in enumerate("abc", 2)}],
         # Transducers, sorted by score over length
         [{"red fox ran": -3, "red fox": -2.5}, {"yes it is": -4, "yes it": -3.5}],
         [{"red fox ran": -3, "red fox": -2.5}, {"yes": -4, "yet": -5}],
