@@ -18,7 +18,14 @@ from asrlm.experiment.shipped import find_recipe, shipped_data
 from asrlm.formats.files import UTF8
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.pretrained import is_hub_name
-from asrlm.formats.sources import TextSource, TranscriptSource, is_path
+from asrlm.formats.sources import (
+    TextSource,
+    TranscriptSource,
+    as_training_source,
+    files_or_sentences,
+    is_path,
+    open_transcripts,
+)
 from asrlm.models.ngram.training import TrainingData
 from asrlm.report.results import Comparison, Results
 
@@ -63,7 +70,7 @@ def compare(
         orders = map(operator.index, order if isinstance(order, Iterable) else [order])
         rows = ngram_rows([name.strip() for name in smoothings], orders) + rows
         data = TrainingData(
-            train=_with_paths(train),
+            train=_with_paths(as_training_source(train)),
             held_out=_with_paths(held_out),
             vocabulary=_with_paths(_as_file(vocabulary)),
             vocabulary_size=vocabulary_size,
@@ -73,9 +80,9 @@ def compare(
         )
     condition = Condition(
         dev=_as_files(dev),
-        dev_ref=_with_paths(dev_ref),
+        dev_ref=_references(dev_ref),
         test=_as_files(test),
-        test_ref=_with_paths(test_ref),
+        test_ref=_references(test_ref),
         options=ReadOptions(
             format=format,
             encoding=encoding,
@@ -124,8 +131,11 @@ def _as_files(source: Any) -> Any:
     return list(map(_as_file, source)) if isinstance(source, list | tuple) else _as_file(source)
 
 
+def _references(source: Any) -> Any:
+    return Path(source) if is_path(source) else open_transcripts(source)
+
+
 def _with_paths(source: Any) -> Any:
     if isinstance(source, Iterable) and not isinstance(source, str | Mapping | Corpus):
-        items = list(source)
-        return list(map(Path, items)) if items and is_path(items[0]) else items
+        return files_or_sentences(source)
     return Path(source) if is_path(source) else source

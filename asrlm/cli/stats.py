@@ -22,8 +22,8 @@ def stats(
     ] = None,
     keyed: Keyed = None,
     test_keyed: Annotated[
-        bool, Option("--test-keyed", help="Each line of the test text starts with an id.")
-    ] = False,
+        bool | None, Option("--test-keyed/--no-test-keyed", help="The same for the test text.")
+    ] = None,
     ref: Annotated[
         Path | None, Option(metavar="REF", help="References, for the oracle WER of HYPS.")
     ] = None,
@@ -44,6 +44,7 @@ def stats(
     """
     from asrlm.acoustic.sources import holds_hypotheses
     from asrlm.formats.files import check_output
+    from asrlm.formats.nbest.csv import lacks_scores
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
     from asrlm.models.ngram.sparsity import text_statistics
@@ -61,7 +62,8 @@ def stats(
         "skip_bad": skip_bad,
     }
     hypotheses = source_of([source], ref, missing=missing, **reading)
-    is_text = keyed or test or plot or format == "text"
+    is_text = keyed is not None or test or plot or format == "text"
+    is_text = is_text or (not format and lacks_scores(source, encoding))
     if ref or (not is_text and (format or holds_hypotheses(source, hypotheses.options))):
         from asrlm.api.hypothesis_statistics import hypothesis_statistics
 

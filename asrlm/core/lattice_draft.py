@@ -1,7 +1,6 @@
 """From a graph as a file gives it to a `Lattice`: checked, sorted, and with one end node."""
 
 import heapq
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -100,7 +99,7 @@ def is_word(spelling: str) -> bool:
 
 
 def _word(spelling: str) -> str:
-    return _one_word(unicodedata.normalize("NFC", spelling), "word") if is_word(spelling) else ""
+    return _one_word(spelling, "word") if is_word(spelling) else ""
 
 
 def _one_word(text: str, what: str) -> str:

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from asrlm.core.transcripts import Transcripts
-from asrlm.formats.files import COMPRESSED_SUFFIXES, files_in
 from asrlm.formats.sources import is_path
+from asrlm.formats.transcripts.lines import librispeech_files
 
 Listing = dict[Path, list[Path]]
 
@@ -19,8 +19,3 @@ def list_text(*sources: object) -> Listing:
         for path in map(Path, items if items and is_path(items[0]) else ()):
             listing[path] = librispeech_files(path) if os.path.isdir(path) else [path]  # noqa: PTH112
     return listing
-
-
-def librispeech_files(folder: Path) -> list[Path]:
-    texts = files_in(folder, (".txt", *COMPRESSED_SUFFIXES), nested=True)
-    return [file for file in texts if ".trans.txt" in file.name]

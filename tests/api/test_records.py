@@ -31,7 +31,6 @@ def test_compare_takes_records_and_numpy_orders():
         RECORDS[0],
         {"u1": [("red fox", -1.0)]},
         [{"utterance": "u1", "text": "red fox", "score": -1.0}],
-        [{**RECORDS[0], "text": ["red", "fox"]}],
         [{**RECORDS[0], "scores": {"acoustic": "-1"}}],
     ],
 )

@@ -55,6 +55,15 @@ def test_what_is_no_text_is_refused(source):
             use(source)
 
 
+def test_compare_takes_the_same_sources():
+    lists = [{"utterance": "a", "text": "owl", "scores": {"acoustic": -1.0}}]
+    references = Series(["owl ran"], "a")
+    sets = {"dev": lists, "dev_ref": references, "test": lists, "test_ref": references}
+    assert asrlm.compare(train=[["red", "fox"]], smoothing="katz", **sets).rows[0].wer == 0.5
+    with pytest.raises(AsrlmError, match="DataFrame"):
+        asrlm.compare(train=DataFrame(), **sets)
+
+
 def test_a_set_is_text_but_cannot_pair():
     assert list(open_text(set(SENTENCES))) == SENTENCES
     with pytest.raises(AsrlmError, match="no order"):

@@ -79,3 +79,21 @@ def test_a_table_with_no_header_is_refused(text, write):
 def test_references_have_the_perplexity_of_their_words(write, model_m):
     result = asrlm.perplexity(write("text", "u1 red fox\nu2 red\n"), model_m)
     assert result.perplexity == pytest.approx(10 ** (1.9 / 5))
+
+
+@pytest.mark.parametrize("name", ["text", "trn", "stm", "ctm", "manifest", "csv"])
+def test_every_command_counts_only_the_words(name, write, cli):
+    path, bare = write("file", EVERY_FORMAT[name]), write("bare", "\n".join(TEXTS.values()))
+    grammar = write("g.cfg", "S -> 'red' 'fox' | 'café'\n")
+    assert cli("train", path, "-o", "m.arpa").status == 0
+    assert asrlm.load_model("m.arpa").vocabulary[3:] == ["red", "fox", "café"]
+    for command in (
+        ("stats", "TEXT", "--json"),
+        ("stats", bare, "--test", "TEXT", "--json"),
+        ("perplexity", "TEXT", "--lm", "m.arpa", "--json"),
+        ("grammar", "parse", grammar, "TEXT"),
+    ):
+        runs = [
+            cli(*(text if part == "TEXT" else part for part in command)) for text in (path, bare)
+        ]
+        assert [(run.status, run.out) for run in runs] == [(0, runs[1].out)] * 2, command

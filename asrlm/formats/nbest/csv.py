@@ -6,6 +6,7 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, list_some
 from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
 from asrlm.core.notes import note
+from asrlm.formats.files import read_first_lines
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.spreadsheets import OUTPUT_NAMES, Sheet, has_header, read_sheet
 
@@ -21,6 +22,12 @@ NAMES = {
 
 def recognises(path: Path, head: str) -> bool:
     return not path.is_dir() and not head.startswith(("{", "[")) and has_header(head)
+
+
+def lacks_scores(path: Path, encoding: str) -> bool:
+    """Whether it is a table of transcripts, and not of hypotheses."""
+    is_table = recognises(path, read_first_lines(path, encoding=encoding))
+    return is_table and not read_sheet(path, encoding).find(NAMES[ACOUSTIC])
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:

@@ -41,10 +41,14 @@ def without_padding(plain: Transcripts, partners: int) -> Transcripts:
     return replace(plain, utterances=plain.utterances[:length], texts=plain.texts[:length])
 
 
-def read_librispeech(path: StrPath, encoding: str) -> Transcripts:
+def librispeech_files(folder: Path) -> list[Path]:
     """Every `SPEAKER-CHAPTER.trans.txt` under a folder."""
-    texts = files_in(Path(path), (".txt", *COMPRESSED_SUFFIXES), nested=True)
-    parts = [read_keyed(file, encoding) for file in texts if ".trans.txt" in file.name]
+    texts = files_in(folder, (".txt", *COMPRESSED_SUFFIXES), nested=True)
+    return [file for file in texts if ".trans.txt" in file.name]
+
+
+def read_librispeech(path: StrPath, encoding: str) -> Transcripts:
+    parts = [read_keyed(file, encoding) for file in librispeech_files(Path(path))]
     if not parts:
         remedy = "Name a transcript file, or a folder in LibriSpeech's layout."
         raise AsrlmError("no *.trans.txt file in this folder", path=path, remedy=remedy)

@@ -84,7 +84,7 @@ def test_slf_in_other_bases(read):
         ("'em", "'em"),
         (r"\'em", "'em"),
         (r"caf\303\251", "café"),
-        ("cafe\u0301", "café"),
+        ("\u095d", "\u095d"),
         (r"caf\037777777703\037777777651", "café"),
         ('"new york"', "new_york"),
         (r"new\ york", "new_york"),
