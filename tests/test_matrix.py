@@ -175,6 +175,15 @@ def test_predict(family):
     assert result.samples[0].startswith("red")
 
 
+def test_the_end_marker_as_a_word_scores_as_the_end(family):
+    if family.next_word and not isinstance(family.lm, OwnScorer):
+        model = open_model(family.lm)
+        state = model.advance(model.advance(model.start(), "red")[1], "fox")[1]
+        expected = family.next_word(["red", "fox"], END)
+        assert math.exp(model.advance(state, END)[0]) == close_to(expected)
+        assert model.advance(state, "<s>")[0] == -math.inf
+
+
 def test_a_model_pickles_after_use(family):
     model = open_model(family.lm)
     model.score(TEXTS)

@@ -14,7 +14,7 @@ from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
 from asrlm.core.interfaces import TokenScores, unknown_tokens
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END, MARKERS, START_ID, UNKNOWN, Vocabulary
+from asrlm.core.vocabulary import END, MARKERS, START, UNKNOWN, Vocabulary
 from asrlm.formats.arpa import LN_10
 from asrlm.formats.pipes import on_disk
 
@@ -51,7 +51,7 @@ class KenlmModel:
         return row_sums(self.score_tokens(corpus).log_probabilities, corpus.token_offsets)
 
     def score_tokens(self, sentences: Corpus, contexts: Contexts | None = None) -> TokenScores:
-        known = sentences.respell(self._spelling)
+        known = sentences.respell(lambda word: self.vocabulary[self.vocabulary.word_id(word)])
         rows = (row[:2] for sentence in known for row in self._model.full_scores(sentence))
         scores, orders = np.fromiter(rows, (np.float64, 2)).T
         unknown = unknown_tokens(self, sentences)
@@ -65,15 +65,13 @@ class KenlmModel:
         return state
 
     def advance(self, state: Any, word: str) -> tuple[float, Any]:
-        return self._step(state, self._spelling(word))
+        return self._step(state, self.vocabulary[self.vocabulary.id(word)])
 
     def finish(self, state: Any) -> float:
         return self._step(state, END)[0]
 
     def distribution(self, state: Any) -> Floats:
-        scores = np.array([self._step(state, word)[0] for word in self.vocabulary])
-        scores[START_ID] = -np.inf
-        return scores
+        return np.array([self._step(state, word)[0] for word in self.vocabulary])
 
     def opened(self) -> "KenlmModel":
         """If there is no `<unk>`, a copy in which it is as likely as the rarest word."""
@@ -86,9 +84,6 @@ class KenlmModel:
         opened._unknown_shift = min((p for p in words if p > LOG10_ZERO), default=0) - unknown
         return opened
 
-    def _spelling(self, word: str) -> str:
-        return self.vocabulary[self.vocabulary.id(word)]
-
     def _log10_unigram(self, word: str) -> float:
         return float(self._model.score(word, bos=False, eos=False))
 
@@ -96,7 +91,7 @@ class KenlmModel:
         following = self._new_state()
         score = self._model.BaseScore(state, word, following)
         score += self._unknown_shift * (word == UNKNOWN)
-        return score * LN_10 if score > LOG10_ZERO else -np.inf, following
+        return score * LN_10 if score > LOG10_ZERO and word != START else -np.inf, following
 
 
 def _read_vocabulary(path: StrPath) -> Vocabulary:

@@ -57,10 +57,13 @@ class Earley:
         self.first = Column({}, self._predict(goals), normal.empty, 0)
         self.rejected = Column({}, np.zeros(grammar.size), 0.0, 0)
 
-    def scan(self, column: Column, word: int) -> Column:
-        """The column after a word that `column` predicts."""
+    def scan(self, column: Column, word: int, words_left: int) -> Column:
+        """The column after a word that `column` predicts.
+
+        The words that are left are taken to cost as much as this one, so that a refusal is quick.
+        """
         waiting: Waiting = defaultdict(lambda: defaultdict(float))
-        ending, steps = 0.0, column.steps
+        ending, steps = 0.0, 0
         finished = {column: defaultdict(float, {word: 1 / float(column.predicted[word])})}
         # Deepest origin first: a symbol's inside sum is then whole before it finishes others.
         agenda = [(-column.depth, 0, column)]
@@ -81,13 +84,13 @@ class Earley:
                     finished[earlier][head] += begun * inside
                 if symbol == START and origin is self.first:
                     ending = self._nonempty * inside
-            if steps > limits.EARLEY_STEPS:
+            if column.steps + steps * (1 + words_left) > limits.EARLEY_STEPS:
                 raise AsrlmError(
-                    f"a sentence takes more than {limits.EARLEY_STEPS:,} steps to parse",
+                    f"a sentence would take more than {limits.EARLEY_STEPS:,} steps to parse",
                     path=self._grammar.source.path,
                     remedy="Use shorter sentences, or a less ambiguous grammar.",
                 )
-        return self._column(dict(waiting), ending, steps)
+        return self._column(dict(waiting), ending, column.steps + steps)
 
     def _with_unit_chains(self, insides: dict[int, float], origin: Column) -> dict[int, float]:
         closed: dict[int, float] = defaultdict(float)

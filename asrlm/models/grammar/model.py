@@ -11,7 +11,7 @@ from asrlm.core.corpus import Corpus
 from asrlm.core.grammar import Grammar
 from asrlm.core.interfaces import TokenScores
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END_ID, Vocabulary
+from asrlm.core.vocabulary import END, END_ID, START, Vocabulary, canonical
 from asrlm.models.grammar.binary import NONE
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.earley import Column, Earley
@@ -44,11 +44,9 @@ class GrammarModel:
         return self._earley.first
 
     def advance(self, state: Column, word: str) -> tuple[float, Column]:
-        symbol = self._lexicon.symbol(word)
-        if symbol == NONE or state.predicted[symbol] <= 0:
-            return -math.inf, self._earley.rejected
-        check_length(state.depth + 1)  # a state that is still growing has seen that many words
-        return self._log(state.predicted[symbol]), self._earley.scan(state, symbol)
+        if (marker := canonical(word)) in (START, END):
+            return self.finish(state) if marker == END else -math.inf, self._earley.rejected
+        return self._step(state, word)
 
     def finish(self, state: Column) -> float:
         return self._log(state.ending)
@@ -77,12 +75,19 @@ class GrammarModel:
                 pairs = enumerate(zip(words, previous, strict=False))
                 shared = next((i for i, (a, b) in pairs if a != b), len(previous))
                 del path[shared + 1 :]
-                for word in words[shared:]:
-                    path.append(self.advance(path[-1][1], word))
+                for at, word in enumerate(words[shared:], shared + 1):
+                    path.append(self._step(path[-1][1], word, len(words) - at))
                 results[number] = [*(log for log, _ in path[1:]), self.finish(path[-1][1])]
                 previous = words
                 advance(1)
         return results
+
+    def _step(self, state: Column, word: str, words_left: int = 0) -> tuple[float, Column]:
+        symbol = self._lexicon.symbol(word)
+        if symbol == NONE or state.predicted[symbol] <= 0:
+            return -math.inf, self._earley.rejected
+        check_length(state.depth + 1)  # a state that is still growing has seen that many words
+        return self._log(state.predicted[symbol]), self._earley.scan(state, symbol, words_left)
 
     def _log(self, probability: float) -> float:
         if probability <= 0:
