@@ -41,7 +41,13 @@ def test_orders_that_no_sentence_reaches_are_left_out(cli, write):
 def test_the_plot_names_each_orders_fitted_slope(cli, write, tmp_path):
     # With </s>, N_1 = 36, N_2 = 9 and N_3 = 4: exactly 36 / r^2.
     counts = [1] * 35 + [2] * 9 + [3] * 4
-    text = write("t.txt", " ".join(f"w{i} " * count for i, count in enumerate(counts)))
+    text = write("t.txt", " ".join(f"{i} " * count for i, count in enumerate(counts)))
     assert cli("stats", text, "--order", 1, "--plot", "counts.svg").status == 0
     assert "1-grams, slope -2.00" in (tmp_path / "counts.svg").read_text()
     assert "End the name in .svg" in cli("stats", text, "--plot", "counts.png").err
+
+
+def test_one_count_gives_no_line(cli, write, tmp_path):
+    found = cli("stats", write("t.txt", "red fox\n"), "--plot", "counts.svg", "--json").json
+    assert {(n["slope"], n["intercept"]) for n in found["orders"]} == {(None, None)}
+    assert "slope" not in (tmp_path / "counts.svg").read_text()

@@ -44,8 +44,8 @@ class OrderStatistics:
     unseen_expected: float  # Good-Turing's N_1 / N: the share of new n-grams in more such text
     test_tokens: int | None
     test_unseen: int | None  # of those tokens
-    slope: float  # of the line fitted to ln N_r against ln r
-    intercept: float
+    slope: float | None  # of the line fitted to ln N_r against ln r, which takes two values of r
+    intercept: float | None
     counts_of_counts: list[CountOfCount]
 
 
@@ -77,7 +77,7 @@ def _describe(
     order: int, table: CountsOfCounts, test_tokens: int | None, test_unseen: int | None
 ) -> OrderStatistics:
     types, tokens = int(table.frequencies.sum()), int(table.counts @ table.frequencies)
-    slope, intercept = fit_line(table)
+    slope, intercept = fit_line(table) if len(table.counts) > 1 else (None, None)
     columns = (*table, turing_counts(table), adjusted_counts(table, GoodTuring.confidence))
     return OrderStatistics(
         order=order,

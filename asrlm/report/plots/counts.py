@@ -9,7 +9,7 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.formats.files import format_suffix, write_text
 from asrlm.models.ngram.smoothing.base import CountsOfCounts
 from asrlm.models.ngram.smoothing.good_turing import spread_frequencies
-from asrlm.models.ngram.sparsity import TextStatistics
+from asrlm.models.ngram.sparsity import OrderStatistics, TextStatistics
 from asrlm.report.plots.canvas import STYLE, Canvas, label_logarithmic
 from asrlm.report.plots.series import COLOURS, key
 
@@ -21,20 +21,22 @@ def check_plot_name(path: StrPath) -> None:
         raise AsrlmError("plots are written as SVG", path=path, remedy="End the name in .svg.")
 
 
+def _label(n: OrderStatistics) -> str:
+    return f"{n.order}-grams" + ("" if n.slope is None else f", slope {n.slope:.2f}")
+
+
 def write_counts_plot(path: StrPath, statistics: TextStatistics) -> None:
     canvas, series = Canvas("", NOTE), list(zip(statistics.orders, cycle(COLOURS)))
     with matplotlib.style.context(STYLE, after_reset=True):
-        legend = [
-            key(f"{n.order}-grams, slope {n.slope:.2f}", color=colour, marker="o", markersize=3)
-            for n, colour in series
-        ]
+        legend = [key(_label(n), color=colour, marker="o", markersize=3) for n, colour in series]
         axes = canvas.start("Counts of counts", legend, left=0.8)
         axes.set(xlabel="Count r", ylabel="N-grams seen r times", xscale="log", yscale="log")
         for n, colour in series:
             table = CountsOfCounts(*np.array([(c.count, c.ngrams) for c in n.counts_of_counts]).T)
             axes.plot(table.counts, spread_frequencies(table), "o", color=colour, markersize=2)
-            ends = table.counts[[0, -1]].astype(float)
-            axes.plot(ends, np.exp(n.intercept) * ends**n.slope, color=colour, linewidth=0.9)
+            if n.slope is not None and n.intercept is not None:
+                ends = table.counts[[0, -1]].astype(float)
+                axes.plot(ends, np.exp(n.intercept) * ends**n.slope, color=colour, linewidth=0.9)
         label_logarithmic(axes.xaxis)
         label_logarithmic(axes.yaxis)
         write_text(path, canvas.finish("counts-of-counts", NOTE).svg)
