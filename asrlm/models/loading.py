@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.interfaces import Scorer
+from asrlm.core.interfaces import LanguageModel, Scorer
 from asrlm.formats import binary_model, grammars, hmm, mixture, tensors
 from asrlm.formats.arpa.reader import read_arpa
 from asrlm.formats.files import UTF8, format_suffix, is_file, read_head
@@ -43,11 +44,20 @@ def _load_mixture(path: StrPath, encoding: str) -> Scorer:
     from asrlm.models.mixture.model import Mixture
     from asrlm.models.mixture.parts import mixable
 
+    @cache
+    def load_once(place: Path) -> LanguageModel[Any]:
+        if not mixture.is_mixture(place):
+            return mixable(load_model(place, encoding=encoding), str(place))
+        return mixed(place)
+
+    def mixed(path: StrPath) -> Mixture:
+        file = mixture.read_mixture(path)
+        settings = file.cache and CacheSettings(file.cache.size, file.cache.half_life, path)
+        models = [load_once(Path(entry.lm)) for entry in file.models]
+        return Mixture(models, settings, file.weights)
+
     mixture.mixed_files(path)  # which refuses a mixture that contains itself
-    file = mixture.read_mixture(path)
-    cache = CacheSettings(file.cache.size, file.cache.half_life, path) if file.cache else None
-    models = [mixable(load_model(entry.lm, encoding=encoding), entry.lm) for entry in file.models]
-    return Mixture(models, cache, file.weights)
+    return mixed(path)
 
 
 def _folder_parts(path: StrPath, encoding: str) -> list[Path]:
@@ -56,13 +66,14 @@ def _folder_parts(path: StrPath, encoding: str) -> list[Path]:
 
 def _mixture_parts(path: StrPath, encoding: str) -> list[Path]:
     files = mixture.mixed_files(path)
-    return files + [part for file in files for part in model_parts(file, encoding=encoding)]
+    models = [file for file in files if not mixture.is_mixture(file)]
+    return files + [part for model in models for part in model_parts(model, encoding=encoding)]
 
 
 FORMATS = [
     ModelFormat(is_pretrained, lambda path, _: load_pretrained(path), _folder_parts),
     ModelFormat(hmm.is_hmm, lambda path, _: HmmModel(hmm.read_hmm(path))),
-    ModelFormat(_known_by(mixture.SUFFIX), _load_mixture, _mixture_parts),
+    ModelFormat(mixture.is_mixture, _load_mixture, _mixture_parts),
     ModelFormat(
         _known_by(".asrlm", magic=binary_model.MAGIC),
         lambda path, _: NgramModel(binary_model.read_binary_model(path)),
