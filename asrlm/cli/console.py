@@ -1,11 +1,13 @@
 """Notes and progress on standard error: bars on a terminal, plain lines in a log."""
 
 import logging
+import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
 from asrlm.core.notes import logger
@@ -16,6 +18,24 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.5  # shorter work shows nothing
 SECONDS_BETWEEN_LINES = 5.0
+
+
+@contextmanager
+def printing() -> Iterator[None]:
+    """Redirected results are UTF-8, as every file is. A terminal keeps its own encoding."""
+    stream = sys.stdout
+    if not isinstance(stream, TextIOWrapper):
+        yield
+        return
+    stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        yield
+    finally:
+        try:
+            stream.flush()
+        except OSError:  # Python would try again at exit, and print a traceback
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise
 
 
 @contextmanager
@@ -32,7 +52,8 @@ def reporting() -> Iterator[None]:
 def tell(message: str) -> None:
     from asrlm.report.table import printable
 
-    print(printable(message), file=sys.stderr, flush=True)
+    with suppress(OSError):  # the terminal may have closed
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 class _NoteHandler(logging.Handler):

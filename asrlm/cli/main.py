@@ -3,7 +3,6 @@
 import atexit
 import gc
 import os
-import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -33,11 +32,10 @@ from asrlm.cli import (
     tune,
     wer,
 )
-from asrlm.cli.console import reporting, tell
+from asrlm.cli.console import printing, reporting, tell
 from asrlm.cli.help import Command, CommandsByTask
+from asrlm.cli.stopping import INTERRUPTED, stopping_on_signals
 from asrlm.core.errors import AsrlmError
-
-INTERRUPTED = 130  # the exit status that Typer makes of Ctrl-C
 
 COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Run experiments": [demo.demo, compare.compare, run.run, recipes.recipes, fetch.fetch],
@@ -106,10 +104,11 @@ def main(arguments: list[str] | None = None) -> None:
     # Imports make many objects and little garbage; looking for it slows the start and the exit.
     gc.set_threshold(200_000)
     atexit.register(_skip_last_collection)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does
     try:
-        with reporting():
+        with stopping_on_signals(), printing(), reporting():
             app(arguments, prog_name="asrlm")
+    except BrokenPipeError:  # as after `| head`, which has what it wanted
+        sys.exit(1)
     except (AsrlmError, OSError) as error:
         tell(f"error: {error}")
         sys.exit(2)
