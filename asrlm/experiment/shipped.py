@@ -1,10 +1,11 @@
 """The recipes that come with the package."""
 
+import re
 from pathlib import Path
 
 import asrlm
 from asrlm.core.errors import AsrlmError, StrPath, choose, suggest
-from asrlm.formats.files import check_exists, read_text, write_text
+from asrlm.formats.files import check_exists, is_file, read_text, write_text
 from asrlm.formats.structured import read_toml
 
 PACKAGE = Path(asrlm.__file__).parent
@@ -26,7 +27,7 @@ def recipe_titles() -> dict[str, str]:
 def find_recipe(recipe: StrPath) -> Path:
     """A file if there is one, and else the shipped recipe of that name."""
     name, shipped = str(recipe).removeprefix("recipes/").removesuffix(".toml"), shipped_recipes()
-    if not Path(recipe).is_file() and name in shipped:
+    if not is_file(recipe) and name in shipped:
         return shipped[name]
     try:
         check_exists(recipe)
@@ -43,7 +44,7 @@ def shipped_data(recipe: Path) -> Path | None:
 
 
 def copy_recipe(name: str, target: Path | None = None) -> Path:
-    """Copy a shipped recipe to a file or into a folder, for editing."""
+    """Copy a shipped recipe to a file or into a folder, for editing. It gets its own results."""
     shipped = shipped_recipes()
     source = shipped[choose(name.removesuffix(".toml"), shipped, "recipe")]
     target = target or Path()
@@ -51,5 +52,8 @@ def copy_recipe(name: str, target: Path | None = None) -> Path:
         target /= source.name
     if target.exists():
         raise AsrlmError("this file exists", path=target, remedy="Name another with -o.")
-    write_text(target, read_text(source))
+    # With no `out`, a recipe's folder is named after its file.
+    is_taken = f"out/{target.stem}" in (read_toml(file).get("out") for file in shipped.values())
+    own_folder = f'out = "out/{target.stem}-copy"\n' if is_taken else ""
+    write_text(target, re.sub(r"(?m)^out = .*\n", own_folder, read_text(source)))
     return target
