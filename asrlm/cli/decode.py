@@ -96,16 +96,14 @@ def decode(
     from asrlm.formats.transcripts import transcript_lines, write_transcripts
     from asrlm.report.rescoring import weights_text
 
-    for path in (out, ctm):
-        check_output(path, inputs=[*inputs, labels, weights, dev, dev_ref, ref, *(lm or ())])
+    read = [*inputs, labels, weights, dev, dev_ref, ref, *(lm or ())]
+    suffixes = [".txt", ".trn", ".ctm", ".jsonl"] if nbest is None else [".jsonl"]
+    check_output(out, inputs=read, suffixes=suffixes, outputs=[ctm, save_emissions])
+    check_output(ctm, inputs=read, suffixes=[".ctm"], outputs=[save_emissions])
     if greedy and (lm or nbest or dev or word_bonus or weights or column_weight):
         cause = "greedy decoding has one hypothesis, and no use for a model or weights"
         raise AsrlmError(cause, remedy="Drop --greedy.")
-    if out and ctm and out.resolve() == ctm.resolve():
-        raise AsrlmError("-o and --ctm name the same file", path=out, remedy="Name two files.")
     suffix = format_suffix(out) if out else ""
-    if nbest is not None and suffix in (".ctm", ".trn"):
-        raise AsrlmError("lists are JSON Lines", path=out, remedy="End the name in .jsonl.")
 
     result = asrlm.decode(
         inputs,

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,19 @@ GrammarFile = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the random numbers.")]
 
+GRAMMAR_SUFFIXES = (".cfg", ".pcfg")
+
+
+def _check_output(
+    out: Path | None, suffixes: Collection[str], source: Path, encoding: str, *texts: Path | None
+) -> None:
+    from asrlm.formats.files import check_output
+    from asrlm.formats.grammars import imported_files
+
+    if out is not None:
+        inputs = [source, *imported_files(source, encoding), *texts]
+        check_output(out, inputs=inputs, suffixes=suffixes)
+
 
 @app.command(cls=Command)
 def check(
@@ -37,14 +51,13 @@ def check(
 
     Example: asrlm grammar check calls.pcfg --good yes.txt --bad no.txt
     """
-    from asrlm.formats.files import check_output
     from asrlm.formats.grammars import read_grammar, write_grammar
     from asrlm.formats.structured import to_json
     from asrlm.models.grammar.lexicon import read_parsable
     from asrlm.models.grammar.normal_form import chomsky_normal_form
     from asrlm.report.grammars import report_grammar
 
-    check_output(cnf, inputs=[source, good, bad])
+    _check_output(cnf, GRAMMAR_SUFFIXES, source, encoding, good, bad)
     grammar = read_grammar(source, encoding=encoding)
     samples = (read_parsable(p, keyed=keyed, encoding=encoding) if p else {} for p in (good, bad))
     report = report_grammar(grammar, *samples)
@@ -99,13 +112,13 @@ def generate(
 
     Example: asrlm grammar generate calls.pcfg --count 1000 --seed 1 -o text.txt
     """
-    from asrlm.formats.files import check_output, write_lines
+    from asrlm.formats.files import write_lines
     from asrlm.formats.grammars import read_grammar
     from asrlm.formats.structured import to_json
     from asrlm.models.grammar.sampling import sample_text
     from asrlm.report.table import printable
 
-    check_output(out, inputs=[source])
+    _check_output(out, [".txt"], source, encoding)
     grammar = read_grammar(source, encoding=encoding)
     sentences = sample_text(grammar, count, seed=seed, max_words=max_words)
     if out:
@@ -133,15 +146,13 @@ def train(
 
     Example: asrlm grammar train calls.cfg text.txt -o calls.pcfg
     """
-    from asrlm.formats.files import check_output
-    from asrlm.formats.grammars import check_grammar_name, read_grammar, write_grammar
+    from asrlm.formats.grammars import read_grammar, write_grammar
     from asrlm.formats.structured import to_json
     from asrlm.models.grammar.lexicon import read_parsable
     from asrlm.models.grammar.training import train_grammar
     from asrlm.report.table import Table
 
-    check_grammar_name(out)
-    check_output(out, inputs=[source, text])
+    _check_output(out, GRAMMAR_SUFFIXES, source, encoding, text)
     grammar = read_grammar(source, encoding=encoding)
     sentences = map(str.split, read_parsable(text, keyed=keyed, encoding=encoding).values())
     result = train_grammar(grammar, sentences, iterations=iterations, seed=seed)
@@ -168,15 +179,17 @@ def compile_(
 
     Example: asrlm grammar compile commands.gram -o commands.fst.txt
     """
-    from asrlm.formats.automata import write_automaton
-    from asrlm.formats.files import check_output
+    from asrlm.formats.automata import SUFFIXES, automaton_files, write_automaton
     from asrlm.formats.grammars import read_grammar
     from asrlm.formats.structured import to_json
     from asrlm.models.grammar.finite_state import compile_automaton
 
-    check_output(out, inputs=[source])
+    files = automaton_files(out)
+    for file in files:
+        _check_output(file, SUFFIXES, source, encoding)
     automaton = compile_automaton(read_grammar(source, encoding=encoding))
-    files, states, arcs = write_automaton(out, automaton), automaton.states, len(automaton.labels)
+    write_automaton(out, automaton)
+    states, arcs = automaton.states, len(automaton.labels)
     if as_json:
         print(to_json({"files": files, "states": states, "arcs": arcs}))
     else:

@@ -2,13 +2,16 @@
 
 import inspect
 import os
+import sys
+from contextlib import nullcontext, redirect_stdout
 from itertools import chain
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
 SUMMARY_WIDTH = 200
-NOT_INPUTS = ("out", "ctm", "cnf", "blank")  # where `-` is not standard input
+OUTPUTS = ("out", "ctm", "cnf")
+NOT_INPUTS = (*OUTPUTS, "blank")  # where `-` is not standard input
 
 
 class CommandsByTask(TyperGroup):
@@ -28,12 +31,18 @@ class Command(TyperCommand):
     """Its docstring ends in an example, which stays on one line so that it can be pasted."""
 
     def invoke(self, ctx: Any) -> Any:
-        from asrlm.formats.pipes import check_named_once
+        from asrlm.formats.pipes import check_named_once, copying_to
+        from asrlm.formats.targets import descriptor
 
         inputs = [value for name, value in ctx.params.items() if name not in NOT_INPUTS]
         values = chain.from_iterable(v if isinstance(v, list | tuple) else [v] for v in inputs)
         check_named_once(value for value in values if isinstance(value, str | os.PathLike))
-        return super().invoke(ctx)
+        # A summary would become part of a file that is written to standard output.
+        outputs = [descriptor(path) for name in OUTPUTS if (path := ctx.params.get(name))]
+        is_taken = 1 in outputs and not ctx.params.get("as_json")
+        summary = redirect_stdout(sys.stderr) if is_taken else nullcontext()
+        with summary, copying_to(ctx.params.get("temp")):
+            return super().invoke(ctx)
 
     def format_help_text(self, ctx: Any, formatter: Any) -> None:
         description, label, example = inspect.cleandoc(self.help or "").partition("Example:")

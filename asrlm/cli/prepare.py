@@ -25,7 +25,7 @@ def prepare(
     from asrlm.formats.prose import read_prose
     from asrlm.formats.structured import to_json
 
-    check_output(out, inputs=raw)
+    check_output(out, inputs=raw, suffixes=[".txt"])
     files = (read_prose(path, case=case, by_line=by_line, encoding=encoding) for path in raw)
     sentences = write_lines(out, chain.from_iterable(files))
     print(to_json({"sentences": sentences}) if as_json else f"{sentences:,} sentences in {out}")

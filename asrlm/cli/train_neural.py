@@ -88,7 +88,7 @@ def train_neural(
         keyed=keyed,
         encoding=encoding,
     )
-    check_output(out, inputs=[*text, vocabulary, held_out])
+    check_output(out, inputs=[*text, vocabulary, held_out], suffixes=[".safetensors"])
     training = loading.train_neural(data, settings, device=device, out=out)
     best = min(training.held_out)
     epoch = training.held_out.index(best) + 1

@@ -7,23 +7,29 @@ from pathlib import Path
 from asrlm.core.automaton import Automaton
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.formats.files import format_suffix, write_lines
+from asrlm.formats.targets import is_stream
 
 GRAPHVIZ_SUFFIXES = (".dot", ".gv")
+SUFFIXES = (".txt", ".fst", *GRAPHVIZ_SUFFIXES)
 _EPSILON = "<eps>"
 
 
-def write_automaton(path: StrPath, automaton: Automaton) -> list[Path]:
-    """Returns the files written: OpenFst text has its symbol table beside it, in PATH.syms."""
+def automaton_files(path: StrPath) -> list[Path]:
+    """OpenFst text has its symbol table beside it, in PATH.syms."""
+    is_alone = format_suffix(path) in GRAPHVIZ_SUFFIXES or is_stream(path)
+    return [Path(path)] if is_alone else [Path(path), Path(f"{path}.syms")]
+
+
+def write_automaton(path: StrPath, automaton: Automaton) -> None:
     if format_suffix(path) in GRAPHVIZ_SUFFIXES:
         write_lines(path, _graphviz(automaton))
-        return [Path(path)]
+        return
     if _EPSILON in automaton.words:
         cause = f"the word {_EPSILON} is OpenFst's name for no word"
         raise AsrlmError(cause, path=path, remedy="Respell it in the grammar.")
-    table = Path(f"{path}.syms")
     write_lines(path, _openfst(automaton))
-    write_lines(table, (f"{word or _EPSILON}\t{n}" for n, word in enumerate(automaton.words)))
-    return [Path(path), table]
+    for table in automaton_files(path)[1:]:
+        write_lines(table, (f"{word or _EPSILON}\t{n}" for n, word in enumerate(automaton.words)))
 
 
 def _openfst(automaton: Automaton) -> Iterator[str]:

@@ -4,9 +4,10 @@ import codecs
 import os
 import re
 import secrets
+import stat
 import zlib
 from collections.abc import Collection, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from io import TextIOWrapper
 from lzma import LZMAError
 from pathlib import Path
@@ -18,11 +19,15 @@ from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath, quote, suggest
 from asrlm.core.progress import progress
 from asrlm.formats.pipes import is_pipe, on_disk
+from asrlm.formats.suffixes import COMPRESSED_SUFFIXES as COMPRESSED_SUFFIXES
+from asrlm.formats.suffixes import format_suffix as format_suffix
+from asrlm.formats.targets import check_folder as check_folder
+from asrlm.formats.targets import check_output as check_output
+from asrlm.formats.targets import check_unprotected, descriptor, is_stream
 
 UTF8 = "utf-8"
 STANDARD_INPUT = "-"
 BLOCK_CHARACTERS = 1 << 21
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # as `grep --color` leaves in its output
 
 # No text holds NUL, so one search finds undecodable bytes, binary files and unnamed UTF-16.
@@ -49,12 +54,6 @@ def check_exists(path: StrPath) -> None:
 def is_file(path: StrPath) -> bool:
     """Whether it can be read as a file, as a pipe can."""
     return os.path.isfile(path) or is_pipe(path)  # noqa: PTH113
-
-
-def format_suffix(path: StrPath) -> str:
-    """The suffix that names the format: `.arpa` for `model.ARPA.gz`."""
-    path = Path(Path(path).name.lower())
-    return (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
 
 
 @contextmanager
@@ -156,52 +155,44 @@ def _wrong_encoding(path: StrPath, line: int, encoding: str) -> AsrlmError:
     return AsrlmError(f"not {encoding.upper()} text", path=path, line=line, remedy=remedy)
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse, before any long work, a folder that could not be made or written to."""
-    existing = next(place for place in (folder, *folder.resolve().parents) if place.exists())
-    if not (existing.is_dir() and os.access(existing, os.W_OK)):
-        cause = "no permission to write here" if existing.is_dir() else "this is not a folder"
-        raise AsrlmError(cause, path=existing, remedy="Choose another place for the output.")
-
-
-def check_output(path: StrPath | None, *, inputs: Iterable[StrPath | None]) -> None:
-    """Refuse, before any long work, a file that could not be written or that is also an input."""
-    if path is None:
-        return
-    target = Path(path)
-    if target.is_dir():
-        raise AsrlmError("this is a folder", path=path, remedy="Name a file to write.")
-    if not target.exists():
-        check_folder(target.parent)
-    elif target.is_file() and target.resolve() in [Path(p).resolve() for p in inputs if p]:
-        raise AsrlmError(
-            "the output would replace an input", path=path, remedy="Name another file."
-        )
-
-
 @contextmanager
 def create(path: StrPath) -> Iterator[BinaryIO]:
     """Write a file whole or not at all, compressed if its suffix says so."""
-    target = Path(path)
     try:
-        if target.exists() and not target.is_file():  # such as /dev/stdout: nothing to replace
-            with target.open("wb") as stream:
-                yield stream
-            return
-        target = target.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".partial-{secrets.token_hex(4)}{target.suffix.lower()}")
-        try:
-            with xopen(partial, "wb", threads=0) as compressed:
-                yield compressed
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with _open_stream(path) if is_stream(path) else _replacing(Path(path)) as stream:
+            yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
         remedy = "Name a file in a folder that you may write to, on a disk with room."
         raise AsrlmError(f"cannot write: {error.strerror}", path=path, remedy=remedy) from error
+
+
+def _open_stream(path: StrPath) -> BinaryIO:
+    # To open /dev/stdout by its name would empty the file that the shell appends to.
+    number = descriptor(path)
+    return Path(path).open("wb") if number is None else os.fdopen(os.dup(number), "wb")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    check_unprotected(path)
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".partial-{secrets.token_hex(4)}{path.suffix.lower()}")
+    try:
+        if old := target.exists() and target.stat():
+            partial.touch(0o600)
+        with xopen(partial, "wb", threads=0) as stream:
+            yield stream
+        if old:
+            with suppress(OSError, AttributeError):  # only root may give a file away
+                os.chown(partial, -1, old.st_gid)
+                os.chown(partial, old.st_uid, -1)
+            partial.chmod(stat.S_IMODE(old.st_mode))
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def write_text(path: StrPath, text: str) -> None:

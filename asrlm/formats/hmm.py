@@ -11,6 +11,7 @@ from asrlm.core.hmm import Hmm
 from asrlm.core.vocabulary import Vocabulary
 from asrlm.formats.files import create, format_suffix, open_bytes, read_head
 from asrlm.formats.structured import check_version
+from asrlm.formats.suffixes import check_suffix
 
 VERSION = 1
 SUFFIX = ".hmm"
@@ -23,9 +24,7 @@ def is_hmm(path: StrPath) -> bool:
 
 
 def check_hmm_name(path: StrPath) -> None:
-    if format_suffix(path) in (".arpa", ".toml"):
-        cause = "this name is for another kind of model than an HMM"
-        raise AsrlmError(cause, path=path, remedy=f"End the name in {SUFFIX}.")
+    check_suffix(path, [SUFFIX])
 
 
 def write_hmm(path: StrPath, hmm: Hmm) -> None:

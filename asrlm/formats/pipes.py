@@ -2,7 +2,9 @@
 
 import os
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -15,18 +17,55 @@ STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 MEBIBYTE = 1 << 20
 
 _copies: dict[Hashable, Path] = {}
+_by_name: dict[str, Path] = {}
+_inherited: dict[str, Path] = {}  # a worker reads the copies that the command's process made
+_temp: ContextVar[StrPath | None] = ContextVar("temp", default=None)
 
 
 def is_pipe(path: StrPath) -> bool:
     """Standard input, a named pipe, or the shell's `<(...)`."""
     is_fifo = os.path.exists(path) and Path(path).is_fifo()  # noqa: PTH110 (as in `check_exists`)
-    return is_fifo or str(path) in STANDARD_INPUT
+    return is_fifo or str(path) in STANDARD_INPUT or str(path) in _inherited
 
 
 def on_disk(path: StrPath) -> Path:
     """The file to open or map for this path: itself, or the copy of a pipe."""
     if not is_pipe(path):
         return Path(path)
+    _by_name[str(path)] = _inherited.get(str(path)) or _current_copy(path)
+    return _by_name[str(path)]
+
+
+def check_named_once(paths: Iterable[StrPath]) -> None:
+    """Two inputs from one pipe would be the same text, which is never what is meant."""
+    seen = set()
+    for path in filter(is_pipe, paths):
+        if _identity(path) in seen:
+            remedy = "Give the other input as a file, or as <(COMMAND)."
+            raise AsrlmError("this pipe is named twice", path=path, remedy=remedy)
+        seen.add(_identity(path))
+
+
+@contextmanager
+def copying_to(temp: StrPath | None) -> Iterator[None]:
+    """New copies go under this folder, and not under the system's temporary one."""
+    token = _temp.set(temp)
+    try:
+        yield
+    finally:
+        _temp.reset(token)
+
+
+def copies() -> dict[str, Path]:
+    """For `inherit` in another process, to which `-` or `/dev/fd/63` means something else."""
+    return dict(_by_name)
+
+
+def inherit(copies: Mapping[str, Path]) -> None:
+    _inherited.update(copies)
+
+
+def _current_copy(path: StrPath) -> Path:
     pipe = _identity(path)
     if str(path) in STANDARD_INPUT:
         if sys.stdin is None:
@@ -45,16 +84,6 @@ def on_disk(path: StrPath) -> Path:
     return _copies[pipe]
 
 
-def check_named_once(paths: Iterable[StrPath]) -> None:
-    """Two inputs from one pipe would be the same text, which is never what is meant."""
-    seen = set()
-    for path in filter(is_pipe, paths):
-        if _identity(path) in seen:
-            remedy = "Give the other input as a file, or as <(COMMAND)."
-            raise AsrlmError("this pipe is named twice", path=path, remedy=remedy)
-        seen.add(_identity(path))
-
-
 def _identity(path: StrPath) -> Hashable:
     if str(path) in STANDARD_INPUT:
         return sys.stdin
@@ -63,17 +92,18 @@ def _identity(path: StrPath) -> Hashable:
 
 
 @cache
-def _folder() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="asrlm-")
+def _folder(temp: StrPath | None) -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="asrlm-", dir=temp and Path(temp).absolute())
 
 
 def _copy(stream: BinaryIO, path: StrPath) -> Path:
     try:
-        copy = Path(mkdtemp(dir=_folder().name), Path(path).name)
+        copy = Path(mkdtemp(dir=_folder(_temp.get()).name), Path(path).name)
         with copy.open("wb") as file, progress(f"Reading {path}, MiB") as advance:
             while data := stream.read(MEBIBYTE):
                 advance(file.write(data) / MEBIBYTE)
     except OSError as error:
-        cause = f"cannot copy the pipe to a temporary file: {error.strerror}"
-        raise AsrlmError(cause, path=path, remedy="Set TMPDIR to a folder with room.") from error
+        cause = f"cannot copy the pipe to a temporary file: {error.strerror or error}"
+        remedy = "Name a folder that exists and has room, with --temp or TMPDIR."
+        raise AsrlmError(cause, path=path, remedy=remedy) from error
     return copy

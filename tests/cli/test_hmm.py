@@ -34,7 +34,7 @@ def test_predict_shows_the_viterbi_tags(tagger, cli):
     assert [word["tag"] for word in words] == ["D", "N", "V"]
 
 
-@pytest.mark.parametrize("name", ["m.hmm", "m.hmm.gz", "m.asrlm", "m"])
+@pytest.mark.parametrize("name", ["m.hmm", "m.hmm.gz", "m.model", "m"])
 def test_one_state_is_a_unigram_model_under_any_name(cli, write, name):
     cli("train", write("t.txt", "a a b b\n" * 50), "--hmm", 1, "-o", name)
     found = cli("perplexity", write("u.txt", "a b\n"), "--lm", name, "--json").json
@@ -61,7 +61,7 @@ def test_the_seed_and_not_the_threads_decides_the_model(cli, write, tmp_path):
         ("--hmm 2 -o m.arpa", "End the name in .hmm"),
         ("--hmm 2 --order 3 -o m.hmm", "--order does not apply to --hmm 2"),
         ("--seed 1 -o m.arpa", "--seed does not apply to an n-gram model"),
-        ("-o m.hmm", "another kind of model"),
+        ("-o m.hmm", "not what is written here"),
     ],
 )
 def test_bad_requests_are_refused(cli, write, arguments, message):

@@ -25,6 +25,7 @@ from asrlm.core.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN, UNKNOWN_ID
 from asrlm.formats.arpa.writer import write_arpa
 from asrlm.formats.binary_model import write_binary_model
 from asrlm.formats.files import COMPRESSED_SUFFIXES, format_suffix
+from asrlm.formats.suffixes import check_suffix
 
 TOKENS_PER_BLOCK = 1 << 19
 
@@ -109,9 +110,7 @@ def check_model_name(path: StrPath) -> None:
     if str(path).isdigit():  # as in lmplz's `-o 3`
         remedy = f"For the order, give --order {path}. End the name in .asrlm, .arpa or .arpa.gz."
         raise AsrlmError(f"{path} is no name for a model", remedy=remedy)
-    if format_suffix(path) in (".hmm", ".toml"):
-        cause = "this name is for another kind of model than an n-gram one"
-        raise AsrlmError(cause, path=path, remedy="End the name in .asrlm, .arpa or .arpa.gz.")
+    check_suffix(path, (".arpa", ".asrlm"))
     if format_suffix(path) == ".asrlm" and str(path).lower().endswith(COMPRESSED_SUFFIXES):
         cause = "an .asrlm model is mapped into memory, so it cannot be compressed"
         raise AsrlmError(cause, path=path, remedy="End the name in .asrlm, .arpa or .arpa.gz.")
