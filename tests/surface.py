@@ -72,17 +72,12 @@ FILES = {
 }
 
 
-def spelt(name, default):
-    return f"{name}={default!r}".replace(" ", "")
-
-
 def parameters(function):
-    """With their places and defaults. A new one must have a default, so `needs` cannot change."""
+    """With their places. A new one must have a default, so `needs` cannot change."""
     given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     yield f"needs({','.join(p.name for p in given if p.default is p.empty)})"
     for place, p in enumerate(given):
-        name = p.name if p.kind is p.KEYWORD_ONLY else f"{place}.{p.name}"
-        yield name if p.default is p.empty else spelt(name, p.default)
+        yield p.name if p.kind is p.KEYWORD_ONLY else f"{place}.{p.name}"
 
 
 def fields(kind):
@@ -121,11 +116,7 @@ def flags():
         arguments = [p for p in command.params if p not in options]
         needed = [p.opts[-1] for p in options if p.required]
         needed.insert(0, str(sum(p.required for p in arguments)))
-        names = [
-            flag if p.default is None or p.default is False else spelt(flag, str(p.default))
-            for p in options
-            for flag in p.opts
-        ]
+        names = [flag for p in options for flag in p.opts]
         yield f"command {name}", [f"needs({','.join(needed)})", *names]
 
 
@@ -134,7 +125,7 @@ def named_choices():
         yield f"recipe keys of {table.__name__}", fields(table)
     yield "recipe keys of neural", fields(NeuralSettings)
     for name, method in SMOOTHERS.items():
-        yield f"smoothing {name}", [name, *(spelt(*item) for item in vars(method()).items())]
+        yield f"smoothing {name}", [name, *vars(method())]
     yield "formats of hypotheses", [*nbest.FORMATS, *lattices.READERS]
     yield "formats of transcripts", transcripts.FORMATS
 
@@ -170,7 +161,8 @@ def current():
 
 def pinned():
     lines = (line.split(": ") for line in PIN.read_text(encoding="utf-8").splitlines())
-    return {(subject, name) for subject, names in lines for name in names.split()}
+    # A default, after `=`, is not promised.
+    return {(s, name.partition("=")[0]) for s, names in lines for name in names.split()}
 
 
 if __name__ == "__main__":

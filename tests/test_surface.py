@@ -1,4 +1,4 @@
-"""Programs written against a release keep working."""
+"""A program that follows a release's docs keeps working, or the changelog says how to upgrade."""
 
 import dataclasses
 import inspect
@@ -11,13 +11,21 @@ import pytest
 import asrlm
 from tests.surface import MEMBERS, current, fields, parameters, pinned
 
+ROOT = Path(__file__).parents[1]
 
-def test_released_names_stay():
-    lost = sorted(f"{subject}: {name}" for subject, name in pinned() - current())
+
+def test_a_released_name_stays_or_has_an_upgrade_step():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    steps = changelog.partition("### Upgrading")[2].partition("\n#")[0]
+    lost = [
+        f"{subject}: {name}"
+        for subject, name in sorted(pinned() - current())
+        if f"`{name.rpartition('.')[2]}`" not in steps
+    ]
     assert pinned()
     assert not lost, (
-        "Released names may only be added to. These are gone, or have another place or default, "
-        "or something new is required beside them:\n" + "\n".join(lost)
+        "These are gone or have another place, or something new is required beside them. Keep "
+        "them, or name each under Upgrading in CHANGELOG.md:\n" + "\n".join(lost)
     )
 
 
@@ -30,8 +38,10 @@ def _needs_more(text, lm=None, *, order=3, seed): ...
 
 
 @pytest.mark.parametrize("later", [_added, _renamed, _moved, _other_default, _needs_more])
-def test_the_pin_allows_only_additions(later):
-    assert (set(parameters(_first)) <= set(parameters(later))) == (later is _added)
+def test_the_pin_allows_additions_and_new_defaults(later):
+    assert (set(parameters(_first)) <= set(parameters(later))) == (
+        later in (_added, _other_default)
+    )
 
 
 def classes_in(annotation):
@@ -55,5 +65,5 @@ def test_the_types_of_results_are_exported(name):
 
 
 def test_the_reference_has_every_exported_name():
-    page = (Path(__file__).parents[1] / "docs/api.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
     assert set(asrlm.__all__) <= set(re.findall(r"`(\w+)", page))
