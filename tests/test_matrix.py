@@ -266,7 +266,9 @@ def test_decode_is_that_search(family, write):
     odds = dict(zip(TEXTS, (0.25, 0.4, 0.35), strict=True))
     frames = as_emissions(odds, write).emissions["u1"]
     weights = asrlm.Weights(lm_weights=(1.0,))
-    result = asrlm.decode(frames, labels=LABELS, lm=family.lm, weights=weights, times=True)
+    result = asrlm.decode(
+        frames, labels=LABELS, lm=family.lm, weights=weights, times=True, frame_shift=0.02
+    )
     total, text = max((math.log(odds[text]) + family.ln_p(text), text) for text in TEXTS)
     assert result.best["1"] == asrlm.Choice(text, close_to(total))
     assert [word.word for word in result.words["1"]] == text.split()

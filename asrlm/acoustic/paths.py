@@ -17,7 +17,7 @@ def as_corpus(lines: bytes) -> Corpus:
 
 class Speller:
     def __init__(self, labels: Labels) -> None:
-        self._frame_shift = labels.frame_shift
+        self._labels = labels
         spellings = [*labels.spellings, b"\n"]  # one more label ends a path
         self._bytes = np.frombuffer(b"".join(spellings), np.uint8)
         self._lengths = np.array(list(map(len, spellings)))
@@ -33,6 +33,7 @@ class Speller:
     def words(self, path: Integers, frames: Floats) -> Iterator[TimedWord]:
         """A word lasts from the first frame of its first label to the last frame of its last. Its
         confidence is the product of its labels' probabilities, each where it is highest."""
+        frame_shift = self._labels.seconds_per_frame()
         firsts = np.flatnonzero(np.diff(path, prepend=-1))
         stops, labels = np.append(firsts[1:], len(path)), path[firsts]
         peaks = np.maximum.reduceat(frames[np.arange(len(path)), path], firsts)
@@ -42,8 +43,8 @@ class Speller:
             yield TimedWord(
                 word[0].decode(errors="replace"),
                 float(np.exp(peaks[runs].sum())),
-                round(int(firsts[runs[0]]) * self._frame_shift, 6),
-                round(int(stops[runs[-1]]) * self._frame_shift, 6),
+                round(int(firsts[runs[0]]) * frame_shift, 6),
+                round(int(stops[runs[-1]]) * frame_shift, 6),
             )
 
     def _spell(self, labels: Integers) -> bytes:

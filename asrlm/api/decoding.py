@@ -13,7 +13,7 @@ from asrlm.acoustic.space import EmissionSpace, FusedSearch, best_first, check_s
 from asrlm.acoustic.tuning import COLUMNS, FACTORS
 from asrlm.api.rescoring import Choice, Models, as_models, open_models
 from asrlm.core.confusion_network import TimedWord
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError, StrPath, list_some
 from asrlm.core.interfaces import Scorer
 from asrlm.core.nbest import ACOUSTIC, NBestLists
 from asrlm.core.notes import note
@@ -93,6 +93,8 @@ def decode(
 
         space, words = test.space(keep), None
         if isinstance(space, EmissionSpace):
+            if times:
+                space.emissions.labels.seconds_per_frame()  # to refuse before the search
             search: FusedSearch = space.with_models(models)
             scored = search.search(chosen, nbest)
         else:
@@ -179,7 +181,11 @@ def _note_unused(inputs: Sequence[Input], settings: Settings, network: StrPath |
 def _tune(dev: Input, models: Sequence[Scorer]) -> Weights:
     if dev.references is None:
         raise AsrlmError("the dev set has no references", remedy="Give them with --dev-ref.")
-    rescorer = dev.space().with_models(models)
+    space = dev.space()
+    if dev.failures:
+        cause = f"cannot read {list_some(dev.failures)} of the dev set"
+        raise AsrlmError(cause, remedy="The notes above say why. Mend them, or leave them out.")
+    rescorer = space.with_models(models)
     weights = replace(rescorer.tune(dev.references), lm_names=model_names(models))
     transcripts = rescorer.choose(weights).transcripts
     errors = align_transcripts(dev.references, transcripts, missing="deleted").word_errors()

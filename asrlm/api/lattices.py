@@ -142,7 +142,11 @@ def _write_ctm(job: Job) -> None:
     def words(lattice: Lattice) -> tuple[str, Sequence[TimedWord]]:
         if lattice.times is None and lattice.has_word.any():
             cause = "has no times, which CTM needs"
-            raise lattice.refusal(cause, "Give SLF with t=, or Kaldi's with transition ids.")
+            remedy = (
+                "Give SLF with t=, or Kaldi's lattices with transition ids and --frame-shift: "
+                "0.01, or 0.03 for chain models."
+            )
+            raise lattice.refusal(cause, remedy)
         lattice, totals = _likely_part(lattice)
         if job.export.mbr:
             return lattice.utterance, consensus.confusion_network(lattice, totals).consensus()

@@ -55,9 +55,9 @@ def convert(
     skip_bad: SkipBad = False,
     beam: Beam = None,
     frame_shift: Annotated[
-        float,
-        Option(metavar="SECONDS", help="Kaldi lattices: a frame's length; 0.03 for chain models."),
-    ] = 0.01,
+        float | None,
+        Option(metavar="SECONDS", help="For Kaldi's times: 0.01, or 0.03 for chain models."),
+    ] = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
 ) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from asrlm.core.arrays import Floats
-from asrlm.core.errors import StrPath
+from asrlm.core.errors import AsrlmError, StrPath
 
 SEPARATORS = ("|", "<space>", "[space]", "</w>")
 PIECE_START = "\u2581"  # SentencePiece's mark for the space before a word
@@ -30,7 +30,15 @@ _TAG = re.compile(r"<[^<>]+>|\[[^\[\]]+\]")
 class Labels:
     names: tuple[str, ...]  # by column
     blank: int
-    frame_shift: float = 0.02
+    frame_shift: float | None = None
+
+    def seconds_per_frame(self) -> float:
+        if self.frame_shift is None:
+            raise AsrlmError(
+                "word times need the length of a frame, which these emissions do not state",
+                remedy="Give it with --frame-shift: 0.02 for wav2vec 2.0, 0.08 for FastConformer.",
+            )
+        return self.frame_shift
 
     @cached_property
     def spellings(self) -> list[bytes]:

@@ -1,7 +1,6 @@
 """Fits labels to the columns of emissions. Label files seldom say which column is the blank."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -47,8 +46,7 @@ def fit_labels(
         raise AsrlmError(cause, path=path, remedy=remedy)
     if given is None and len(winners) >= ENOUGH_FRAMES:
         _check_blank(shares, column, path, is_guess=is_left_out)
-    labels = Labels(names=tuple(names), blank=column)
-    return replace(labels, frame_shift=file.frame_shift or labels.frame_shift)
+    return Labels(names=tuple(names), blank=column, frame_shift=file.frame_shift or None)
 
 
 def check_columns(columns: int, labels: int, path: Path | None) -> None:

@@ -22,10 +22,11 @@ class ReadOptions:
     skip_bad: bool = False
     beam: float | None = None  # None: search exactly
     nbest: int | None = None  # models other than n-grams score this many paths
-    frame_shift: float = 0.01  # the seconds for which a Kaldi transition id stands
+    frame_shift: float | None = None  # the seconds in a Kaldi transition id; None: no times
 
     def __post_init__(self) -> None:
-        check_frame_shift(self.frame_shift)
+        if self.frame_shift is not None:
+            check_frame_shift(self.frame_shift)
         for name in ("beam", "nbest"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise AsrlmError(f"{name} is {value}", remedy="It must be above 0.")

@@ -79,7 +79,7 @@ def test_one_long_recording_decodes_as_well_as_its_parts(decode, folder, some, m
 def test_word_times_agree_with_the_forced_alignment_of_torchaudio(decode, folder, some, model):
     torch, functional = pytest.importorskip("torch"), pytest.importorskip("torchaudio").functional
     columns = json.loads((folder / "vocab.json").read_text())
-    result, gaps = decode(some, lm=model, weights=weights(0.33), times=True), []
+    result, gaps = decode(some, lm=model, weights=weights(0.33), times=True, frame_shift=0.02), []
     for utterance, frames in some.items():
         text = result.best[utterance].text + " "  # the network ends every word so, the last too
         target = torch.tensor([[columns[letter] for letter in text.replace(" ", "|")]])
@@ -95,7 +95,7 @@ def test_word_times_agree_with_the_forced_alignment_of_torchaudio(decode, folder
 
 def test_wrong_words_have_less_confidence(decode, folder, some):
     references = asrlm.read_transcripts(folder / "eval/reference.txt")
-    result, right, wrong = decode(some, times=True), [], []
+    result, right, wrong = decode(some, times=True, frame_shift=0.02), [], []
     for utterance, words in result.words.items():
         aligned = asrlm.align(references[utterance], result.best[utterance].text)
         for word, pair in zip(words, [p for p in aligned if p.hypothesis], strict=True):

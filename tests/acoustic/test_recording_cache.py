@@ -53,7 +53,9 @@ def test_an_utterance_counts_the_known_words_of_the_others_in_its_recording(mode
 def test_a_word_heard_clearly_settles_a_doubt_in_the_same_recording(model, other, cache, expected):
     emissions = {"talk-1": FOX_OR_OWL, other: frames("fox")}
     chosen = weights(1, oov_penalty=-20, column_weights={"cache": cache})
-    result = asrlm.decode(emissions, labels=LETTERS, lm=model, weights=chosen, times=True)
+    result = asrlm.decode(
+        emissions, labels=LETTERS, lm=model, weights=chosen, times=True, frame_shift=0.02
+    )
     assert result.best["talk-1"].text == result.words["talk-1"][0].word == expected
 
 

@@ -176,7 +176,9 @@ def test_a_model_of_whole_sentences_rescores_what_the_search_finds(model_m):
 
     scores = frames("red", {"_": 0.4, " ": 0.6}, "fox")
     both = asrlm.Weights(lm_weights=(1, 1))
-    result = asrlm.decode(scores, labels=LETTERS, lm=[model_m, Fussy()], weights=both, times=True)
+    result = asrlm.decode(
+        scores, labels=LETTERS, lm=[model_m, Fussy()], weights=both, times=True, frame_shift=0.02
+    )
     assert [word.word for word in result.words["1"]] == ["redfox"]
     assert result.best["1"].score == pytest.approx(math.log(0.4) - 1.9 * LN_10 - 5)
     assert list(result.lists.columns) == ["acoustic", "old_lm", "old_lm2"]
@@ -204,13 +206,15 @@ def test_word_times_are_those_of_the_winners_likeliest_path(seed, length):
 
 def test_confidence_is_the_product_of_each_labels_peak():
     scores = frames({"r": 0.8, "_": 0.2}, {"r": 0.9, "_": 0.1}, {"e": 0.7, "o": 0.3}, "d fox")
-    words = asrlm.decode(scores, labels=LETTERS, times=True).words["1"]
+    words = asrlm.decode(scores, labels=LETTERS, times=True, frame_shift=0.02).words["1"]
     assert [word.posterior for word in words] == pytest.approx([0.63, 1])
 
 
 @pytest.mark.parametrize("scores", [frames("____"), np.empty((0, len(LETTERS)))])
 def test_blanks_or_no_frames_give_an_empty_text(model_m, scores):
-    result = asrlm.decode(scores, labels=LETTERS, lm=model_m, weights=weights(1), times=True)
+    result = asrlm.decode(
+        scores, labels=LETTERS, lm=model_m, weights=weights(1), times=True, frame_shift=0.02
+    )
     assert (result.best["1"].text, result.words) == ("", {"1": []})
     assert result.best["1"].score == pytest.approx(-0.9 * LN_10)
 

@@ -70,7 +70,7 @@ def test_the_first_pass(cli, write):
         (["rescore", "u1.slf", *WITH_M], None),
         (["rescore", "lat.1", *WITH_M], "--old-lm keeps"),
         (["rescore", "lat.1", *WITH_M, "--old-lm", "m.arpa"], None),
-        (["convert", "lat.1", "-o", "out.ctm", "--column-weight", "old_lm=10"], None),
+        (["convert", "lat.1", "-o", "out.slf", "--column-weight", "old_lm=10"], None),
         (["convert", "u1.slf", "-o", "out.ark"], None),
     ],
 )

@@ -221,3 +221,17 @@ def test_arrays_in_inner_folders_are_read(tmp_path):
     write_utterance(tmp_path, "u1", SCORES)
     write_utterance(tmp_path / "ann", "u2", SCORES)
     assert sorted(open_emissions(tmp_path, NAMES)) == ["u1", "u2"]
+
+
+def test_word_times_need_the_frame_shift():
+    scores = np.eye(4)[[0, 2, 2, 1]] * 30
+    with pytest.raises(AsrlmError, match="--frame-shift"):
+        asrlm.decode(scores, labels=NAMES, times=True)
+    [word] = asrlm.decode(scores, labels=NAMES, times=True, frame_shift=0.08).words["1"]
+    assert (word.start, word.end) == (0.08, 0.24)
+
+
+def test_weights_are_not_tuned_on_a_part_of_the_dev_set(model_m):
+    dev = {"u1": SCORES, "u2": np.full((3, 4), np.nan)}
+    with pytest.raises(AsrlmError, match="cannot read 'u2' of the dev set"):
+        asrlm.decode(SCORES, labels=NAMES, lm=model_m, dev=dev, dev_ref={"u1": "A", "u2": "A"})

@@ -105,7 +105,7 @@ def _draft(
         labels=labels,
         spellings=symbols.spell(list(map(str, ids.tolist())), key, path),
         columns={ACOUSTIC: acoustic[kept], OLD_LM: graph[kept]},
-        durations=frames[kept] * options.frame_shift,
+        durations=frames[kept] * options.frame_shift if options.frame_shift else None,
         has_graph_costs=True,
     )
 

@@ -79,7 +79,7 @@ def _draft(key: str, rows: FstRows, options: ReadOptions, symbols: Symbols) -> D
     return replace(
         draft,
         columns={name: draft.columns[name] for name in (ACOUSTIC, OLD_LM)},
-        durations=draft.columns["frames"] * options.frame_shift,
+        durations=draft.columns["frames"] * options.frame_shift if options.frame_shift else None,
         has_graph_costs=True,
     )
 

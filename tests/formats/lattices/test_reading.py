@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import asrlm
 from asrlm import AsrlmError
+from asrlm.formats.lattices import read_lattices
+from asrlm.formats.options import ReadOptions
 from asrlm.rescoring.lattices import collection
 from tests.formats.lattices.samples import (
     KALDI_COMPACT,
@@ -152,9 +154,12 @@ def test_a_word_ends_at_its_node_in_htk_and_starts_there_in_pocketsphinx(read):
     assert (paths(sphinx), sphinx.times.tolist()) == ({"'n' fox": [-3]}, [0.2, 0.5, 0.5])
 
 
-def test_kaldis_times_come_from_transition_ids(read):
+def test_kaldis_times_come_from_transition_ids_and_the_frame_shift(read, write):
     for content in (KALDI_COMPACT, kaldi_binary()):
-        assert read(content)[0].times[-1] == pytest.approx(0.04)
+        options = ReadOptions(words=write("words.txt", WORDS), frame_shift=0.03)
+        [lattice] = read_lattices([write("lat.1", content)], options, [])
+        assert lattice.times[-1] == pytest.approx(4 * 0.03)
+        assert read(content)[0].times is None
 
 
 def test_kaldi_archives_with_number_keys_and_with_words(read):
@@ -270,3 +275,10 @@ def test_a_garbled_file_loads_or_raises_our_error(read, content, data):
     noise = data.draw(st.sampled_from([b"", b"\n", b" ", b"9", b"-", b"=", b",", b"\xff", b"\x7f"]))
     with suppress(AsrlmError):
         assert all(map(paths, read(content[:start] + noise + content[stop:])))
+
+
+def test_ctm_of_kaldis_lattices_asks_for_the_frame_shift(write, cli):
+    given = [write("lat.1", KALDI_COMPACT), "--words", write("words.txt", WORDS), "-o", "out.ctm"]
+    run = cli("convert", *given, "--column-weight", "old_lm=1")
+    assert run.status == 2 and "--frame-shift" in run.err
+    assert cli("convert", *given, "--column-weight", "old_lm=1", "--frame-shift", 0.03).status == 0
