@@ -25,7 +25,10 @@ Jobs = Annotated[
     ),
 ]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text files.")]
-Keyed = Annotated[bool, Option("--keyed", help="Each line of text starts with an utterance id.")]
+Keyed = Annotated[
+    bool | None,
+    Option("--keyed/--no-keyed", help="Whether lines start with an id (default: recognised)."),
+]
 Missing = Annotated[
     str, Option(metavar="error|deleted", help="What a reference with no hypothesis counts as.")
 ]

@@ -52,7 +52,7 @@ def train_neural(
     vocabulary: VocabularyFile = None,
     vocabulary_size: VocabularySize = None,
     min_count: MinCount = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
     as_json: Json = False,

@@ -15,7 +15,7 @@ from asrlm.core.markers import find_marker, strip_markers
 from asrlm.core.vocabulary import END, START
 from asrlm.formats.files import UTF8, TextBlock, read_lines
 
-SAMPLED_LINES = 1000
+SAMPLED_LINES, SAMPLED_WORDS = 1000, 5
 DIGIT = re.compile(r"\d")
 NUMBER_IN_PROSE = re.compile(r"[$£€]?\d+([.,:]\d{1,3})*(st|nd|rd|th|'?s|[ap]m|%)?[,?!]?", re.I)
 WORD_AND_COUNT = re.compile(r"\D+[,;]\d+")
@@ -67,11 +67,16 @@ def is_id(field: str) -> bool:
 
 def _starts_with_ids(text: str) -> bool:
     """Also if a few lines among many break the rule, which `_with_ids_checked` will refuse."""
-    rows = [row for line in text.split("\n", SAMPLED_LINES)[:-1] if (row := line.split(None, 1))]
+    lines = text.split("\n", SAMPLED_LINES)[:-1]
+    rows = [row for line in lines if (row := line.split(None, SAMPLED_WORDS)[:SAMPLED_WORDS])]
     ids = [row[0] for row in rows if is_id(row[0])]
     distinct = len(set(ids))
     nearly = distinct >= max(10, len(rows) / 4) and len(ids) >= 0.9 * len(rows)
-    return (distinct == len(rows) or nearly) and any(len(row) > 1 for row in rows)
+    if distinct < len(rows) and not nearly:
+        return False
+    # In `w7 w2 w9`, the first word is like all the others.
+    stems, later = {DIGIT.sub("", word) for word in ids}, [w for row in rows for w in row[1:]]
+    return 2 * sum(is_id(w) and DIGIT.sub("", w) in stems for w in later) < len(later)
 
 
 def _with_ids_checked(blocks: Iterable[Lines], path: StrPath | None) -> Iterator[Lines]:

@@ -46,6 +46,7 @@ def test_text_needs_no_ids(name, text, write, tmp_path):
         "3d is here\n3d is gone",
         "mp3 is old\nso is tape",
         "b12\nb6",
+        "w7 w2 w9\nw1 w3",
         "Well, hello\nYes, sir",
         '"Go," she said\n"No," he said',
         "file, text, and so on\nare words\nof prose",
