@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import random
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from asrlm.datasets import librispeech
+from asrlm.datasets import download, librispeech
 from asrlm.datasets.librispeech import CORPUS, LISTS_ARCHIVE
 from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import shipped_recipes
@@ -67,6 +68,7 @@ def server(monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(librispeech, "LISTS_SERVER", server.url)
         monkeypatch.setattr(librispeech, "CORPUS_SERVER", server.url)
+        monkeypatch.setattr(download, "RETRY", download.RETRY.new(backoff_factor=0))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -172,6 +174,25 @@ def test_a_server_that_hangs_up_gives_one_message(tiny, cli, monkeypatch):
     run = cli("fetch", "librispeech", "--only", "nbest")
     assert run.status == 2
     assert "cannot download (Remote end closed connection" in run.err
+
+
+@pytest.mark.parametrize("knows_ranges", [True, False])
+def test_a_download_is_retried_and_resumed(server, monkeypatch, tmp_path, knows_ranges):
+    content, cut = random.Random(0).randbytes(3 * download.CHUNK_BYTES), download.CHUNK_BYTES
+
+    def busy_then_cut_off_then_whole(handler):
+        server.requests.append(int(handler.headers["Range"].strip("bytes=-")))
+        if len(server.requests) == 1:
+            return handler.send_error(503)
+        rest = content[server.requests[-1] :] if knows_ranges else content
+        handler.send_response(206 if knows_ranges else 200)
+        handler.send_header("Content-Length", len(rest))
+        handler.end_headers()
+        return handler.wfile.write(rest[:cut] if len(server.requests) == 2 else rest)
+
+    monkeypatch.setattr(Handler, "do_GET", busy_then_cut_off_then_whole)
+    download.download(server.url, tmp_path / "file")
+    assert (tree(tmp_path), server.requests) == ({"file": content}, [0, 0, cut])
 
 
 def test_other_files_of_the_archive_are_left_out(tiny, server, cli):
