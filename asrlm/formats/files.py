@@ -26,7 +26,6 @@ from asrlm.formats.targets import check_output as check_output
 from asrlm.formats.targets import check_unprotected, descriptor, is_stream
 
 UTF8 = "utf-8"
-STANDARD_INPUT = "-"
 BLOCK_CHARACTERS = 1 << 21
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # as `grep --color` leaves in its output
 
@@ -212,5 +211,15 @@ def write_lines(path: StrPath, lines: Iterable[str]) -> int:
 
 def files_in(folder: Path, suffixes: Collection[str], *, nested: bool) -> list[Path]:
     """In order of name, without hidden files, such as the `._NAME` that macOS leaves."""
-    found = (folder.rglob if nested else folder.glob)("[!.]*")
-    return sorted(file for file in found if file.suffix.lower() in suffixes and not file.is_dir())
+    found = _walk(folder, nested=nested, above=set())
+    return sorted(file for file in found if file.name[0] != "." and file.suffix.lower() in suffixes)
+
+
+def _walk(folder: Path, *, nested: bool, above: set[Path]) -> Iterator[Path]:
+    """Unlike `rglob`, it follows links, and passes over no folder that it may not read."""
+    above = above | {folder.resolve()}
+    for path in folder.iterdir():
+        if not path.is_dir():
+            yield path
+        elif nested and path.resolve() not in above:
+            yield from _walk(path, nested=True, above=above)

@@ -12,8 +12,8 @@ import asrlm
 from asrlm.formats import files
 
 LISTS = """\
-{"utterance": "u1", "text": "red box", "score": -1}
-{"utterance": "u1", "text": "red fox", "score": -1.1}
+{"utterance": "u1", "text": "red box", "scores": {"acoustic": -1}}
+{"utterance": "u1", "text": "red fox", "scores": {"acoustic": -1.1}}
 """
 SLF = "VERSION=1.0\nUTTERANCE=u1\nN=2 L=2\nI=0\nI=1\nJ=0 S=0 E=1 W=a a=-2\nJ=1 S=0 E=1 W=b a=-1\n"
 
