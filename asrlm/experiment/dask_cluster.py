@@ -19,6 +19,7 @@ from asrlm.core.kernels import JOBS_VARIABLE, jobs
 from asrlm.core.notes import logger, note
 from asrlm.core.workspace import temporary_files
 from asrlm.experiment.cache import code_digest
+from asrlm.formats import pipes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,6 +28,7 @@ Scheduler = Any  # "local", an address, or a dask.distributed.Client
 CONNECT_SECONDS = 10
 SILENT = logging.CRITICAL + 1
 LOOPBACK = "127.0.0.1"
+TERMINAL_SIGNALS = ("SIGINT", "SIGHUP", "SIGQUIT")  # which reach every process of a command
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class DaskCluster:
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """A future, which may itself be an argument of later calls."""
-        return self.client.submit(_call, Path.cwd(), function, *arguments, pure=False)
+        return self.client.submit(
+            _call, Path.cwd(), pipes.copies(), function, *arguments, pure=False
+        )
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         running: deque[Any] = deque()
@@ -99,37 +103,51 @@ def _open_client(address: str, folder: Path, stack: ExitStack) -> Any:
     for dask_log in map(logging.getLogger, ("distributed", "distributed.client")):
         stack.callback(dask_log.setLevel, dask_log.level)
         dask_log.setLevel(SILENT)  # what goes wrong is told in one line of ours
-    if address == "local":
-        with _deaf_to_ctrl_c():
-            cluster = distributed.LocalCluster(
-                host=LOOPBACK,
-                n_workers=jobs(),
-                threads_per_worker=1,
-                memory_limit=0,  # Dask would count mapped models as a worker's own memory
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
-                local_directory=str(folder),
-                silence_logs=SILENT,
-                env={JOBS_VARIABLE: "1"},
-            )
-            address = stack.enter_context(cluster).scheduler_address
+    target = _start_local_cluster(folder, stack) if address == "local" else address
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         remedy = "Check that `dask scheduler` runs there, or use --scheduler local."
         raise AsrlmError(f"no scheduler answers at {quote(address)}", remedy=remedy) from None
     stack.enter_context(client).forward_logging(logger.name)
+    if address == "local":
+        client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.http_server.stop())
+        client.run(lambda dask_worker: dask_worker.http_server.stop())
     return client
 
 
+def _start_local_cluster(folder: Path, stack: ExitStack) -> Any:
+    """A Dask port runs any code that it is sent, so each asks for a key that only this run has."""
+    import dask.config
+    import distributed
+
+    import_extra("cryptography", extra="cluster")
+    # Dask always opens HTTP ports. They serve nothing, and are closed once there is a client.
+    no_pages = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
+    stack.enter_context(dask.config.set(no_pages))
+    with _deaf_to_the_terminal():
+        cluster = distributed.LocalCluster(
+            host=LOOPBACK,
+            security=distributed.Security.temporary(),
+            n_workers=jobs(),
+            threads_per_worker=1,
+            memory_limit=0,  # Dask would count mapped models as a worker's own memory
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
+            local_directory=str(folder),
+            silence_logs=SILENT,
+            env={JOBS_VARIABLE: "1"},
+        )
+        return stack.enter_context(cluster)
+
+
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def _deaf_to_the_terminal() -> Iterator[None]:
     """Workers started in here inherit this, so they are shut down in order, with no traceback."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            stack.callback(
-                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
-            )
+            for number in filter(None, (getattr(signal, name, None) for name in TERMINAL_SIGNALS)):
+                stack.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
         yield
 
 
@@ -151,7 +169,10 @@ def _inspect(folder: Path) -> tuple[str, bool]:
     return code_digest(), folder.is_dir()
 
 
-def _call(cwd: Path, function: Callable[..., Result], *arguments: Any) -> Result:
+def _call(
+    cwd: Path, copies: dict[str, Path], function: Callable[..., Result], *arguments: Any
+) -> Result:
     if cwd.is_dir():  # so that relative paths mean the same on a worker
         os.chdir(cwd)
+    pipes.inherit(copies)
     return function(*arguments)

@@ -62,7 +62,8 @@ def copies() -> dict[str, Path]:
 
 
 def inherit(copies: Mapping[str, Path]) -> None:
-    _inherited.update(copies)
+    global _inherited
+    _inherited = dict(copies)
 
 
 def _current_copy(path: StrPath) -> Path:

@@ -1,21 +1,26 @@
 """On a real scheduler with two worker processes, on loopback."""
 
+import io
 import os
 import re
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import asrlm
 from asrlm.core.workspace import Workspace
 from asrlm.experiment import dask_cluster, remote
 from asrlm.experiment.cache import StageCache
+from asrlm.formats.files import read_text
 from asrlm.models.ngram.training import Trainer, TrainingData
 from tests.samples import random_sentences
 
@@ -92,11 +97,43 @@ def test_a_lone_row_is_scored_in_batches(client, study, temp, monkeypatch):
     assert len(tasks.data) > 15
 
 
+def test_workers_read_what_was_piped_to_the_command(client, temp, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"red fox\n")))
+    assert read_text("-") == "red fox\n"
+    with dask_cluster.connect(client, temp) as cluster:
+        assert list(cluster.map(read_text, ["-"])) == ["red fox\n"]
+
+
 def test_bad_input_on_a_worker_is_told_as_it_is_here(client, study, temp, write):
     write("bad.arpa", "no model")
     study.write_text(study.read_text().replace("[cond", '[[models]]\nlm = "bad.arpa"\n[cond'))
     with pytest.raises(asrlm.AsrlmError, match=r"bad\.arpa: not an ARPA model"):
         asrlm.run_recipe(study, scheduler=client, temp=temp)
+
+
+def test_a_local_cluster_lets_in_nobody_without_its_key(temp, monkeypatch):
+    monkeypatch.setenv("ASRLM_JOBS", "1")
+
+    def listening():
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        sockets = [c for p in processes if p.status() != "zombie" for c in p.net_connections()]
+        return {tuple(c.laddr) for c in sockets if c.status == psutil.CONN_LISTEN}
+
+    def is_greeted(address, context):
+        with suppress(OSError), context.wrap_socket(socket.create_connection(address, 20)) as tls:
+            return bool(tls.recv(1))
+        return False
+
+    before = listening()
+    anonymous = ssl.create_default_context()
+    anonymous.check_hostname, anonymous.verify_mode = False, ssl.CERT_NONE
+    with dask_cluster.connect("local", temp) as cluster:
+        ports = listening() - before
+        assert len(ports) == 3  # of the scheduler, the worker and its nanny
+        for address in ports:
+            assert address[0] == "127.0.0.1"
+            assert is_greeted(address, cluster.client.connection_args["ssl_context"])
+            assert not is_greeted(address, anonymous)
 
 
 def test_an_unreachable_scheduler(cli, write, temp, monkeypatch):
