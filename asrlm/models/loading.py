@@ -90,7 +90,9 @@ FORMATS = [
 
 def load_model(path: StrPath, *, encoding: str = UTF8) -> Scorer:
     """Load a model of any kind. All but a few are also a `LanguageModel`."""
-    return next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
+    model = next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
+    vars(model)["loaded_from"] = Path(os.path.abspath(path))  # weights know their models by it
+    return model
 
 
 def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:

@@ -47,19 +47,25 @@ def baseline(space: SearchSpace, references: Transcripts) -> tuple[str, Transcri
 
 
 def completed(space: SearchSpace, given: Weights | None) -> Weights:
-    """Weights that name no model and no LM score leave the old LM as the first pass had it."""
-    if given and (given.lm_weights or given.column_weights.keys() - {ACOUSTIC, PRONUNCIATION}):
+    """Weights that name no model and no old LM leave the LM scores as the first pass had them."""
+    if given and (given.lm_weights or OLD_LM in given.column_weights):
         return given
     if (own := own_weights(space)) is None:
+        if given and _lm_columns(given):
+            return given
         raise AsrlmError(
             "the input has LM scores, but does not say how the recogniser weighed them",
             path=space.first_pass().path,
             remedy=f"Give each score's weight, as in --column-weight {OLD_LM}=10 for Kaldi's LMWT "
             "10, or find the weights with `asrlm tune`.",
         )
-    if given is None or OLD_LM not in own.column_weights:
+    if given is None or _lm_columns(own) <= _lm_columns(given):
         return given or own
     return replace(given, column_weights={**own.column_weights, **given.column_weights})
+
+
+def _lm_columns(weights: Weights) -> set[str]:
+    return weights.column_weights.keys() - {ACOUSTIC, PRONUNCIATION}
 
 
 def choose(

@@ -12,7 +12,7 @@ import numpy as np
 from asrlm.core.arrays import Floats, slices
 from asrlm.core.corpus import WordIds
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.lattice import PRONUNCIATION, Lattice
+from asrlm.core.lattice import Lattice
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
 from asrlm.formats.automata import graphviz_string
@@ -106,8 +106,8 @@ def _kaldi(lattice: Lattice, ids: dict[str, int]) -> Iterator[str]:
     except KeyError as error:
         cause = f"the word {quote(error.args[0])} has no id in the table"
         raise AsrlmError(cause, path=lattice.path, remedy="Add it, or leave out --words.") from None
-    zeros = np.zeros(lattice.links)
-    graph = lattice.columns.get(OLD_LM, zeros) + lattice.columns.get(PRONUNCIATION, zeros)
+    others = (scores for name, scores in lattice.columns.items() if name != ACOUSTIC)
+    graph = sum(others, np.zeros(lattice.links))
     yield lattice.utterance
     for source, target, label, costs in _links(lattice, -graph, -lattice.columns[ACOUSTIC]):
         yield f"{source}\t{target}\t{labels[label]}\t{costs[0]:.10g},{costs[1]:.10g},"
