@@ -43,7 +43,7 @@ def check(
     cnf: Annotated[
         Path | None, Option(metavar="FILE", help="Write its Chomsky normal form here.")
     ] = None,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -70,7 +70,7 @@ def check(
 def parse(
     source: GrammarFile,
     text: Text,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -79,16 +79,15 @@ def parse(
     Example: asrlm grammar parse calls.pcfg sentences.txt
     """
     from asrlm.formats.grammars import read_grammar
-    from asrlm.formats.structured import to_json
     from asrlm.models.grammar.lexicon import read_parsable
     from asrlm.models.grammar.parser import Parser
-    from asrlm.report.grammars import parse_record, parse_text
+    from asrlm.report.grammars import parse_text, parses_json
 
     grammar = read_grammar(source, encoding=encoding)
     parser, sentences = Parser(grammar), read_parsable(text, keyed=keyed, encoding=encoding)
     results = zip(sentences, sentences.values(), parser.parse_all(sentences.values()), strict=True)
     if as_json:
-        print(to_json({"sentences": [parse_record(*result) for result in results]}))
+        print(parses_json(results))
         return
     weighted = grammar.is_probabilistic
     print("\n\n".join(parse_text(s, p, is_probabilistic=weighted) for _, s, p in results))
@@ -138,7 +137,7 @@ def train(
     out: Annotated[Path, Option("-o", "--out", metavar="PCFG", help="The trained grammar.")],
     iterations: Annotated[int, Option(min=1, metavar="N", help="The most steps of EM.")] = 20,
     seed: Seed = 0,
-    keyed: Keyed = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:

@@ -52,7 +52,7 @@ class MixturePlan:
     names: tuple[str, ...]
     cache: CacheSettings | None
     tune_on: Path | None
-    keyed: bool
+    keyed: bool | None
 
     def inputs(self, workshop: Workshop) -> object:
         return self, workshop.encoding, [part.inputs(workshop) for part in self.parts]
@@ -101,7 +101,11 @@ def hmm_rows(
 
 
 def mixture_row(
-    names: list[str], earlier: list[RowPlan], cache: int | None, tune_on: Path | None, keyed: bool
+    names: list[str],
+    earlier: list[RowPlan],
+    cache: int | None,
+    tune_on: Path | None,
+    keyed: bool | None,
 ) -> RowPlan:
     parts = tuple(_sole_model(name, earlier) for name in names)
     settings = None if cache is None else CacheSettings.of_size(cache)

@@ -17,7 +17,7 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import quote
 from asrlm.core.interfaces import LanguageModel, Scorer, score_sentences
-from asrlm.core.vocabulary import END, END_ID, START
+from asrlm.core.vocabulary import END, END_ID, START, UNKNOWN
 
 TOLERANCE = 0.01  # in ln P, so no perplexity is too good by much more than 1%
 LEAST_SUM = 0.8  # what a model holds back, as for `<s>`, only counts against it
@@ -125,7 +125,7 @@ def _faults_by_sentence(model: Scorer, sentences: Corpus) -> Iterator[str]:
     if scores.max() > TOLERANCE:
         yield f"{quote(texts[int(scores.argmax())])} has ln P = {scores.max():+.4g}, above 0"
 
-    words = ["", *(sentences.words[i] for i in spread(len(sentences.words), TRIED_TEXTS))]
+    words = ["", UNKNOWN, *(sentences.words[i] for i in spread(len(sentences.words), TRIED_TEXTS))]
     alone = _made_up_scores(model, words)
     scores, lengths = np.append(scores, alone), np.append(texts.lengths, Corpus.of(words).lengths)
     kept = np.concatenate([_different(scores[lengths == n]) for n in np.unique(lengths)])
@@ -146,10 +146,12 @@ def _estimated_total(model: Scorer, words: list[str], scores: ArrayLike) -> floa
     """ln of the mean of P(s) / Q(s), for sentences s drawn from Q: importance sampling.
 
     Its expectation is the sum of P, so by Markov's inequality a distribution passes 1 / x with
-    probability x at most. Q takes the words evenly, or else in proportion to P of each alone.
+    probability x at most. Q takes the words evenly, or else each in proportion to its
+    probability after itself, which is P(w w) / P(w) for the `scores` of the words alone.
     """
     random, ratios = np.random.default_rng(0), []
-    for weights in (np.zeros(len(words)), np.asarray(scores)):
+    repeated = _made_up_scores(model, [f"{word} {word}" for word in words]) - np.asarray(scores)
+    for weights in (np.zeros(len(words)), np.maximum(repeated, -100)):
         log_q = weights - np.logaddexp.reduce(weights)
         drawn = random.choice(len(words), (DRAWS, DRAWN_WORDS), p=np.exp(log_q))
         log_p = _made_up_scores(model, [" ".join(words[i] for i in row) for row in drawn])

@@ -91,7 +91,8 @@ FORMATS = [
 def load_model(path: StrPath, *, encoding: str = UTF8) -> Scorer:
     """Load a model of any kind. All but a few are also a `LanguageModel`."""
     model = next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
-    vars(model)["loaded_from"] = Path(os.path.abspath(path))  # weights know their models by it
+    # Weights know their models by it. A link keeps its own name.
+    vars(model)["loaded_from"] = Path(os.path.abspath(path))  # noqa: PTH100
     return model
 
 

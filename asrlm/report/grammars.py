@@ -1,11 +1,14 @@
 """What the grammar commands print: a check's findings, and parse trees."""
 
 import math
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 
 from asrlm.core.errors import list_some
 from asrlm.core.grammar import Grammar, Tree
+from asrlm.formats.structured import to_json
 from asrlm.models.grammar.checking import accepted, check_grammar
 from asrlm.models.grammar.parser import Parse
 from asrlm.report.table import printable
@@ -92,9 +95,18 @@ def report_grammar(
     )
 
 
-def parse_record(line: int, text: str, parse: Parse) -> dict[str, object]:
-    best = None if parse.best_parse is None else str(parse.best_parse)
-    return {"line": line, "text": text, **vars(parse), "best_parse": best}
+def parses_json(results: Iterable[tuple[int, str, Parse]]) -> str:
+    """For each sentence, its line, its text and its parse."""
+    records = [
+        {"line": line, "text": text, **vars(p), "best_parse": p.best_parse and str(p.best_parse)}
+        for line, text, p in results
+    ]
+    usual = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)  # the parser has its own limit on a count's digits
+    try:
+        return to_json({"sentences": records})
+    finally:
+        sys.set_int_max_str_digits(usual)
 
 
 def parse_text(text: str, parse: Parse, *, is_probabilistic: bool) -> str:
@@ -102,7 +114,7 @@ def parse_text(text: str, parse: Parse, *, is_probabilistic: bool) -> str:
         reason = f": the grammar lacks {list_some(parse.unknown_words)}"
         lines = ["no parse" + (reason if parse.unknown_words else "")]
     else:
-        count = "infinitely many" if parse.parses == math.inf else f"{parse.parses:,}"
+        count = "infinitely many" if parse.parses == math.inf else f"{Decimal(parse.parses):,}"
         summary = "1 parse" if parse.parses == 1 else f"{count} parses"
         if is_probabilistic:
             summary += f", ln P = {parse.log_probability:.4f}"

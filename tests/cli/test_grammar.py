@@ -135,3 +135,31 @@ def test_a_grammar_constrains_a_lattice_search(cli, write):
     best = cli("rescore", "u1.slf", "--lm", "toy.pcfg", "--lm-weight", 1, "--json").json["best"]
     assert best["u1"]["text"] == "we eat fish"
     assert best["u1"]["score"] == pytest.approx(-6 + math.log(0.4 * 0.7 * 0.4))
+
+
+def doubling(levels, ways):
+    """`a` has ways^(2^levels) parses, each with 2^levels empty leaves."""
+    rules = [f"E{level} -> E{level + 1} E{level + 1}" for level in range(levels)]
+    leaves = [f"E{levels} -> L{way}\nL{way} ->" for way in range(ways)]
+    return "\n".join(["S -> E0 'a'", *rules, *leaves])
+
+
+def test_a_count_of_parses_is_printed_whole(cli, write):
+    files = write("g.cfg", doubling(13, 10)), write("text", "a")
+    count = "1" + "0" * 2**13
+    assert f"\n{count} parses\n" in cli("grammar", "parse", *files).out.replace(",", "")
+    assert f'"parses": {count},' in cli("grammar", "parse", *files, "--json").out
+
+
+@pytest.mark.parametrize(("ways", "cause"), [(2, "too many to count"), (1, "1,000 nodes")])
+def test_a_count_or_a_tree_past_the_limit_is_refused(cli, write, monkeypatch, ways, cause):
+    monkeypatch.setattr("asrlm.core.limits.TREE_NODES", 1000)
+    result = cli("grammar", "parse", write("g.cfg", doubling(60, ways)), write("text", "a"))
+    assert result.status == 2 and cause in result.err
+
+
+def test_generated_text_keeps_its_empty_sentences(cli, write):
+    source = write("g.pcfg", "S -> 'a' [0.5] | [0.5]")
+    cli("grammar", "generate", source, "-n", 20, "-o", "text")
+    found = cli("perplexity", "text", "--lm", source, "--json").json
+    assert found["log_probability"] == pytest.approx(20 * math.log(0.5))

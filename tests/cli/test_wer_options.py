@@ -3,9 +3,9 @@ import sys
 
 import jiwer
 import pytest
-from scipy import stats
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 import asrlm
 

@@ -15,8 +15,10 @@ from asrlm.formats.structured import to_json
 from tests.samples import jsonl
 
 DEMO = Path(asrlm.__file__).parent / "demo"
-TRAIN = gzip.decompress((DEMO / "train.txt.gz").read_bytes()).decode().splitlines()[:2000]
-TEST = [line.split(maxsplit=1)[1] for line in (DEMO / "test-reference.txt").open()][:60]
+WHOLE_TRAIN = gzip.decompress((DEMO / "train.txt.gz").read_bytes()).decode().splitlines()
+TRAIN = WHOLE_TRAIN[:2000]
+REFERENCES = (DEMO / "test-reference.txt").read_text().splitlines()
+TEST = [line.split(maxsplit=1)[1] for line in REFERENCES[:60]]
 
 
 class Scores:
@@ -122,6 +124,10 @@ def test_a_cache_that_adds_probability_and_takes_none_away():
 )
 def test_a_scorer_of_whole_sentences_that_is_no_distribution(of_sentence):
     refusal(TEST, Scores(of_sentence))
+
+
+def test_a_missing_v_shows_even_where_most_counts_are_far_above_it():
+    assert "random" in refusal(TEST, Scores(AddOne(WHOLE_TRAIN, share=0).of_sentence))
 
 
 @pytest.mark.parametrize("smoothing", ["katz", "modified-kneser-ney", "additive"])

@@ -31,7 +31,7 @@ class TrainingData:
     vocabulary: StrPath | Iterable[str] | None = None
     vocabulary_size: int | None = None
     min_count: int | None = None
-    keyed: bool = False
+    keyed: bool | None = None
     encoding: str = UTF8
 
     def read(self, workspace: Workspace = IN_MEMORY) -> TrainingText:
