@@ -4,9 +4,10 @@ The first model runs inside the search, if it goes word by word. All models then
 that were found, so totals come from the combiner, as those of any n-best list do.
 """
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -122,6 +123,13 @@ class FusedSearch:
         # Lists cannot show all the harm that a model with zeros does inside the search.
         with_model, without = self.errors_under(references, [weights, off])
         return weights if with_model <= without else off
+
+    def only(self, utterances: Sequence[str]) -> "FusedSearch":
+        whole, part = self._space.emissions, copy.copy(self)
+        readers = {utterance: partial(whole.__getitem__, utterance) for utterance in utterances}
+        part._space = replace(self._space, emissions=Emissions(readers, whole.labels, whole.path))
+        vars(part).pop("_cache", None)
+        return part
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         return self.search(weights, SHORT_LIST if mbr else 1).choose(weights, mbr=mbr)

@@ -57,6 +57,7 @@ def compare(
     beam: float | None = None,
     nbest: int | None = None,
     missing: str = "error",
+    speakers: StrPath | Mapping[str, str] | None = None,
     seed: int = 0,
     out: StrPath | None = None,
     scheduler: Scheduler | None = None,
@@ -97,6 +98,7 @@ def compare(
         ),
         dev_first_pass=optional_path(dev_first_pass),
         missing=missing,
+        speakers=_as_file(speakers),
     )
     experiment = Experiment(
         rows=rows, conditions={"test": condition}, data=data, encoding=encoding, seed=seed

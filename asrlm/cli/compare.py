@@ -65,7 +65,10 @@ def compare(
     beam: Beam = None,
     nbest: Nbest = None,
     missing: Missing = "error",
-    seed: Annotated[int, Option(metavar="N", help="The seed of the bootstrap.")] = 0,
+    speakers: Annotated[
+        Path | None, Option(metavar="FILE", help="`id speaker` lines (default: read from the ids).")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="The seed of the sign-flip test.")] = 0,
     encoding: Encoding = "utf-8",
     scheduler: Scheduler = None,
     temp: Temp = None,
@@ -109,6 +112,7 @@ def compare(
         nbest=nbest,
         dev_first_pass=dev_first_pass,
         missing=missing,
+        speakers=speakers,
         seed=seed,
         out=out,
         scheduler=scheduler,

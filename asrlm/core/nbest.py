@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, offsets_of, row_sums
+from asrlm.core.arrays import Floats, Integers, offsets_of, ranges, row_sums
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.markers import strip_markers
@@ -78,6 +78,30 @@ class NBestLists:
 
     def __repr__(self) -> str:
         return f"NBestLists({len(self):,} utterances, {len(self.texts):,} hypotheses)"
+
+    @staticmethod
+    def join(parts: Sequence["NBestLists"]) -> "NBestLists":
+        """The lists of different utterances, with the score columns that all parts have."""
+        names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
+        return NBestLists(
+            [utterance for part in parts for utterance in part.utterances],
+            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            Corpus.join(part.texts for part in parts),
+            {name: np.concatenate([part.columns[name] for part in parts]) for name in names},
+            parts[0].path,
+        )
+
+    def rows_of(self, utterances: Sequence[str]) -> tuple[Integers, Integers]:
+        """The hypotheses of these utterances, and how many each has."""
+        numbers = {utterance: number for number, utterance in enumerate(self.utterances)}
+        lists = np.array([numbers[utterance] for utterance in utterances], np.int64)
+        sizes = np.diff(self.offsets)[lists]
+        return ranges(self.offsets[lists], sizes), sizes
+
+    def only(self, utterances: Sequence[str]) -> "NBestLists":
+        rows, sizes = self.rows_of(utterances)
+        columns = {name: scores[rows] for name, scores in self.columns.items()}
+        return NBestLists(utterances, offsets_of(sizes), self.texts.take(rows), columns, self.path)
 
     def transcripts(self, hypotheses: Integers) -> Transcripts:
         """The transcripts made by one hypothesis from each list."""

@@ -7,7 +7,7 @@ import numpy as np
 from asrlm.core.interfaces import for_decoding, score_sentences
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.metrics.distributions import gives_probabilities
-from asrlm.metrics.leakage import LEAK_REMEDY, find_leaks
+from asrlm.metrics.leakage import LEAK_REMEDY, find_leak
 
 TOLERANCE = 0.05  # real files round, and some give a little to `<s>`
 BAD_HISTORIES = 0.1
@@ -51,7 +51,7 @@ def check_zeros(evidence: Evidence) -> Iterator[Finding]:
 def check_leak(evidence: Evidence) -> Iterator[Finding | Fact]:
     if evidence.training_text is None or evidence.references is None:
         return
-    [leak] = find_leaks([evidence.references], evidence.training_text)
+    leak = find_leak(evidence.references, evidence.training_text)
     yield Fact("leaked_references", leak.found, str(leak))
     if leak.is_alarming:
         cause = f"The model has read the answers: {leak}. Its results here are too good."

@@ -5,13 +5,16 @@ from typing import TypeVar
 
 from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
+from asrlm.experiment.data_sets import DataSet
 from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import NgramPlan, RowPlan
-from asrlm.experiment.stage import DataSet, Outcome
+from asrlm.experiment.stage import Outcome
+from asrlm.experiment.tuned import choices, tune_for_test
 from asrlm.metrics.significance import LEVEL, ErrorCounts, holm
 from asrlm.metrics.speakers import speaker_groups
 from asrlm.report.results import Comparison, Row, System
-from asrlm.rescoring.search_space import first_pass_name
+from asrlm.rescoring.first_pass import knows_first_pass
+from asrlm.rescoring.search_space import FIRST_PASS, first_pass_name
 
 SUSPECT_OOV_RATE = 0.2
 
@@ -19,12 +22,18 @@ Plan = TypeVar("Plan")
 
 
 def compare_outcomes(
-    plans: Sequence[RowPlan], outcomes: Sequence[Outcome], dev: DataSet, test: DataSet, seed: int
+    plans: Sequence[RowPlan],
+    outcomes: Sequence[Outcome],
+    dev: DataSet,
+    test: DataSet,
+    seed: int,
+    left_out: int,
 ) -> Comparison:
     # Systems are numbered: the rows, then the oracle, then the first pass.
     rows, oracle, first_pass = range(len(plans)), len(plans), len(plans) + 1
     transcripts = [Transcripts.of(outcome.transcripts) for outcome in outcomes]
-    transcripts += [test.space.oracle(test.references), test.space.first_pass()]
+    baseline_name, on_dev, on_test = _baseline(dev, test)
+    transcripts += [test.space.oracle(test.references), on_test]
     aligned = [test.align(chosen) for chosen in transcripts]
     counts = ErrorCounts.of(aligned, speaker_groups(test.references), seed)
     differences = [counts.difference(system, first_pass) for system in range(len(aligned))]
@@ -73,9 +82,7 @@ def compare_outcomes(
         )
     rivals = [row for row in rows if row != choice]
     against_choice = holm([counts.difference(row, choice).p_value for row in rivals])
-    baseline = system(
-        first_pass, first_pass_name(test.space), dev.align(dev.space.first_pass()).word_errors().wer
-    )
+    baseline = system(first_pass, baseline_name, dev.align(on_dev).word_errors().wer)
     best = system(oracle, "oracle", dev.align(dev.space.oracle(dev.references)).word_errors().wer)
     return Comparison(
         first_pass_wer=baseline.wer,
@@ -88,7 +95,18 @@ def compare_outcomes(
             plans[row].name for row, p in zip(rivals, against_choice, strict=True) if p > LEVEL
         ],
         resampled=counts.unit,
+        tuning=test.folds.method,
+        sentences_left_out=left_out,
     )
+
+
+def _baseline(dev: DataSet, test: DataSet) -> tuple[str, Transcripts, Transcripts]:
+    """Its name, and its choices on dev and on test. An unknown LM weight is tuned like a row's."""
+    if knows_first_pass(dev.space) and knows_first_pass(test.space):
+        return first_pass_name(test.space), dev.space.first_pass(), test.space.first_pass()
+    whole, parts = tune_for_test([], dev, test)
+    on_dev = whole.on_dev.choose(whole.weights).transcripts
+    return f"{FIRST_PASS} (old LM tuned on dev)", on_dev, choices(whole, parts)
 
 
 def _lone(plan: RowPlan, kind: type[Plan]) -> Plan | None:

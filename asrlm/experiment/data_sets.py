@@ -1,48 +1,62 @@
-"""Opens a condition's dev and test sets, cutting lattices or emissions down to lists if asked."""
+"""A condition's dev and test sets: hypotheses with their references."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from asrlm.acoustic.sources import Source
 from asrlm.core.errors import AsrlmError
-from asrlm.core.nbest import NBestLists
+from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.experiment.plan import Condition, Shortlist, Workshop
-from asrlm.experiment.stage import DataSet, with_mixture_weights
-from asrlm.rescoring.lists import ListSpace
+from asrlm.experiment.plan import Condition
+from asrlm.formats.sources import open_transcripts
+from asrlm.metrics.speakers import with_speakers
+from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
+from asrlm.rescoring.first_pass import check_first_pass
+from asrlm.rescoring.folds import Folds, plan_folds
+from asrlm.rescoring.search_space import Rescorer, SearchSpace
 
 
-def open_data_sets(condition: Condition, workshop: Workshop) -> tuple[DataSet, DataSet]:
-    dev, test = map(DataSet.open, condition.sources())
-    if condition.shortlist is None:
-        return dev, test
-    return _as_lists(dev, test, condition.shortlist, workshop)
+@dataclass(frozen=True)
+class DataSet:
+    """Hypotheses with their references, known to pair up."""
 
+    space: SearchSpace
+    references: Transcripts
+    folds: Folds = field(default_factory=Folds)  # of a test set that shares utterances with dev
 
-def _as_lists(
-    dev: DataSet, test: DataSet, shortlist: Shortlist, workshop: Workshop
-) -> tuple[DataSet, DataSet]:
-    """The lists that a recogniser would write, had it decoded with these models, tuned on dev."""
-    from asrlm.acoustic.space import EmissionSpace
-    from asrlm.rescoring.lattices.conversion import hypotheses_of
-    from asrlm.rescoring.lattices.space import LatticeSpace
+    @staticmethod
+    def open(source: Source) -> "DataSet":
+        space, references = source.open()
+        assert references is not None
+        if not len(references.texts.ids):
+            remedy = "Each line is an utterance id, then what was said."
+            raise AsrlmError("the references have no words", path=references.path, remedy=remedy)
+        check_first_pass(space, references)
+        return DataSet(space, references)
 
-    models = [with_mixture_weights(workshop.model(plan), dev) for plan in shortlist.models]
+    def align(self, transcripts: Transcripts) -> AlignedTranscripts:
+        return align_transcripts(self.references, transcripts, missing="deleted")
 
-    def space_of(data: DataSet) -> LatticeSpace | EmissionSpace:
-        if isinstance(data.space, LatticeSpace | EmissionSpace):
-            return data.space
-        path = data.space.first_pass().path
-        raise AsrlmError(
-            "list_size is for lattices and emissions", path=path, remedy="Leave it out."
+    def wer_under(self, rescorer: Rescorer, trials: Sequence[Weights]) -> tuple[float, ...]:
+        words = len(self.references.texts.ids)
+        undecoded = words - len(self.references.select(self.space.first_pass().utterances).ids)
+        return tuple(
+            (e + undecoded) / words for e in rescorer.errors_under(self.references, trials)
         )
 
-    def cut(data: DataSet, weights: Weights | None) -> DataSet:
-        if isinstance(space := space_of(data), EmissionSpace):
-            found = space.shortlists(shortlist.size, models, weights or Weights())
-            return replace(data, space=ListSpace(found))
-        scored = space.with_models(models)
-        lists = scored.rewritten(lambda lattice: hypotheses_of(lattice, shortlist.size), weights)
-        hypotheses = (hypothesis for one in lists for hypothesis in one)
-        return replace(data, space=ListSpace(NBestLists.of(hypotheses, scored.lattices.path)))
 
-    weights = space_of(dev).with_models(models).tune(dev.references) if models else None
-    return cut(dev, weights), cut(test, weights)
+Sets = Mapping[str, tuple[DataSet, DataSet]]  # each condition's dev and test sets
+
+
+def open_data_sets(condition: Condition) -> tuple[DataSet, DataSet]:
+    """Named speakers must cover the test set, and count for dev too if they cover that."""
+    dev, test = map(DataSet.open, condition.sources())
+    if condition.speakers is not None:
+        speakers = open_transcripts(
+            condition.speakers, format="text", encoding=condition.options.encoding
+        )
+        test = replace(test, references=with_speakers(test.references, speakers))
+        if dev.references.keys() <= speakers.keys():
+            dev = replace(dev, references=with_speakers(dev.references, speakers))
+    folds = plan_folds(dev.space, dev.references, test.space, test.references)
+    return dev, replace(test, folds=folds)

@@ -16,7 +16,7 @@ from asrlm.experiment.plan import (
     check_words,
     short_count,
 )
-from asrlm.formats.sources import open_text, text_blocks
+from asrlm.formats.sources import open_text
 from asrlm.models.hmm.training import ITERATIONS, check_settings, train_hmm
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.model import Mixture
@@ -82,12 +82,12 @@ class PrunedPlan:
         model = pruning.prunable(workshop.model(self.parts[0]), self.source)
         if self.by == "entropy":
             return pruning.prune_to_size(model, pruning.worth_by_entropy(model), self.size)
-        data = self._text(workshop)
-        text = text_blocks(data.train, keyed=data.keyed, encoding=data.encoding)
+        text = self._text(workshop).blocks()
         return pruning.prune_to_size(model, pruning.worth_by_count(model, text), self.size)
 
     def _text(self, workshop: Workshop) -> TrainingData:
-        return self.parts[0].data if isinstance(self.parts[0], OwnText) else workshop.data
+        [part] = self.parts
+        return (workshop.for_own_text(part) if isinstance(part, OwnText) else workshop).data
 
 
 def hmm_rows(

@@ -10,12 +10,13 @@ from asrlm.core.workspace import bounded_workspace
 from asrlm.experiment.cache import Fingerprints, StageCache
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
-from asrlm.experiment.data_sets import open_data_sets
-from asrlm.experiment.leaks import warn_of_leaks
+from asrlm.experiment.data_sets import Sets, open_data_sets
+from asrlm.experiment.leaks import sentences_left_out, without_references
 from asrlm.experiment.plan import Experiment, GivenModel, Workshop
 from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
-from asrlm.experiment.stage import Outcome, Pending, Sets, run_rows
+from asrlm.experiment.shortlists import shortlisted
+from asrlm.experiment.stage import Outcome, Pending, run_rows
 from asrlm.formats.files import check_folder
 from asrlm.report.folder import write_results
 from asrlm.report.results import Results
@@ -37,12 +38,13 @@ def run_experiment(
     listing = list_inputs(experiment)
     fingerprints, cache = Fingerprints(listing), StageCache(out and out / CACHE_FOLDER)
     with connect(scheduler, temp) as cluster:
-        workshop = Workshop(experiment, bounded_workspace(temp=temp, cluster=cluster), out)
-        keys = _stage_keys(experiment, workshop, fingerprints)
-        sets = {name: open_data_sets(c, workshop) for name, c in experiment.conditions.items()}
-        _check_recombining(experiment, sets)
-        for text in experiment.texts():
-            warn_of_leaks(text, sets, cache, fingerprints)
+        sets = {name: open_data_sets(c) for name, c in experiment.conditions.items()}
+        plan = without_references(experiment, sets, cache, fingerprints)
+        workshop = Workshop(plan, bounded_workspace(temp=temp, cluster=cluster), out)
+        keys = _stage_keys(plan, workshop, fingerprints)
+        for name, condition in plan.conditions.items():
+            sets[name] = shortlisted(*sets[name], condition.shortlist, workshop)
+        _check_recombining(plan, sets)
         outcomes = {
             stage: found for stage, key in keys.items() if (found := cache.load(key, Outcome))
         }
@@ -50,7 +52,7 @@ def run_experiment(
             note(f"{len(outcomes)} of {len(keys)} stages come from the cache in {out}")
         pending = _pending_rows(experiment, outcomes)
         stages = (
-            run_on_cluster(experiment, pending, sets, workshop, cluster)
+            run_on_cluster(plan, pending, sets, workshop, cluster)
             if cluster
             else run_rows(pending, sets, workshop)
         )
@@ -71,6 +73,7 @@ def run_experiment(
                 dev,
                 test,
                 experiment.seed,
+                sentences_left_out(plan),
             )
             for name, (dev, test) in sets.items()
         },

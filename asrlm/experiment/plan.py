@@ -36,6 +36,7 @@ class Workshop:
     ) -> None:
         """`counted` has the counts that another process made, by amount of text."""
         self._data, self.encoding, plans = experiment.data, experiment.encoding, experiment.plans()
+        self._cleaned = experiment.cleaned
         self.out, self._workspace, self._counted = out, workspace, counted or {}
         self._order = max((getattr(plan, "order", 1) for plan in plans), default=1)
         self._uses_left = Counter(map(id, plans))
@@ -47,7 +48,7 @@ class Workshop:
         if self._data is None:
             remedy = "Give it with --train, or in a recipe as `train` under [data]."
             raise AsrlmError("there is a model to train, but no training text", remedy=remedy)
-        return self._data
+        return next((clean for text, clean in self._cleaned if text == self._data), self._data)
 
     def model(self, plan: "ModelPlan") -> Scorer:
         key = id(plan)  # rows that share a model share its plan
@@ -157,6 +158,7 @@ class Condition:
     missing: str = "error"
     dev_first_pass: Path | None = None  # if `options.first_pass` covers only the test set
     shortlist: Shortlist | None = None
+    speakers: TranscriptSource | None = None  # utterance id -> speaker
 
     @property
     def models(self) -> tuple[ModelPlan, ...]:
@@ -183,6 +185,7 @@ class Experiment:
     seed: int = 0
     title: str = ""
     note: str = ""
+    cleaned: Sequence[tuple[TrainingData, TrainingData]] = ()  # each text, and it less references
 
     def __post_init__(self) -> None:
         if not self.rows:

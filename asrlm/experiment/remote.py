@@ -17,7 +17,7 @@ from asrlm.core.progress import progress
 from asrlm.core.shared_arrays import SharedArray
 from asrlm.core.workspace import bounded_workspace, default_limit
 from asrlm.experiment.dask_cluster import DaskCluster
-from asrlm.experiment.data_sets import open_data_sets
+from asrlm.experiment.data_sets import Sets, open_data_sets
 from asrlm.experiment.plan import (
     Condition,
     Experiment,
@@ -27,7 +27,8 @@ from asrlm.experiment.plan import (
     RowPlan,
     Workshop,
 )
-from asrlm.experiment.stage import Finished, Pending, Sets, run_rows
+from asrlm.experiment.shortlists import shortlisted
+from asrlm.experiment.stage import Finished, Pending, run_rows
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.counts import SharedCounts
 from asrlm.models.ngram.model import NgramModel
@@ -85,7 +86,10 @@ def _workshop(
 
 def _open_sets(conditions: Mapping[str, Condition], new_workshop: Callable[[], Workshop]) -> Sets:
     workshop = new_workshop()
-    return {name: open_data_sets(condition, workshop) for name, condition in conditions.items()}
+    return {
+        name: shortlisted(*open_data_sets(c), c.shortlist, workshop)
+        for name, c in conditions.items()
+    }
 
 
 def _run_row(

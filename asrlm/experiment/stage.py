@@ -1,59 +1,30 @@
 """One stage of an experiment: tune a row's weights on dev, then apply them to test."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from asrlm.acoustic.sources import Source
-from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import Scorer
-from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import Vocabulary, fold
 from asrlm.core.weights import Weights
+from asrlm.experiment.data_sets import DataSet, Sets
 from asrlm.experiment.plan import ModelPlan, RowPlan, Workshop
+from asrlm.experiment.tuned import Tuned, choices, tune_for_test
 from asrlm.metrics.perplexity import (
     NoPerplexityError,
     Perplexity,
-    measure_perplexity,
     no_perplexity,
+    pooled_perplexity,
 )
-from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
 from asrlm.models.mixture.model import Mixture
+from asrlm.models.names import model_names
 from asrlm.models.ngram.model import NgramModel
 from asrlm.report.results import WeightCurve
-from asrlm.rescoring.recombination import Recombiner
-from asrlm.rescoring.search_space import Rescorer, SearchSpace
 
 CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
-
-
-@dataclass(frozen=True)
-class DataSet:
-    """Hypotheses with their references, known to pair up."""
-
-    space: SearchSpace
-    references: Transcripts
-
-    @staticmethod
-    def open(source: Source) -> "DataSet":
-        space, references = source.open()
-        assert references is not None
-        if not len(references.texts.ids):
-            remedy = "Each line is an utterance id, then what was said."
-            raise AsrlmError("the references have no words", path=references.path, remedy=remedy)
-        return DataSet(space, references)
-
-    def align(self, transcripts: Transcripts) -> AlignedTranscripts:
-        return align_transcripts(self.references, transcripts, missing="deleted")
-
-    def wer_under(self, rescorer: Rescorer, trials: Sequence[Weights]) -> tuple[float, ...]:
-        words = len(self.references.texts.ids)
-        undecoded = words - len(self.references.select(self.space.first_pass().utterances).ids)
-        return tuple(
-            (e + undecoded) / words for e in rescorer.errors_under(self.references, trials)
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,8 +43,8 @@ class Outcome:
     mixture_weights: tuple[float, ...] | None
 
 
-Sets = Mapping[str, tuple[DataSet, DataSet]]  # each condition's dev and test sets
 Pending = Sequence[tuple[RowPlan, Sequence[str]]]  # rows, with the conditions still to be done
+StandIn = Callable[[ModelPlan, Scorer], Scorer]
 Finished = tuple[tuple[str, str], Outcome]  # by row and condition
 
 
@@ -81,38 +52,37 @@ def run_rows(
     pending: Pending,
     sets: Sets,
     workshop: Workshop,
-    stand_in: Callable[[ModelPlan, Scorer], Scorer] = lambda plan, model: model,
+    stand_in: StandIn = lambda plan, model: model,
 ) -> Iterator[Finished]:
     """`stand_in` gives what scores the hypotheses for a model."""
     for row, conditions in pending:
         built = [workshop.model(plan) for plan in row.models]
         for name in conditions:
-            models = [with_mixture_weights(model, sets[name][0]) for model in built]
-            scorers = list(map(stand_in, row.models, models))
-            yield (row.name, name), run_stage(models, scorers, *sets[name], row.recombine)
-        built = models = scorers = []  # freed before the next row's are built
+            stand_ins = partial(_each, stand_in, row.models)
+            tuned = tune_for_test(built, *sets[name], row.recombine, stand_ins)
+            yield (row.name, name), measure_stage(*tuned, *sets[name])
+            del tuned
+        del built  # freed before the next row's are built
 
 
-def run_stage(
-    models: Sequence[Scorer],
-    scorers: Sequence[Scorer],
-    dev: DataSet,
-    test: DataSet,
-    recombine: bool,
-) -> Outcome:
-    def rescorer(data: DataSet) -> Rescorer:
-        scored = data.space.with_models(scorers)
-        return Recombiner(scored) if recombine else scored
+def _each(
+    stand_in: StandIn, plans: Sequence[ModelPlan], models: Sequence[Scorer]
+) -> Sequence[Scorer]:
+    return list(map(stand_in, plans, models))
 
-    on_dev = rescorer(dev)
-    weights = on_dev.tune(dev.references)
-    on_test = rescorer(test)
-    transcripts = on_test.choose(weights).transcripts
+
+def measure_stage(whole: Tuned, parts: Sequence[Tuned], dev: DataSet, test: DataSet) -> Outcome:
+    models, on_dev, on_test = whole.models, whole.on_dev, whole.on_test
+    weights = replace(whole.weights, lm_names=model_names(models))
+    transcripts = choices(whole, parts)
 
     # Every choice is made. From here on the test references are read, only to measure.
     texts = test.references.texts
+    by_model = [(models[0], texts)]
+    if parts[0].models[0] is not models[0]:  # a mixture with weights for each fold
+        by_model = [(part.models[0], test.references.select(part.utterances)) for part in parts]
     try:
-        perplexity, why_no_perplexity = measure_perplexity(models[0], texts), None
+        perplexity, why_no_perplexity = pooled_perplexity(by_model), None
     except NoPerplexityError as error:
         perplexity, why_no_perplexity = no_perplexity(models[0], texts), error.reason
     first, *others = weights.lm_weights
@@ -133,12 +103,6 @@ def run_stage(
         ngrams=sum(models[0].ngram_counts) if isinstance(models[0], NgramModel) else None,
         mixture_weights=tuple(models[0].weights) if isinstance(models[0], Mixture) else None,
     )
-
-
-def with_mixture_weights(model: Scorer, dev: DataSet) -> Scorer:
-    if isinstance(model, Mixture) and not model.has_weights:
-        return model.tuned(dev.references.texts)
-    return model
 
 
 def _vocabulary_digest(model: Scorer) -> str | None:

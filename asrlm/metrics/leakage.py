@@ -1,26 +1,26 @@
-"""Which references occur in a training text. A model that has read them scores too well.
+"""Which references occur in a training text, and where. A model that has read them scores too well.
 
-Text is seldom cut into lines as speech is into utterances. So a reference counts as found when most
-of its runs of eight words are in the text, wherever lines break; a shorter one must fill a line.
+Text is seldom cut into lines as speech is into utterances. So a reference of RUN words or more is
+found wherever lines break, whole or by any LONG_RUN words of it; a shorter one must fill a line.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from asrlm.core.arrays import Flags, offsets_of, ranges, row_sums
+from asrlm.core.arrays import Flags, Integers, offsets_of, ranges, row_sums
 from asrlm.core.corpus import Corpus, WordIds
 from asrlm.core.errors import list_some
 from asrlm.core.kernels import parallel_map
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.vocabulary import fold
 
-RUN = 8
-FOUND_RUNS = 0.8
+SHORTEST, RUN, LONG_RUN = 5, 8, 16  # in words; a sentence below SHORTEST is never left out
 # Stock phrases recur in any text. Of the references with at least so many words, this share may.
-CHANCE_SHARES = {1: 0.8, RUN: 0.1, 2 * RUN: 0.01}
+CHANCE_SHARES = {1: 0.8, RUN: 0.1, LONG_RUN: 0.01}
 MULTIPLIER, FILTER_BITS = 0x9E3779B97F4A7C15, 22
 LEAK_REMEDY = "Take those sentences out of the training text, then train and tune again."
 
@@ -40,42 +40,69 @@ class Leak:
         )
 
 
-def find_leaks(sets: Sequence[Transcripts], training_text: Iterable[Corpus]) -> list[Leak]:
-    texts = Corpus.join(references.texts for references in sets)
-    found, bounds = _occur_in(texts, training_text), offsets_of(list(map(len, sets)))[1:-1]
-    return list(map(_leak, sets, np.split(found, bounds)))
-
-
-def _leak(references: Transcripts, found: Flags) -> Leak:
-    groups = {words: found[references.texts.lengths >= words] for words in CHANCE_SHARES}
-    is_alarming = any(group.sum() > CHANCE_SHARES[n] * len(group) for n, group in groups.items())
+def find_leak(references: Transcripts, training_text: Iterable[Corpus]) -> Leak:
+    matches = _match(references.texts, training_text)
+    found = matches.as_line | matches.in_passing
     ids = [references.utterances[row] for row in np.flatnonzero(found).tolist()]
-    return Leak(ids, len(found), is_alarming)
+    return Leak(ids, len(found), _is_beyond_chance(references.texts, found))
 
 
-def _occur_in(texts: Corpus, training_text: Iterable[Corpus]) -> Flags:
-    word_ids = WordIds(list(map(fold, texts.words)))
+def sentences_to_leave_out(sets: Sequence[Corpus], text: Iterable[Corpus]) -> list[int]:
+    """The numbers, from 0, of those that hold a reference. A shorter run than LONG_RUN may be a
+    stock phrase, so it counts only if some set has more of those than chance explains."""
+    matches = _match(Corpus.join(sets), text)
+    found = np.split(matches.in_passing & ~matches.as_line, offsets_of(list(map(len, sets)))[1:-1])
+    is_leak = any(map(_is_beyond_chance, sets, found))
+    return sorted({*matches.certain, *(matches.doubtful if is_leak else ())})
 
-    def hashes(sentences: Corpus) -> tuple[Hashes, Hashes]:
+
+def _is_beyond_chance(references: Corpus, found: Flags) -> bool:
+    groups = {words: found[references.lengths >= words] for words in CHANCE_SHARES}
+    return any(group.sum() > CHANCE_SHARES[n] * len(group) for n, group in groups.items())
+
+
+class _Matches(NamedTuple):
+    as_line: Flags  # for each reference
+    in_passing: Flags  # whether or not it fills a line
+    certain: list[int]  # sentences that are a reference, or have a part in a LONG_RUN of one
+    doubtful: list[int]  # sentences that have a part in a shorter reference
+
+
+def _match(references: Corpus, text: Iterable[Corpus]) -> _Matches:
+    word_ids = WordIds(list(map(fold, references.words)))
+
+    def encode(sentences: Corpus) -> Hashes:
         known = [word_ids.get(fold(word), len(word_ids)) + 1 for word in sentences.words]
-        codes = np.array(known, np.uint64)[sentences.ids]
-        return _run_hashes(codes), _short_line_hashes(codes, sentences)
+        return np.array(known, np.uint64)[sentences.ids]
 
-    runs, lines = hashes(texts)
-    run_counts = np.maximum(texts.lengths - RUN + 1, 0)
-    runs = runs[ranges(texts.offsets[:-1], run_counts)]
-    wanted = _HashSet(np.concatenate((runs, lines)))
-    for members in parallel_map(lambda block: [*map(wanted.among, hashes(block))], training_text):
-        wanted.mark(np.concatenate(members))
+    codes, widths = encode(references), np.minimum(references.lengths, LONG_RUN)
+    run_counts = (references.lengths - widths + 1) * (widths >= RUN)
+    starts, widths = ranges(references.offsets[:-1], run_counts), widths.repeat(run_counts)
+    own_runs = np.zeros(len(starts), np.uint64)
+    for width, hashes in _longer_runs(codes, starts):
+        own_runs[widths == width] = hashes[widths == width]
+    own_lines = _line_hashes(codes, references.offsets)
+    lines, runs, openings = map(_HashSet, (own_lines, own_runs, _run_hashes(codes)[starts]))
 
-    found_runs = row_sums(wanted.marked(runs), offsets_of(run_counts))
-    found: Flags = (run_counts > 0) & (found_runs >= FOUND_RUNS * run_counts)
-    found[_is_short(texts)] = wanted.marked(lines)
-    return found
+    def search(block: Corpus) -> tuple[Flags, Flags]:
+        codes, (certain, doubtful) = encode(block), np.zeros((2, len(block)), np.bool_)
+        certain[lines.mark(_line_hashes(codes, block.offsets))] = True
+        certain &= block.lengths >= SHORTEST
+        starts = openings.mark(_run_hashes(codes))
+        for width, hashes in _longer_runs(codes, starts):
+            words = starts[runs.mark(hashes), None] + np.arange(width)
+            sentences = np.searchsorted(block.offsets, words, "right") - 1
+            (certain if width == LONG_RUN else doubtful)[sentences] = True
+        return certain, doubtful
 
-
-def _is_short(sentences: Corpus) -> Flags:
-    return (sentences.lengths > 0) & (sentences.lengths < RUN)
+    numbers: tuple[list[int], list[int]] = [], []
+    first = 0
+    for flags in parallel_map(search, text):
+        for so_far, found in zip(numbers, flags, strict=True):
+            so_far += (first + np.flatnonzero(found)).tolist()
+        first += len(flags[0])
+    in_passing = row_sums(runs.marked(own_runs), offsets_of(run_counts)) > 0
+    return _Matches(lines.marked(own_lines) & (references.lengths > 0), in_passing, *numbers)
 
 
 def _run_hashes(codes: Hashes) -> Hashes:
@@ -87,14 +114,23 @@ def _run_hashes(codes: Hashes) -> Hashes:
     return hashes
 
 
-def _short_line_hashes(codes: Hashes, sentences: Corpus) -> Hashes:
-    is_short = _is_short(sentences)
-    starts, lengths = sentences.offsets[:-1][is_short], sentences.lengths[is_short]
-    hashes = np.zeros(len(starts), np.uint64)
-    for place in range(RUN - 1):
-        rows = lengths > place
-        hashes[rows] = (hashes[rows] + codes[starts[rows] + place]) * np.uint64(MULTIPLIER)
-    return hashes
+def _longer_runs(codes: Hashes, starts: Integers) -> Iterator[tuple[int, Hashes]]:
+    """For each width from RUN to LONG_RUN, the hashes of the runs from these starts."""
+    hashes, padded = np.zeros(len(starts), np.uint64), np.pad(codes, (0, LONG_RUN))
+    for width in range(1, LONG_RUN + 1):
+        hashes = (hashes + padded[starts + width - 1]) * np.uint64(MULTIPLIER)
+        if width >= RUN:
+            yield width, hashes
+
+
+def _line_hashes(codes: Hashes, offsets: Integers) -> Hashes:
+    """Of each line's length and its first LONG_RUN words."""
+    lengths = np.diff(offsets)
+    hashes, rows = lengths.astype(np.uint64), np.arange(len(lengths))
+    for place in range(LONG_RUN):
+        rows = rows[lengths[rows] > place]
+        hashes[rows] = (hashes[rows] * np.uint64(MULTIPLIER)) + codes[offsets[rows] + place]
+    return hashes * np.uint64(MULTIPLIER)
 
 
 class _HashSet:
@@ -106,14 +142,13 @@ class _HashSet:
         self._filter = np.zeros(1 << FILTER_BITS, np.bool_)
         self._filter[self._top_bits(hashes)] = True
 
-    def among(self, hashes: Hashes) -> Hashes:
-        candidates: Hashes = hashes[self._filter[self._top_bits(hashes)]]
-        places = np.searchsorted(self._hashes, candidates).clip(max=len(self._hashes) - 1)
-        members: Hashes = candidates[self._hashes[places] == candidates]
-        return members
-
-    def mark(self, members: Hashes) -> None:
-        self._marks[np.searchsorted(self._hashes, members)] = True
+    def mark(self, hashes: Hashes) -> Integers:
+        """Marks the members among these hashes as seen, and returns their places."""
+        likely = np.flatnonzero(self._filter[self._top_bits(hashes)])
+        nearest = np.searchsorted(self._hashes, hashes[likely]).clip(max=len(self._hashes) - 1)
+        is_member = self._hashes[nearest] == hashes[likely]
+        self._marks[nearest[is_member]] = True
+        return likely[is_member]
 
     def marked(self, members: Hashes) -> Flags:
         return self._marks[np.searchsorted(self._hashes, members)]

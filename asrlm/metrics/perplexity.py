@@ -5,7 +5,7 @@ unknown words are spelt out; each word counts with the one space or line end tha
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -122,6 +122,26 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
         bits_per_character=(0 - spelt_out) / _characters(sentences) / math.log(2),
         log_probability=total,
         zeros=int(np.count_nonzero(scores == -np.inf)),
+    )
+
+
+def pooled_perplexity(parts: Sequence[tuple[Scorer, Corpus]]) -> Perplexity:
+    """Of a text whose parts each have a model of their own."""
+    each = [measure_perplexity(*part) for part in parts]
+    if len(each) == 1:
+        return each[0]
+    counts = no_perplexity(parts[0][0], Corpus.join(text for _, text in parts))
+    total, known_tokens = sum(p.log_probability for p in each), counts.tokens - (counts.oov or 0)
+    known = -sum(math.log(p.perplexity_without_oov) * (p.tokens - (p.oov or 0)) for p in each)
+    sizes = [_characters(text) for _, text in parts]
+    return replace(
+        counts,
+        perplexity=perplexity_of(total, counts.tokens),
+        perplexity_without_oov=perplexity_of(known, known_tokens),
+        cross_entropy=(0 - total) / counts.tokens / math.log(2),
+        bits_per_character=float(np.average([p.bits_per_character for p in each], weights=sizes)),
+        log_probability=total,
+        zeros=sum(p.zeros or 0 for p in each),
     )
 
 

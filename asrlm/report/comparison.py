@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from asrlm.report.results import Comparison, Results, Row, System
 from asrlm.report.significance import TOO_FEW, corrected_for
 from asrlm.report.table import Table, escape_markdown, printable
+from asrlm.rescoring.folds import ON_DEV, ON_ITSELF
 
 OTHER_VOCABULARY = "\u2020"
 TEXT_WIDTH = 100
@@ -64,10 +65,12 @@ def verdict(comparison: Comparison) -> str:
 def legend(comparison: Comparison) -> str:
     correction = corrected_for(len(comparison.rows))
     text = (
-        "PPL is the perplexity of the test references, and WER is in percent. Weights are tuned on "
-        "dev. Interval and p are against the first pass, by a sign-flip test over "
+        "PPL is the perplexity of the test references, and WER is in percent. "
+        f"{_tuning(comparison)} Interval and p are against the first pass, by a sign-flip test over "
         f"{comparison.resampled}{correction and '; p alone is'}{correction}."
     )
+    if count := comparison.sentences_left_out:
+        text += f" Sentences that match references were left out of training: {count:,}."
     if comparison.oracle.change_interval is None:
         text += f" {TOO_FEW}"
     if not all(row.shares_vocabulary for row in comparison.rows):
@@ -113,6 +116,17 @@ def format_rate(rate: float | None) -> str:
 
 def format_p(p_value: float) -> str:
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def _tuning(comparison: Comparison) -> str:
+    if comparison.tuning == ON_DEV:
+        return "Weights are tuned on dev."
+    if comparison.tuning == ON_ITSELF:
+        return f"Dev is a single utterance of the test set, so that one is {ON_ITSELF}."
+    return (
+        f"Dev and test share utterances, so test WER is {comparison.tuning}; "
+        "the weights shown and dev WER are those of all of dev."
+    )
 
 
 def _model_cells(row: Row, columns: list[str]) -> list[str]:

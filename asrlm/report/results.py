@@ -9,6 +9,7 @@ from asrlm.core.weights import Weights
 from asrlm.metrics.perplexity import Perplexity
 from asrlm.metrics.significance import Interval
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
+from asrlm.rescoring.folds import ON_DEV
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +68,8 @@ class Comparison:
     dev_choice: str  # the row with the fewest dev errors
     indistinguishable: Sequence[str]  # from that row, on the test set
     resampled: str  # "speakers" or "utterances"
+    tuning: str = ON_DEV  # or how it went for a test set that shares utterances with dev
+    sentences_left_out: int = 0  # of the training texts, since they hold references
 
     def __str__(self) -> str:
         from asrlm.report.comparison import comparison_text

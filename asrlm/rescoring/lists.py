@@ -1,7 +1,7 @@
 """N-best lists as a search space: each hypothesis is scored once, and weighed as often as asked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -74,6 +74,10 @@ class ScoredLists:
         errors = hypothesis_errors(self.lists, references)
         return tune_weights(self.terms, list(self.lists.columns), self.lists.offsets, errors, held)
 
+    def only(self, utterances: Sequence[str]) -> "ScoredLists":
+        rows, _ = self.lists.rows_of(utterances)
+        return replace(self, lists=self.lists.only(utterances), terms=self.terms[:, rows])
+
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         winners = self._winners(weights, mbr)
         return Choices(self.lists.transcripts(winners), self.totals(weights)[winners])
@@ -85,7 +89,7 @@ class ScoredLists:
     def ranking(
         self, utterance: str, weights: Weights, *, mbr: bool = False
     ) -> list[ScoredHypothesis]:
-        alone = self._only(utterance)
+        alone = self._alone(utterance)
         models = [f"lm{k}" for k in range(1, len(weights.lm_weights) + 1)]
         names = [*self.lists.columns, *models, "words", "oovs"]
         totals, posteriors = alone.totals(weights), alone.posteriors(weights)
@@ -130,14 +134,9 @@ class ScoredLists:
         )
         return best_of_each(merits, self.lists.offsets)
 
-    def _only(self, utterance: str) -> "ScoredLists":
+    def _alone(self, utterance: str) -> "ScoredLists":
         lists = self.lists
         if utterance not in lists.utterances:
             remedy = suggest(utterance, lists.utterances) or "Give an id from that file."
             raise AsrlmError(f"no utterance {quote(utterance)}", path=lists.path, remedy=remedy)
-        index = lists.utterances.index(utterance)
-        bounds = lists.offsets[index : index + 2]
-        rows = slice(*bounds.tolist())
-        columns = {name: scores[rows] for name, scores in lists.columns.items()}
-        one = NBestLists([utterance], bounds - bounds[0], lists.texts[rows], columns)
-        return ScoredLists(one, self.terms[:, rows])
+        return self.only([utterance])

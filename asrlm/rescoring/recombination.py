@@ -59,6 +59,9 @@ class Recombiner:
     def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
         return self._scored.tune(references, held)
 
+    def only(self, utterances: Sequence[str]) -> "Recombiner":
+        return Recombiner(self._scored.only(utterances))
+
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         return self._extended(weights).choose(weights, mbr=mbr)
 

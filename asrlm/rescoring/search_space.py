@@ -36,6 +36,9 @@ class Rescorer(Protocol):
     def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
         """The score columns in `held` keep the weights given there."""
 
+    def only(self, utterances: Sequence[str]) -> "Rescorer":
+        """The same for some of the utterances, which are given in their order."""
+
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices: ...
 
     def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:

@@ -57,6 +57,7 @@ def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: RecipeFil
         options=ReadOptions(**options),
         missing=table.missing,
         dev_first_pass=files.find_optional(table.dev_first_pass),
+        speakers=files.find_optional(table.speakers),
         shortlist=_plan_shortlist(table, rows),
     )
 

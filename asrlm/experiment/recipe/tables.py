@@ -56,6 +56,7 @@ class ConditionTable(ReadOptions):
     test_ref: str
     missing: str = "error"
     dev_first_pass: str | None = None
+    speakers: str | None = None
     list_size: int | None = None
     list_model: str | None = None
 

@@ -7,10 +7,10 @@ import numpy as np
 import xxhash
 
 from asrlm.core.arrays import Integers
+from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
 from asrlm.core.vocabulary import END_ID, UNKNOWN_ID
-from asrlm.formats.sources import open_text
 from asrlm.models.neural.batches import Chunk, batches_by_length
 from asrlm.models.neural.settings import Shape
 from asrlm.models.neural.units import Rows, Units
@@ -34,18 +34,16 @@ class NetworkText:
 
     @staticmethod
     def read(data: TrainingData, shape: Shape) -> "NetworkText":
-        text = open_text(data.train, keyed=data.keyed, encoding=data.encoding)
-        if data.held_out is not None:
-            held_out = open_text(data.held_out, keyed=data.keyed, encoding=data.encoding)
-        elif len(text) > 1:
+        text, held_out = Corpus.join(data.blocks()), data.held_out_text()
+        if held_out is None and len(text) < 2:
+            remedy = "Give more text, or --held-out."
+            raise AsrlmError("one sentence is too few to hold any out", remedy=remedy)
+        if held_out is None:
             size = min(max(len(text) // HELD_OUT_SHARE, 1), HELD_OUT_SENTENCES)
             note(f"the last {size:,} of the sentences are held out, to tell when to stop")
             text, held_out = text[:-size], text[-size:]
             text = text.without(np.zeros(len(text.ids), np.bool_))  # drops the unused words
-        else:
-            remedy = "Give more text, or --held-out."
-            raise AsrlmError("one sentence is too few to hold any out", remedy=remedy)
-        vocabulary = replace(data, train=text).read().vocabulary
+        vocabulary = replace(data, train=text, left_out=()).read().vocabulary
         units = Units(vocabulary) if shape.unit == "word" else Units.characters_of(vocabulary, text)
         words = int(held_out.token_offsets[-1])
         return NetworkText(

@@ -1,18 +1,21 @@
 """From text to n-gram models, reading and counting the text only once for all of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 
+import numpy as np
+
 from asrlm.core.arrays import Integers
-from asrlm.core.errors import StrPath
+from asrlm.core.corpus import Corpus
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.kernels import limited_jobs
 from asrlm.core.markers import add_markers
 from asrlm.core.vocabulary import Vocabulary
 from asrlm.core.workspace import IN_MEMORY, Workspace
 from asrlm.formats.files import UTF8
-from asrlm.formats.sources import TextSource, open_text, text_blocks
+from asrlm.formats.sources import TextSource, text_blocks
 from asrlm.formats.text import read_word_list
 from asrlm.models.ngram.counts import NgramCounts, SharedCounts, check_order, count_ngrams
 from asrlm.models.ngram.estimation import estimate_model
@@ -33,6 +36,16 @@ class TrainingData:
     min_count: int | None = None
     keyed: bool | None = None
     encoding: str = UTF8
+    left_out: Sequence[int] = ()  # sentences of `train`, numbered from 0
+    left_out_of_held_out: Sequence[int] = ()
+
+    def blocks(self) -> Iterator[Corpus]:
+        return self._blocks(self.train, self.left_out)
+
+    def held_out_text(self) -> Corpus | None:
+        if self.held_out is None:
+            return None
+        return Corpus.join(self._blocks(self.held_out, self.left_out_of_held_out))
 
     def read(self, workspace: Workspace = IN_MEMORY) -> TrainingText:
         words = self.vocabulary
@@ -40,14 +53,26 @@ class TrainingData:
             words = read_word_list(words, encoding=self.encoding)
         listed = None if words is None else " ".join(words).split()
         choice = VocabularyChoice(listed, self.vocabulary_size, self.min_count)
-        blocks = text_blocks(self.train, keyed=self.keyed, encoding=self.encoding)
-        return encode_text(blocks, choice, workspace)
+        return encode_text(self.blocks(), choice, workspace)
 
     def read_held_out(self, vocabulary: Vocabulary) -> Integers | None:
-        if self.held_out is None:
+        if (text := self.held_out_text()) is None:
             return None
-        text = open_text(self.held_out, keyed=self.keyed, encoding=self.encoding)
         return add_markers(vocabulary.encode(text.words), text.ids, text.offsets)
+
+    def _blocks(self, source: TextSource, left_out: Sequence[int]) -> Iterator[Corpus]:
+        numbers, first = np.array(left_out, np.int64), 0
+        for block in text_blocks(source, keyed=self.keyed, encoding=self.encoding):
+            start, stop = np.searchsorted(numbers, [first, first + len(block)])
+            if start == stop:
+                yield block
+            else:
+                kept = block.take(np.delete(np.arange(len(block)), numbers[start:stop] - first))
+                yield kept.without(np.zeros(len(kept.ids), np.bool_))  # drops the unused words
+            first += len(block)
+        if first == len(numbers) > 0:
+            cause = "every sentence of a training or held-out text is one of the references"
+            raise AsrlmError(cause, remedy="A model may not read its answers: give other text.")
 
 
 class Trainer:

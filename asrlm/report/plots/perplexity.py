@@ -24,7 +24,7 @@ RING: dict[str, Any] = {"marker": "o", "markersize": 12, "markerfacecolor": "non
 
 
 def perplexity_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
-    rows = [row for row in comparison.rows if not math.isnan(row.perplexity)]
+    rows = [row for row in comparison.rows if not math.isnan(row.perplexity_without_oov)]
     if not rows:
         return
     _draw(comparison, rows, canvas, "Perplexity against WER")

@@ -1,5 +1,6 @@
 """A set of lattices that can be gone through many times, one lattice at a time."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -96,11 +97,19 @@ class LatticeSet:
             )
         return lattices
 
+    def only(self, utterances: Sequence[str]) -> "LatticeSet":
+        """Some of the lattices, with what is known of the whole set."""
+        part = copy.copy(self)
+        part.own_best = Transcripts(utterances, self.own_best.select(utterances), self.path)
+        return part
+
     def __len__(self) -> int:
         return len(self.own_best)
 
     def __iter__(self) -> Iterator[Lattice]:
         for lattice in self._lattices:
+            if lattice.utterance not in self.own_best:
+                continue
             zeros = np.zeros(lattice.links)
             yield replace(lattice, columns={c: lattice.columns.get(c, zeros) for c in self.columns})
 

@@ -99,6 +99,10 @@ class ScoredLattices:
     def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
         return tune_on_lattices(self, references, held)
 
+    def only(self, utterances: Sequence[str]) -> "ScoredLattices":
+        first_pass = Transcripts(utterances, self.first_pass.select(utterances), self.lattices.path)
+        return replace(self, lattices=self.lattices.only(utterances), first_pass=first_pass)
+
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         self._note_lost_costs(weights)
         choices = self.map(

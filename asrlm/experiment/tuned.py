@@ -1,0 +1,67 @@
+"""Tunes on dev for a test set, fold by fold where the two share utterances."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeGuard
+
+from asrlm.core.corpus import Corpus
+from asrlm.core.interfaces import Scorer
+from asrlm.core.transcripts import Transcripts
+from asrlm.core.weights import Weights
+from asrlm.experiment.data_sets import DataSet
+from asrlm.models.mixture.model import Mixture
+from asrlm.rescoring.folds import tune_fold
+from asrlm.rescoring.recombination import Recombiner
+from asrlm.rescoring.search_space import Rescorer
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """Models and weights for some test utterances."""
+
+    models: Sequence[Scorer]  # mixtures among them have their weights
+    weights: Weights
+    on_dev: Rescorer
+    on_test: Rescorer
+    utterances: Sequence[str]
+
+
+def tune_for_test(
+    models: Sequence[Scorer],
+    dev: DataSet,
+    test: DataSet,
+    recombine: bool = False,
+    stand_ins: Callable[[Sequence[Scorer]], Sequence[Scorer]] = list,
+) -> tuple[Tuned, list[Tuned]]:
+    """What all of dev gives, and what each fold gets; with no folds, that is the same.
+    `stand_ins` gives what scores the hypotheses for each model."""
+
+    def score(tuning_text: Corpus) -> tuple[Sequence[Scorer], Rescorer, Rescorer]:
+        mixed = [m.tuned(tuning_text) if _lacks_weights(m) else m for m in models]
+        scorers = stand_ins(mixed)
+        on_dev, on_test = (data.space.with_models(scorers) for data in (dev, test))
+        if recombine:
+            return mixed, Recombiner(on_dev), Recombiner(on_test)
+        return mixed, on_dev, on_test
+
+    mixed, on_dev, on_test = score(dev.references.texts)
+    utterances = test.space.first_pass().utterances
+    whole, parts = Tuned(mixed, on_dev.tune(dev.references), on_dev, on_test, utterances), []
+    for fold in test.folds.folds:
+        if any(map(_lacks_weights, models)):  # nothing else needs the hypotheses scored again
+            mixed, on_dev, on_test = score(dev.references.select(fold.tuned_on))
+        weights = tune_fold(on_dev, dev.references, fold, whole.weights)
+        parts.append(Tuned(mixed, weights, on_dev, on_test.only(fold.scored), fold.scored))
+    return whole, parts or [whole]
+
+
+def choices(whole: Tuned, parts: Sequence[Tuned]) -> Transcripts:
+    chosen = dict.fromkeys(whole.utterances, "")
+    for part in parts:
+        transcripts = part.on_test.choose(part.weights).transcripts
+        chosen.update(zip(transcripts.utterances, transcripts.texts, strict=True))
+    return Transcripts.of(chosen)
+
+
+def _lacks_weights(model: Scorer) -> TypeGuard[Mixture]:
+    return isinstance(model, Mixture) and not model.has_weights
