@@ -66,8 +66,8 @@ def legend(comparison: Comparison) -> str:
     correction = corrected_for(len(comparison.rows))
     text = (
         "PPL is the perplexity of the test references, and WER is in percent. "
-        f"{_tuning(comparison)} Interval and p are against the first pass, by a sign-flip test over "
-        f"{comparison.resampled}{correction and '; p alone is'}{correction}."
+        f"{_tuning(comparison)} Interval and p are against the first pass, by a sign-flip test "
+        f"over {comparison.resampled}{correction and '; p alone is'}{correction}."
     )
     if count := comparison.sentences_left_out:
         text += f" Sentences that match references were left out of training: {count:,}."

@@ -29,7 +29,8 @@ def study(write, tmp_path, monkeypatch):
         first = rng.randrange(20)
         return [f"w{first + step}" for step in range(rng.randint(3, 6))]
 
-    write("train.txt", "".join(" ".join(sentence()) + "\n" for _ in range(200)))
+    # With five words, a sentence that is also a reference would be left out of training.
+    write("train.txt", "".join(" ".join(sentence()[:4]) + "\n" for _ in range(200)))
     for name in ("dev", "test"):
         references, hypotheses = {f"{name}{n}": sentence() for n in range(120)}, []
         for utterance, words in references.items():

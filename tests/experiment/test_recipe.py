@@ -22,7 +22,7 @@ def calls(monkeypatch):
         step = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given: calls.append(name) or step(*given))
 
-    watch(stage, "run_stage")
+    watch(stage, "measure_stage")
     watch(training, "count_ngrams")
     return calls
 
@@ -35,7 +35,7 @@ def edit(path, old, new):
 def test_text_is_counted_once_and_a_second_run_computes_nothing(study, calls):
     edit(study, "order = 2", "order = [1, 3]")
     first = asrlm.run_recipe(study)
-    assert calls == ["count_ngrams", *["run_stage"] * 4]
+    assert calls == ["count_ngrams", *["measure_stage"] * 4]
     assert asrlm.run_recipe(study) == first
     assert len(calls) == 5
 
@@ -56,7 +56,7 @@ def test_only_what_changed_is_computed_again(study, calls, file, old, new, stage
     edit(Path(file), old, new)
     calls.clear()
     asrlm.run_recipe(study)
-    assert calls.count("run_stage") == stages
+    assert calls.count("measure_stage") == stages
 
 
 def test_new_code_or_a_damaged_cache_computes_again(study, calls, monkeypatch):
@@ -66,7 +66,7 @@ def test_new_code_or_a_damaged_cache_computes_again(study, calls, monkeypatch):
     asrlm.run_recipe(study)
     monkeypatch.setattr(cache, "code_digest", lambda: "later")
     asrlm.run_recipe(study)
-    assert calls.count("run_stage") == 3 * 2
+    assert calls.count("measure_stage") == 3 * 2
 
 
 def test_results_say_how_they_were_made(study):
@@ -126,14 +126,18 @@ def test_a_model_may_train_on_a_text_of_its_own(study, write, calls):
     edit(other, "w4", "w3")
     calls.clear()
     asrlm.run_recipe(study)
-    assert calls.count("run_stage") == 4
+    assert calls.count("measure_stage") == 4
 
 
-def test_a_leak_in_a_models_own_text_is_noted(study, write, caplog):
-    write("other.txt", "\n".join(asrlm.read_transcripts("test.txt").texts))
+def test_references_are_left_out_of_a_models_own_text(study, write):
+    clean = "w1 w2 w3\nw1 w2 w4\nw2 w3\n"
+    long = [text for text in asrlm.read_transcripts("test.txt").texts if len(text.split()) >= 5]
+    write("other.txt", clean + "\n".join(long))
     edit(study, "[conditions", OWN_TEXT + "[conditions")
-    asrlm.run_recipe(study)
-    assert "too good" in caplog.text
+    comparison = asrlm.run_recipe(study).conditions["small"]
+    alone = asrlm.train_ngram(clean.splitlines(), smoothing="katz", order=3, min_count=2)
+    assert comparison.rows[2].perplexity == asrlm.perplexity("test.txt", alone).perplexity
+    assert comparison.sentences_left_out == len(long)
 
 
 def test_an_optional_model_that_lacks_its_text_is_left_out_with_a_note(study, caplog):
