@@ -50,7 +50,8 @@ class Sound:
         while held < count and (block := next(self._blocks, None)) is not None:
             blocks.append(block)
             held += len(block)
-        samples, self._held = np.split(np.concatenate(blocks), [count])
+        joined: Floats = np.concatenate(blocks)
+        samples, self._held = joined[:count], joined[count:]
         self._left -= len(samples)
         if not np.isfinite(samples).all():
             raise damaged(self._path, "a sample is NaN or infinite")
