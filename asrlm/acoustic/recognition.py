@@ -9,21 +9,22 @@ from pathlib import Path
 from typing import TypeVar
 
 from asrlm.acoustic.ctc_network import CtcNetwork
+from asrlm.acoustic.saved_set import SavedSet
 from asrlm.acoustic.whisper import Whisper
 from asrlm.core.emissions import Emissions
-from asrlm.core.errors import AsrlmError, StrPath, import_extra, quote
+from asrlm.core.errors import AsrlmError, StrPath, import_extra
 from asrlm.core.nbest import ACOUSTIC, Hypothesis, NBestLists
 from asrlm.core.notes import note
 from asrlm.core.progress import Advance, progress
 from asrlm.formats.audio import Recording, Sound, open_sound
 from asrlm.formats.emissions import labels_beside, open_emissions, write_archive, write_utterance
-from asrlm.formats.labels import read_labels, write_labels
+from asrlm.formats.labels import write_labels
 from asrlm.formats.pretrained import is_pretrained, load_part
 
 DEFAULT_NETWORK = "hf:facebook/wav2vec2-base-960h"
 
 Result = TypeVar("Result")
-Failures = dict[str, AsrlmError]  # by utterance
+Failures = dict[str, AsrlmError]  # by utterance. Where there is None, a failure ends the run.
 
 
 class Recogniser:
@@ -42,15 +43,16 @@ class Recogniser:
     def emissions(
         self,
         recordings: Mapping[str, Recording],
-        failures: Failures,
+        failures: Failures | None,
         scratch: Path,
         keep: Path | None,
     ) -> Emissions:
         """Each utterance goes to disk as soon as it is done, so memory holds only one."""
         is_archive = keep is not None and keep.suffix.lower() == ".npz"
         folder = scratch if keep is None or is_archive else keep
-        self._check_folder(folder)
         seconds, network = _total_seconds(recordings), self._ctc
+        if folder == keep:
+            self.saved_set(recordings, folder).write(folder)
         write_labels(labels_beside(folder), network.labels, network.name)
         files = {
             utterance: write_utterance(folder, utterance, frames)
@@ -61,11 +63,20 @@ class Recogniser:
             write_labels(labels_beside(keep), network.labels, network.name)
         return open_emissions(list(files.values()), labels_beside(folder))
 
+    def saved_set(self, recordings: Mapping[str, Recording], folder: Path) -> SavedSet:
+        """Refuses a folder that holds other emissions."""
+        return SavedSet.of(self._ctc.digest, recordings).joined_to(folder)
+
     def lists(
-        self, recordings: Mapping[str, Recording], failures: Failures, count: int, punctuated: bool
+        self,
+        recordings: Mapping[str, Recording],
+        failures: Failures | None,
+        count: int,
+        punctuated: bool,
+        beam: int | None,
     ) -> NBestLists:
         seconds = _total_seconds(recordings)
-        recognise = partial(self._whisper.hypotheses, count=count, punctuated=punctuated)
+        recognise = partial(self._whisper.hypotheses, count=count, punctuated=punctuated, beam=beam)
         return NBestLists.of(
             Hypothesis(utterance, text, {ACOUSTIC: score})
             for utterance, texts in _each(recordings, recognise, seconds, failures)
@@ -80,17 +91,10 @@ class Recogniser:
     def _whisper(self) -> Whisper:
         return Whisper(self._source)
 
-    def _check_folder(self, folder: Path) -> None:
-        """A folder is read as one set under one set of labels, so it is one network's."""
-        labels = labels_beside(folder)
-        if labels.exists() or any(folder.glob("*.np[yz]")):
-            maker = read_labels(labels).network if labels.exists() else None
-            if maker != str(self._source):
-                cause = f"it holds the emissions of {quote(maker) if maker else 'another network'}"
-                raise AsrlmError(cause, path=folder, remedy="Save to another folder.")
 
-
-def set_aside(utterance: str, error: AsrlmError, failures: Failures) -> None:
+def set_aside(utterance: str, error: AsrlmError, failures: Failures | None) -> None:
+    if failures is None:
+        raise error
     failures[utterance] = error
     note(f"skipping {error}")
 
@@ -119,7 +123,7 @@ def _each(
     recordings: Mapping[str, Recording],
     recognise: Callable[[Sound, Advance], Result],
     seconds: float,
-    failures: Failures,
+    failures: Failures | None,
 ) -> Iterator[tuple[str, Result]]:
     with progress("Seconds of sound", round(seconds)) as advance:
         for utterance, recording in recordings.items():
@@ -133,5 +137,5 @@ def _each(
             else:
                 release_freed_memory()
                 yield utterance, result
-    if len(failures) == len(recordings):
+    if failures and len(failures) == len(recordings):
         raise next(iter(failures.values()))

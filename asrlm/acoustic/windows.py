@@ -41,16 +41,20 @@ def overlapping_windows(sound: Sound) -> Iterator[Window]:
 
 def pieces_between_pauses(sound: Sound, seconds: int) -> Iterator[Floats]:
     """Pieces of at most this length, each cut at the quietest moment of its last third."""
-    size, pause = seconds * sound.rate, round(MOMENT_SECONDS * sound.rate)
+    size = seconds * sound.rate
     samples = sound.read(size + 1)
     while len(samples) > size:
-        moments = size // 3 // pause
-        first = size - moments * pause
-        quietest = int(samples[first:size].reshape(moments, pause).var(axis=1).argmin())
-        cut = first + quietest * pause + pause // 2
+        cut = quietest_moment(samples[:size], sound.rate, size // 3)
         yield samples[:cut]
         samples = np.concatenate([samples[cut:], sound.read(cut)])
     yield samples
+
+
+def quietest_moment(samples: Floats, rate: int, last: int) -> int:
+    """Its middle, among the last so many samples."""
+    pause = round(MOMENT_SECONDS * rate)
+    first = len(samples) - last // pause * pause
+    return first + int(samples[first:].reshape(-1, pause).var(axis=1).argmin()) * pause + pause // 2
 
 
 def is_silent(samples: Floats, rate: int) -> bool:

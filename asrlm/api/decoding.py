@@ -1,24 +1,23 @@
 """From sound or emissions to words."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from asrlm.acoustic.decoder import DEFAULT_BEAM
-from asrlm.acoustic.inputs import DecodeSource, Input, Settings
+from asrlm.acoustic.inputs import DecodeSource, Input, Settings, files_read
 from asrlm.acoustic.recognition import Recogniser
 from asrlm.acoustic.space import EmissionSpace, FusedSearch, best_first, check_size
 from asrlm.acoustic.tuning import COLUMNS, FACTORS
 from asrlm.api.rescoring import Choice, Models, as_models, open_models
 from asrlm.core.confusion_network import TimedWord
-from asrlm.core.errors import AsrlmError, StrPath, list_some
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.interfaces import Scorer
 from asrlm.core.nbest import ACOUSTIC, NBestLists
 from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.formats.emissions import labels_beside
 from asrlm.formats.files import UTF8, check_folder, check_output
 from asrlm.formats.labels import LabelSource
 from asrlm.formats.sources import TranscriptSource
@@ -56,7 +55,7 @@ def decode(
     dev: DecodeSource | None = None,
     dev_ref: TranscriptSource | None = None,
     ref: TranscriptSource | None = None,
-    beam: int = DEFAULT_BEAM,
+    beam: int | None = None,
     nbest: int = 1,
     times: bool = False,
     keep_punctuation: bool = False,
@@ -69,14 +68,16 @@ def decode(
     The weights are given, or tuned on `dev`.
     """
     given = _given_weights(weights, len(as_models(lm)), dev is not None, dev_ref is not None)
-    check_size("beam", beam)
+    if beam is not None:
+        check_size("beam", beam)
     check_size("nbest", nbest)
     keep = None if save_emissions is None else Path(save_emissions)
     with TemporaryDirectory(prefix="asrlm-") as scratch:
         settings = Settings(
             recogniser=Recogniser(acoustic_model),
             scratch=Path(scratch),
-            beam=max(beam, nbest),
+            beam=beam,
+            nbest=nbest,
             list_size=max(nbest, WHISPER_LIST if as_models(lm) else 1),
             punctuated=keep_punctuation,
             labels=labels,
@@ -87,7 +88,7 @@ def decode(
         test = Input(source, ref, missing, settings)
         tuning = None if dev is None else Input(dev, dev_ref, missing, settings)
         _check_request(test, settings, keep, times, dev)
-        _note_unused([test] if tuning is None else [test, tuning], settings, acoustic_model)
+        _refuse_unused([test] if tuning is None else [test, tuning], settings, acoustic_model)
         models = in_order_of(given, open_models(lm, encoding))
         chosen = given if tuning is None else _tune(tuning, models)
 
@@ -151,41 +152,36 @@ def _check_request(
         if keep.suffix.lower() == ".npy":
             raise AsrlmError("one array has no ids", path=keep, remedy="Name a folder or an .npz.")
         if keep.suffix.lower() == ".npz":
-            check_output(keep, inputs=[dev] if isinstance(dev, str | os.PathLike) else [])
+            read = files_read(dev, settings.labels, settings.encoding)
+            for path in (keep, labels_beside(keep)):
+                check_output(path, inputs=read)
         else:
             check_folder(keep)
+            if not settings.recogniser.is_whisper:
+                test.check_folder(keep)
     if test.is_sound and settings.recogniser.is_whisper:
         if keep is not None or times:
             cause = "Whisper has no frames, so it gives no emissions and no word times"
             raise AsrlmError(cause, remedy="Use a CTC model for those, or --nbest for lists.")
-        if settings.list_size > WHISPER_LIST_LIMIT:
-            cause = f"Whisper's lists hold at most {WHISPER_LIST_LIMIT} hypotheses"
-            raise AsrlmError(cause, remedy="Lower --nbest.")
+        if max(settings.list_size, settings.beam or 0) > WHISPER_LIST_LIMIT:
+            cause = f"Whisper's beam and lists hold at most {WHISPER_LIST_LIMIT} hypotheses"
+            raise AsrlmError(cause, remedy="Lower --beam or --nbest.")
 
 
-def _note_unused(inputs: Sequence[Input], settings: Settings, network: StrPath | None) -> None:
-    """These are no errors, so that one command line serves for sound and for its emissions."""
-    hears = any(source.is_sound for source in inputs)
-    is_whisper = hears and settings.recogniser.is_whisper
+def _refuse_unused(inputs: Sequence[Input], settings: Settings, network: StrPath | None) -> None:
     of_emissions = (settings.labels, settings.blank, settings.frame_shift)
-    if network is not None and not hears:
-        note("the input is emissions, so no acoustic model is run")
+    if network is not None and not any(source.is_sound for source in inputs):
+        cause = "the input is emissions, so no acoustic model would be run"
+        raise AsrlmError(cause, remedy="Drop --acoustic-model, or give the sound.")
     if all(source.is_sound for source in inputs) and any(o is not None for o in of_emissions):
-        note("--labels, --blank and --frame-shift are for .npz and .npy, and are not used here")
-    if is_whisper and settings.beam != DEFAULT_BEAM:
-        note("Whisper's beam follows --nbest, so --beam and --greedy are not used")
-    if settings.punctuated and not is_whisper:
-        note("--keep-punctuation is for Whisper, and is not used here")
+        cause = "the input is sound, and a network states its own labels, blank and frame shift"
+        raise AsrlmError(cause, remedy="Drop --labels, --blank and --frame-shift.")
 
 
 def _tune(dev: Input, models: Sequence[Scorer]) -> Weights:
     if dev.references is None:
         raise AsrlmError("the dev set has no references", remedy="Give them with --dev-ref.")
-    space = dev.space()
-    if dev.failures:
-        cause = f"cannot read {list_some(dev.failures)} of the dev set"
-        raise AsrlmError(cause, remedy="The notes above say why. Mend them, or leave them out.")
-    rescorer = space.with_models(models)
+    rescorer = dev.space(whole=True).with_models(models)
     weights = replace(rescorer.tune(dev.references), lm_names=model_names(models))
     transcripts = rescorer.choose(weights).transcripts
     errors = align_transcripts(dev.references, transcripts, missing="deleted").word_errors()

@@ -61,7 +61,10 @@ def decode(
         Path | None,
         Option(metavar="REF", help="References: print the WER in place of the transcripts."),
     ] = None,
-    beam: Annotated[int, Option(metavar="N", help="Hypotheses kept in each frame.")] = 100,
+    beam: Annotated[
+        int | None,
+        Option(metavar="N", help="Hypotheses kept at each step (default: 100; Whisper: 5)."),
+    ] = None,
     greedy: Annotated[
         bool, Option("--greedy", help="Take the likeliest label of each frame, with no search.")
     ] = False,
@@ -89,14 +92,23 @@ def decode(
 
     Example: asrlm decode test/ --lm model.arpa --dev dev/ --dev-ref dev.txt
     """
+    from asrlm.acoustic.inputs import files_read
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.lattices.timed_words import write_ctm
+    from asrlm.formats.listing import list_text
     from asrlm.formats.nbest import jsonl
     from asrlm.formats.structured import plain, to_json
     from asrlm.formats.transcripts import transcript_lines, write_transcripts
+    from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text
 
-    read = [*inputs, labels, weights, dev, dev_ref, ref, *(lm or ())]
+    read = [
+        weights,
+        *files_read(inputs, labels, encoding),
+        *files_read(dev, labels, encoding),
+        *(file for files in list_text(ref, dev_ref).values() for file in files),
+        *model_files(lm or (), encoding=encoding),
+    ]
     suffixes = [".txt", ".trn", ".ctm", ".jsonl"] if nbest is None else [".jsonl"]
     check_output(out, inputs=read, suffixes=suffixes, outputs=[ctm, save_emissions])
     check_output(ctm, inputs=read, suffixes=[".ctm"], outputs=[save_emissions])

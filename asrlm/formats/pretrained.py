@@ -23,6 +23,12 @@ def is_pretrained(source: StrPath) -> bool:
     return is_hub_name(source) or (Path(source).is_dir() and Path(source, "config.json").is_file())
 
 
+def short_name(source: StrPath) -> str:
+    """Its name on the hub, or that of its folder, with no path."""
+    folder = Path(str(source).removeprefix(HUB_PREFIX) if is_hub_name(source) else source)
+    return folder.resolve().name if folder.is_dir() else str(source)
+
+
 def load_part(kind: str, source: StrPath, *, extra: str, **options: Any) -> Any:
     """What a class of transformers, such as `AutoTokenizer`, loads from the source."""
     import_extra("torch", extra=extra)

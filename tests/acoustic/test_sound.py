@@ -4,7 +4,9 @@ import json
 import shutil
 import tracemalloc
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from scipy.signal import resample_poly
 import asrlm
 from asrlm.acoustic import whisper, windows
 from asrlm.core.progress import showing_progress
+from asrlm.formats.audio import Recording, open_sound
 from tests.acoustic.tiny import weights
 
 soundfile, torch, transformers = map(pytest.importorskip, ("soundfile", "torch", "transformers"))
@@ -145,11 +148,86 @@ def write_short(folder):
     return folder / "short.wav"
 
 
-def test_a_folder_holds_the_emissions_of_one_network(tmp_path, tiny_network):
-    options = {"source": write_short(tmp_path), "save_emissions": tmp_path / "saved"}
-    asrlm.decode(acoustic_model=tiny_network, **options)
-    with pytest.raises(asrlm.AsrlmError, match="holds the emissions of"):
-        asrlm.decode(**options)
+def write_set(folder, **seeds):
+    folder.mkdir(exist_ok=True)
+    for name, seed in seeds.items():
+        soundfile.write(
+            folder / f"{name}.wav", np.random.default_rng(seed).normal(0, 0.1, RATE), RATE
+        )
+    return folder
+
+
+def test_a_folder_holds_the_emissions_of_one_network_and_one_set(tmp_path, tiny_network):
+    saved, first = tmp_path / "saved", write_set(tmp_path / "a", u1=1, u2=2)
+    save = partial(asrlm.decode, acoustic_model=tiny_network, save_emissions=saved, beam=1)
+    save(first)
+    files = {file: file.read_bytes() for file in saved.iterdir()}
+    assert not any(str(tmp_path.parent).encode() in data for data in files.values())
+
+    retrained = shutil.copytree(tiny_network, tmp_path / tiny_network.name)
+    save(first, acoustic_model=retrained)  # so far, only moved
+    network = transformers.AutoModelForCTC.from_pretrained(tiny_network)
+    network.lm_head.weight.data *= 2
+    network.save_pretrained(retrained)
+    with pytest.raises(asrlm.AsrlmError, match="another network"):
+        save(first, acoustic_model=retrained)
+    for seeds in ({"u1": 3}, {"u1": 1, "u2": 3}, {"u3": 3}, {"u1": 1, "u3": 3}):
+        with pytest.raises(asrlm.AsrlmError, match="other sound"):
+            save(write_set(Path(mkdtemp(dir=tmp_path)), **seeds))
+    assert {file: file.read_bytes() for file in saved.iterdir()} == files
+
+    save(first / "u1.wav")
+    (saved / "u2.npy").unlink()  # as after an interruption
+    save(write_set(first, u3=3))
+    assert list(asrlm.decode(saved, beam=1).best) == ["u1", "u2", "u3"]
+    (saved / ".sources.json").unlink()
+    with pytest.raises(asrlm.AsrlmError, match="no record"):
+        save(first)
+
+
+def test_a_dev_set_is_read_whole(tmp_path, tiny_network, write):
+    dev, references = write_set(tmp_path / "dev", u1=1), {"u1": "a", "u2": "b"}
+    write("dev/u2.wav", b"")
+    with pytest.raises(asrlm.AsrlmError, match=r"u2\.wav: the file is empty"):
+        asrlm.decode(dev / "u1.wav", acoustic_model=tiny_network, dev=dev, dev_ref=references)
+
+
+def test_a_tree_that_lacks_a_recording_gives_no_wer_of_the_rest(tmp_path, tiny_network, write):
+    decode = partial(asrlm.decode, write_set(tmp_path / "tree", u1=1), acoustic_model=tiny_network)
+    write("tree/1.trans.txt", "u1 ONE\nu2 TWO WORDS\n")
+    assert decode().evaluation is None
+    assert decode(missing="deleted").evaluation.reference_words == 3
+
+
+@pytest.mark.parametrize("option", [{"blank": 0}, {"frame_shift": 0.04}, {"labels": ["_", "a"]}])
+def test_options_for_emissions_are_refused_with_sound(tmp_path, tiny_network, option):
+    with pytest.raises(asrlm.AsrlmError, match="states its own"):
+        asrlm.decode(write_short(tmp_path), acoustic_model=tiny_network, **option)
+
+
+def test_a_tokeniser_that_lowers_its_text_is_obeyed(tmp_path, tiny_network):
+    folder, sound = shutil.copytree(tiny_network, tmp_path / "network"), write_short(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(folder, do_lower_case=True).save_pretrained(folder)
+    upper, lower = (
+        asrlm.decode(sound, acoustic_model=network, beam=1).best["short"].text
+        for network in (tiny_network, folder)
+    )
+    assert lower == upper.lower() != upper
+
+
+def test_sound_that_is_too_short_for_the_network_has_no_words(tmp_path):
+    folder = tmp_path / "network"
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    sizes |= {"intermediate_size": 8, "subsampling_conv_channels": 4}
+    config = transformers.LasrCTCConfig(vocab_size=32, encoder_config=sizes)
+    transformers.LasrForCTC(config).save_pretrained(folder)
+    transformers.LasrFeatureExtractor().save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(WAV2VEC2).save_pretrained(folder)
+    for length in (1, 800, 1600, 2400, 3200):
+        noise = np.random.default_rng(0).normal(0, 0.1, length)
+        soundfile.write(tmp_path / f"{length}.wav", noise, RATE)
+    result = asrlm.decode(tmp_path, acoustic_model=folder, beam=1)
+    assert (result.best["1"].text, result.best["800"].text, len(result.best)) == ("", "", 5)
 
 
 def test_whisper_writes_distinct_hypotheses_with_their_log_probabilities(cli, clips):
@@ -187,12 +265,62 @@ def test_whisper_gives_plain_words_to_a_model_and_none_for_silence(tmp_path, cli
         asrlm.decode(files, acoustic_model=f"hf:{WHISPER}", times=True)
 
 
-def test_whisper_notes_a_text_that_is_cut_off_and_options_that_it_does_not_use(
-    clips, monkeypatch, caplog
+def test_whisper_ends_its_own_text_however_many_tokens_a_second_it_takes(
+    clips, references, monkeypatch
 ):
     monkeypatch.setattr(whisper, "SPARE_TOKENS", 2)
     monkeypatch.setattr(whisper, "TOKENS_PER_SECOND", 0)
-    asrlm.decode(clips[2], acoustic_model=f"hf:{WHISPER}", beam=1, blank=0)
-    assert "cut off" in caplog.text
-    assert "--beam and --greedy are not used" in caplog.text
-    assert "--blank and --frame-shift are for" in caplog.text
+    [best] = asrlm.decode(clips[2], acoustic_model=f"hf:{WHISPER}", beam=1).best.values()
+    assert asrlm.wer(references[clips[2].stem], best.text).errors <= 1
+
+
+def test_whisper_splits_sound_whose_text_does_not_fit_its_decoder(clips, references, monkeypatch):
+    clip = next(clip for clip in clips if soundfile.info(clip).duration > whisper.SHORTEST_SPLIT)
+    recogniser, words = whisper.Whisper(f"hf:{WHISPER}"), references[clip.stem].split()
+    recogniser._network.config.max_target_positions = 4 + len(words) - 1
+    with open_sound(Recording(clip)) as sound:
+        [text] = recogniser.hypotheses(sound, lambda seconds: None, 1, False, 1)
+    assert asrlm.wer(references[clip.stem], text).deletions <= 1
+
+
+@pytest.fixture(scope="module")
+def tiny_whisper(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whisper")
+    sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 4}
+    sizes = {f"{half}_{k}": size for half in ("encoder", "decoder") for k, size in sizes.items()}
+    config = transformers.WhisperConfig(
+        d_model=4, max_target_positions=8, decoder_start_token_id=50258, **sizes
+    )
+    torch.manual_seed(0)
+    network = transformers.WhisperForConditionalGeneration(config)
+    network.save_pretrained(folder)
+    (folder / "generation_config.json").unlink()
+    transformers.AutoProcessor.from_pretrained(WHISPER).save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("file", "saved", "expected"),
+    [
+        ("config", {}, "<|fr|><|transcribe|>"),
+        ("config", {"forced_decoder_ids": [[1, 50261], [2, 50358]]}, "<|de|><|translate|>"),
+        ("generation_config", {}, "<|fr|><|transcribe|>"),
+        ("generation_config", {"language": "german"}, "<|de|><|transcribe|>"),
+        ("generation_config", {"language": "<|de|>", "task": "translate"}, "<|de|><|translate|>"),
+        ("generation_config", {"task": "translate"}, "<|fr|><|translate|>"),
+    ],
+)
+def test_whisper_is_told_what_its_folder_saves(tiny_whisper, tmp_path, file, saved, expected):
+    """The language that it hears is French."""
+    folder = shutil.copytree(tiny_whisper, tmp_path / "network")
+    if file == "generation_config":
+        transformers.GenerationConfig.from_pretrained(WHISPER).save_pretrained(folder)
+    path = folder / f"{file}.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | saved))
+    recogniser = whisper.Whisper(folder)
+    tokenizer = recogniser._tokenizer
+    heard = np.arange(len(tokenizer)) == tokenizer.convert_tokens_to_ids("<|fr|>")
+    told = "".join(tokenizer.convert_ids_to_tokens(recogniser._prompt.tokens(heard)))
+    assert told == f"<|startoftranscript|>{expected}<|notimestamps|>"
+    with open_sound(Recording(write_short(tmp_path))) as sound:
+        assert recogniser.hypotheses(sound, lambda seconds: None, 1, True, 1)

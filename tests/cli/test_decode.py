@@ -38,13 +38,9 @@ def test_a_model_whose_words_the_labels_cannot_spell_is_questioned(cli, write):
     assert "cannot spell" not in clean.err
 
 
-@pytest.mark.parametrize(
-    ("option", "message"),
-    [(["--acoustic-model", "hf:a/b"], "no acoustic model"), (["--keep-punctuation"], "not used")],
-)
-def test_an_option_with_no_effect_is_noted(cli, option, message):
-    run = cli("decode", *SET, *option)
-    assert (run.status, message in run.err) == (0, True)
+def test_emissions_are_not_taken_for_the_work_of_a_named_network(cli):
+    run = cli("decode", *SET, "--acoustic-model", "hf:a/b")
+    assert (run.status, "no acoustic model" in run.err) == (2, True)
 
 
 def test_a_dev_set_tunes_the_weights(cli):
@@ -186,3 +182,16 @@ def test_a_pickle_is_never_loaded(cli, write):
     run = cli("decode", write("trap.npy", stream.getvalue()), "--labels", "vocab.json")
     assert (run.status, Path("sprung").exists()) == (2, False)
     assert "not plain numbers" in run.err
+
+
+@pytest.mark.parametrize(
+    ("source", "out"),
+    [("tree", "tree/1/a.trans.txt"), ("kaldi", "kaldi/segments"), ("kaldi/wav.scp", "sound")],
+)
+def test_no_file_that_an_input_leads_to_is_replaced(cli, write, source, out):
+    files = {"tree/1/a.wav": "a", "tree/1/a.trans.txt": "a RED", "sound": "a"}
+    files |= {"kaldi/wav.scp": "r sound", "kaldi/segments": "u r 0 1"}
+    for name, text in files.items():
+        write(name, text)
+    run = cli("decode", source, "-o", out)
+    assert (run.status, "would replace an input" in run.err) == (2, True)

@@ -233,5 +233,5 @@ def test_word_times_need_the_frame_shift():
 
 def test_weights_are_not_tuned_on_a_part_of_the_dev_set(model_m):
     dev = {"u1": SCORES, "u2": np.full((3, 4), np.nan)}
-    with pytest.raises(AsrlmError, match="cannot read 'u2' of the dev set"):
+    with pytest.raises(AsrlmError, match="'u2' has NaN"):
         asrlm.decode(SCORES, labels=NAMES, lm=model_m, dev=dev, dev_ref={"u1": "A", "u2": "A"})
