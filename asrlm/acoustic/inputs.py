@@ -17,8 +17,8 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.emissions import EmissionSource, files_of, holds_emissions, open_emissions
-from asrlm.formats.files import files_in
 from asrlm.formats.labels import LabelSource
+from asrlm.formats.listing import files_in
 from asrlm.formats.recordings import SOUND_SUFFIXES, find_recordings
 from asrlm.formats.sources import TranscriptSource, open_references
 from asrlm.formats.transcripts import read_transcripts

@@ -14,8 +14,9 @@ from urllib.parse import unquote
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.formats.audio import Recording
 from asrlm.formats.emissions import SUFFIXES, labels_beside
-from asrlm.formats.files import files_in, read_text
+from asrlm.formats.files import read_text
 from asrlm.formats.labels import read_labels
+from asrlm.formats.listing import files_in
 from asrlm.formats.pipes import on_disk
 from asrlm.formats.structured import check_version, parse_json, plain, validate, write_json
 

@@ -16,6 +16,7 @@ from asrlm.experiment.plan import Condition, Experiment, given_rows, ngram_rows
 from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import find_recipe, shipped_data
 from asrlm.formats.files import UTF8
+from asrlm.formats.listing import is_path
 from asrlm.formats.options import ReadOptions
 from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import (
@@ -23,7 +24,6 @@ from asrlm.formats.sources import (
     TranscriptSource,
     as_training_source,
     files_or_sentences,
-    is_path,
     open_transcripts,
 )
 from asrlm.models.ngram.training import TrainingData

@@ -24,7 +24,7 @@ from asrlm.core.notes import note
 from asrlm.formats.blank import check_columns, fit_labels
 from asrlm.formats.files import UTF8, check_exists, create, read_head
 from asrlm.formats.labels import LabelSource, read_labels
-from asrlm.formats.listings import files_under
+from asrlm.formats.listing import files_under
 from asrlm.formats.options import check_frame_shift
 from asrlm.formats.pipes import is_pipe, on_disk
 

@@ -6,7 +6,7 @@ import re
 import secrets
 import stat
 import zlib
-from collections.abc import Collection, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from io import TextIOWrapper
 from lzma import LZMAError
@@ -207,19 +207,3 @@ def write_lines(path: StrPath, lines: Iterable[str]) -> int:
             stream.write(f"{line}\n".encode())
             written += 1
     return written
-
-
-def files_in(folder: Path, suffixes: Collection[str], *, nested: bool) -> list[Path]:
-    """In order of name, without hidden files, such as the `._NAME` that macOS leaves."""
-    found = _walk(folder, nested=nested, above=set())
-    return sorted(file for file in found if file.name[0] != "." and file.suffix.lower() in suffixes)
-
-
-def _walk(folder: Path, *, nested: bool, above: set[Path]) -> Iterator[Path]:
-    """Unlike `rglob`, it follows links, and passes over no folder that it may not read."""
-    above = above | {folder.resolve()}
-    for path in folder.iterdir():
-        if not path.is_dir():
-            yield path
-        elif nested and path.resolve() not in above:
-            yield from _walk(path, nested=True, above=above)

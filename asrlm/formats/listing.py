@@ -1,13 +1,32 @@
-"""Which files are read for a path that a user names, for cache keys and the guard on outputs."""
+"""Which files are read for a path that a user names: by readers, cache keys and output guards."""
 
 import os
+import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import TypeGuard
 
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.transcripts import Transcripts
-from asrlm.formats.sources import is_path
-from asrlm.formats.transcripts.lines import librispeech_files
+from asrlm.formats.files import COMPRESSED_SUFFIXES, is_file
 
 Listing = dict[Path, list[Path]]
+
+_SUFFIXES = re.compile(r"\S\.(te?xt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|[ct]sv|ref|hyp)\Z", re.I)
+_CLUTTER = re.compile(
+    r"\..*|.*(~|\.bak|\.orig)|__MACOSX|(README|LICEN[CS]E)(\.\w+)?|Thumbs\.db|desktop\.ini"
+)
+
+
+def is_path(source: object) -> TypeGuard[StrPath]:
+    """A string is text, unless it names a file or looks like the name of one."""
+    if not isinstance(source, str):
+        return isinstance(source, os.PathLike)
+    if is_file(source) or "\n" in source:
+        return is_file(source)
+    has_folder = bool({"/", "\\"} & set(source)) and not {"<", ">"} & set(source)
+    in_folder = has_folder and (" " not in source or os.path.isdir(os.path.dirname(source)))  # noqa: PTH112, PTH120
+    return in_folder or bool(_SUFFIXES.search(source))
 
 
 def list_text(*sources: object) -> Listing:
@@ -19,3 +38,46 @@ def list_text(*sources: object) -> Listing:
         for path in map(Path, items if items and is_path(items[0]) else ()):
             listing[path] = librispeech_files(path) if os.path.isdir(path) else [path]  # noqa: PTH112
     return listing
+
+
+def text_files(*paths: StrPath | None) -> list[Path]:
+    listing = list_text([Path(path) for path in paths if path is not None])
+    return [file for files in listing.values() for file in files]
+
+
+def librispeech_files(folder: Path) -> list[Path]:
+    """Every `SPEAKER-CHAPTER.trans.txt` under a folder."""
+    texts = files_in(folder, (".txt", *COMPRESSED_SUFFIXES), nested=True)
+    return [file for file in texts if ".trans.txt" in file.name]
+
+
+def files_in(folder: Path, suffixes: Collection[str], *, nested: bool) -> list[Path]:
+    """In order of name, without hidden files, such as the `._NAME` that macOS leaves."""
+    found = _walk(folder) if nested else (path for path in folder.iterdir() if not path.is_dir())
+    return sorted(file for file in found if file.name[0] != "." and file.suffix.lower() in suffixes)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """At any depth, in order of name, without hidden files, backups and the like."""
+    return sorted(file for file in _walk(folder) if not is_clutter(file.name))
+
+
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Links to folders are followed once. A broken link is listed, so that reading it fails."""
+    seen = set()
+    for place, folders, names in os.walk(folder, onerror=_refuse, followlinks=True):
+        if (real := os.path.realpath(place)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        yield from (Path(place, name) for name in names)
+
+
+def _refuse(error: OSError) -> None:
+    cause = f"cannot list the folder: {error.strerror}"
+    raise AsrlmError(cause, path=error.filename, remedy="Check its owner.")

@@ -11,7 +11,8 @@ from asrlm.core.names import short_names
 from asrlm.core.notes import note
 from asrlm.formats import audio, manifests
 from asrlm.formats.audio import Recording
-from asrlm.formats.files import UTF8, check_exists, files_in, format_suffix, read_lines
+from asrlm.formats.files import UTF8, check_exists, format_suffix, read_lines
+from asrlm.formats.listing import files_in
 
 SOUND_SUFFIXES = audio.SUFFIXES
 MANIFEST_SUFFIXES = (".json", ".jsonl", ".manifest")

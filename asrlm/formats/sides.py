@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.transcripts import Transcripts
+from asrlm.formats.listing import is_path
 from asrlm.formats.mismatches import check_encodings
 from asrlm.formats.sources import (
     TranscriptSource,
     format_beside,
-    is_path,
     is_series,
     open_transcripts,
     paired_in_order,

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 from asrlm.core.corpus import Corpus, as_sentences, items_of
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.transcripts import Transcripts, check_pairing
 from asrlm.formats import nbest, transcripts
 from asrlm.formats.files import UTF8, TextBlock, check_exists, is_file
+from asrlm.formats.listing import is_path
 from asrlm.formats.mismatches import check_encodings, note_mismatches
 from asrlm.formats.sentences import read_sentences
 from asrlm.formats.text import Lines, sentence_blocks, without_markers
@@ -23,19 +24,7 @@ TextSource = StrPath | Iterable[StrPath] | Mapping[str, str]
 TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]
 
 ONLY_TRANSCRIPTS = transcripts.FORMATS.keys() - nbest.FORMATS.keys()
-_SUFFIXES = re.compile(r"\S\.(te?xt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|[ct]sv|ref|hyp)\Z", re.I)
 _ANY_SUFFIX = re.compile(r"\w\.[a-z][a-z0-9]{0,4}\Z", re.I)
-
-
-def is_path(source: object) -> TypeGuard[StrPath]:
-    """A string is text, unless it names a file or looks like the name of one."""
-    if not isinstance(source, str):
-        return isinstance(source, os.PathLike)
-    if is_file(source) or "\n" in source:
-        return is_file(source)
-    has_folder = bool({"/", "\\"} & set(source)) and not {"<", ">"} & set(source)
-    in_folder = has_folder and (" " not in source or os.path.isdir(os.path.dirname(source)))  # noqa: PTH112, PTH120
-    return in_folder or bool(_SUFFIXES.search(source))
 
 
 def as_training_source(source: TextSource) -> TextSource:

@@ -12,7 +12,7 @@ from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
 from asrlm.formats.lattices.silence import without_silence
 from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
-from asrlm.formats.listings import files_under, is_clutter
+from asrlm.formats.listing import files_under, is_clutter
 from asrlm.formats.nbest import srilm
 from asrlm.formats.nbest.folders import head_if_text
 from asrlm.formats.options import ReadOptions

@@ -15,7 +15,7 @@ from asrlm.formats.files import (
     read_first_lines,
     read_lines,
 )
-from asrlm.formats.listings import files_under, is_clutter
+from asrlm.formats.listing import files_under, is_clutter
 from asrlm.formats.options import ReadOptions
 
 Table = dict[str, tuple[int, str]]  # id -> its line number, and the rest of that line

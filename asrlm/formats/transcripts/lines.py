@@ -10,7 +10,8 @@ from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.kernels import parallel_map
 from asrlm.core.transcripts import PLAIN_HINT, Transcripts
-from asrlm.formats.files import COMPRESSED_SUFFIXES, files_in, read_blocks
+from asrlm.formats.files import read_blocks
+from asrlm.formats.listing import librispeech_files
 from asrlm.formats.text import split_lines
 
 
@@ -39,12 +40,6 @@ def without_padding(plain: Transcripts, partners: int) -> Transcripts:
     """Drop the blank lines that end a file, as far as the other side has no partners for them."""
     length = max(partners, int(np.flatnonzero(plain.texts.lengths).max(initial=-1)) + 1)
     return replace(plain, utterances=plain.utterances[:length], texts=plain.texts[:length])
-
-
-def librispeech_files(folder: Path) -> list[Path]:
-    """Every `SPEAKER-CHAPTER.trans.txt` under a folder."""
-    texts = files_in(folder, (".txt", *COMPRESSED_SUFFIXES), nested=True)
-    return [file for file in texts if ".trans.txt" in file.name]
 
 
 def read_librispeech(path: StrPath, encoding: str) -> Transcripts:
