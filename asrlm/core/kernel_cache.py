@@ -1,6 +1,7 @@
-"""Numba's disk cache, with two changes: it loads faster, and it sees through calls."""
+"""Numba's disk cache, but it loads faster, sees through calls, and never fails a run."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,16 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         """Numba would first import its whole compiler, and SciPy, which takes longer than most
         commands do. Code that is already compiled needs only the runtime."""
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
+        try:
             return self._load_overload(signature, context)
+        except Exception:  # unpickling a damaged file may raise anything
+            with suppress(OSError):
+                self.flush()  # saving reads the index too
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # as on a full disk; the next run compiles again
+            self._save_overload(signature, compiled)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """Numba watches only a kernel's own file, but compiles in the kernels that it calls."""

@@ -25,6 +25,26 @@ def test_a_cached_kernel_loads_without_the_compiler_and_follows_what_it_calls(wr
     assert run()[0] == b"2"
 
 
+def test_a_cache_that_is_damaged_or_cannot_be_written_only_costs_time(write, tmp_path):
+    def run(first="pass"):
+        code = f"{first}; import one; print(one.one(), len(one.one.stats.cache_hits))"
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        environment["NUMBA_CACHE_DIR"] = str(tmp_path / "cache")
+        command = [sys.executable, "-B", "-c", code]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).strip()
+
+    write("one.py", KERNEL.format("", "one", 7))
+    assert run("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))") == "7 0"
+    assert run() == "7 0"
+    for pattern in ("*.nbc", "*.nbi"):
+        [file] = tmp_path.rglob(pattern)
+        file.write_bytes(b"")
+        assert run() == "7 0"
+    assert run() == "7 1"
+    file.unlink(), file.mkdir()  # which not even root can read or replace
+    assert run() == "7 0"
+
+
 @pytest.mark.parametrize("jobs", ["1", "3"])
 def test_parallel_map_keeps_the_order_and_reads_little_ahead(jobs, monkeypatch):
     monkeypatch.setenv("ASRLM_JOBS", jobs)
