@@ -8,6 +8,7 @@ from asrlm.api.lattices import EXPORTERS, Export, export_lattices
 from asrlm.api.rescoring import as_models
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.formats.files import check_output, format_suffix
+from asrlm.formats.lattices.writers import words_beside
 from asrlm.formats.nbest import jsonl
 from asrlm.formats.options import ReadOptions
 from asrlm.models.loading import load_model, model_files
@@ -19,14 +20,20 @@ AS_IT_IS = Export()
 
 
 def convert_file(
-    sources: Sequence[Path], out: Path, options: ReadOptions, export: Export = AS_IT_IS
+    sources: Sequence[Path],
+    out: Path,
+    options: ReadOptions,
+    export: Export = AS_IT_IS,
+    *,
+    also_read: Sequence[Path | None] = (),
 ) -> None:
+    """`also_read` names further inputs, such as a weights file, that no output may replace."""
     suffix = format_suffix(out)
     if suffix not in (*MODEL_SUFFIXES, *EXPORTERS):
         remedy = f"End it in one of: {', '.join([*MODEL_SUFFIXES, *EXPORTERS])}."
         raise AsrlmError("the name does not say which format to write", path=out, remedy=remedy)
     export.check(suffix)
-    _check_output(out, sources, options, export)
+    _check_output(out, sources, options, export, also_read)
     if suffix in MODEL_SUFFIXES:
         if export != AS_IT_IS or len(sources) > 1:
             cause = "a model is converted alone, and takes no options for lattices"
@@ -40,15 +47,22 @@ def convert_file(
             export_lattices(space, out, options, export)
 
 
-def _check_output(out: Path, sources: Sequence[Path], options: ReadOptions, export: Export) -> None:
+def _check_output(
+    out: Path,
+    sources: Sequence[Path],
+    options: ReadOptions,
+    export: Export,
+    also_read: Sequence[Path | None],
+) -> None:
     if format_suffix(out) == ".slf" and out.is_dir():
         remedy = "Old and new lattices would mix. Remove it, or name another."
         raise AsrlmError("this folder is already there", path=out, remedy=remedy)
     is_model = format_suffix(out) in MODEL_SUFFIXES
     files = sources if is_model else Source(sources, options=options).files()
-    check_output(
-        out, inputs=[*files, *model_files(as_models(export.lm), encoding=options.encoding)]
-    )
+    read = [*files, *model_files(as_models(export.lm), encoding=options.encoding), *also_read]
+    check_output(out, inputs=read, suffixes=[*MODEL_SUFFIXES, *EXPORTERS])
+    if format_suffix(out) == ".ark" and options.words is None:
+        check_output(words_beside(out), inputs=read, suffixes=[".txt"], outputs=[out])
 
 
 def _convert_model(source: StrPath, out: StrPath, options: ReadOptions) -> None:

@@ -154,7 +154,7 @@ def _check_request(
         if keep.suffix.lower() == ".npz":
             read = files_read(dev, settings.labels, settings.encoding)
             for path in (keep, labels_beside(keep)):
-                check_output(path, inputs=read)
+                check_output(path, inputs=read, suffixes=[".npz", ".json"])
         else:
             check_folder(keep)
             if not settings.recogniser.is_whisper:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.formats import mixture as mixture_file
 from asrlm.formats.files import UTF8, check_output, format_suffix
+from asrlm.formats.listing import text_files
 from asrlm.formats.mixture import CacheEntry, MixtureFile, ModelEntry
 from asrlm.formats.sources import open_text
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
@@ -44,7 +45,8 @@ def mix_files(
     names = [*paths, *(CACHE_NAMES if settings else ())]
     _check_weights(names, len(paths), list(weights), tuning=tune_on is not None)
     merging = _is_for_merging(out, has_cache=settings is not None)
-    check_output(out, inputs=[tune_on, *model_files(paths, encoding=encoding)])
+    read = [*text_files(tune_on), *model_files(paths, encoding=encoding)]
+    check_output(out, inputs=read, suffixes=[".toml", ".arpa", ".asrlm"])
     text = None if tune_on is None else open_text(tune_on, keyed=keyed, encoding=encoding)
 
     models = [mixable(load_model(path, encoding=encoding), path) for path in paths]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.formats.files import UTF8, check_output
+from asrlm.formats.listing import text_files
 from asrlm.formats.sources import text_blocks
 from asrlm.models.loading import load_model
 from asrlm.models.ngram import pruning
@@ -40,7 +41,7 @@ def prune_file(
     """An n-gram is worth its count in `train` if that is given, and else its relative entropy."""
     _check_choice(threshold, min_count, size, by_count=bool(train))
     check_model_name(out)
-    check_output(out, inputs=[path, *train])
+    check_output(out, inputs=[path, *text_files(*train)], suffixes=[".arpa", ".asrlm"])
     whole = pruning.prunable(load_model(path, encoding=encoding), str(path))
     if train:
         worth = pruning.worth_by_count(whole, text_blocks(train, keyed=keyed, encoding=encoding))

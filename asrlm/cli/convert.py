@@ -83,4 +83,5 @@ def convert(
         frame_shift=frame_shift,
     )
     chosen = given_weights(weights, lm_weight, word_bonus, oov_penalty, column_weight)
-    convert_file(sources, out, options, Export(lm or (), chosen, prune, mbr, utterance))
+    export = Export(lm or (), chosen, prune, mbr, utterance)
+    convert_file(sources, out, options, export, also_read=[weights])

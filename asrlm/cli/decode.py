@@ -95,7 +95,7 @@ def decode(
     from asrlm.acoustic.inputs import files_read
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.lattices.timed_words import write_ctm
-    from asrlm.formats.listing import list_text
+    from asrlm.formats.listing import text_files
     from asrlm.formats.nbest import jsonl
     from asrlm.formats.structured import plain, to_json
     from asrlm.formats.transcripts import transcript_lines, write_transcripts
@@ -106,7 +106,7 @@ def decode(
         weights,
         *files_read(inputs, labels, encoding),
         *files_read(dev, labels, encoding),
-        *(file for files in list_text(ref, dev_ref).values() for file in files),
+        *text_files(ref, dev_ref),
         *model_files(lm or (), encoding=encoding),
     ]
     suffixes = [".txt", ".trn", ".ctm", ".jsonl"] if nbest is None else [".jsonl"]

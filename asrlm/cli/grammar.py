@@ -29,9 +29,10 @@ def _check_output(
 ) -> None:
     from asrlm.formats.files import check_output
     from asrlm.formats.grammars import imported_files
+    from asrlm.formats.listing import text_files
 
     if out is not None:
-        inputs = [source, *imported_files(source, encoding), *texts]
+        inputs = [source, *imported_files(source, encoding), *text_files(*texts)]
         check_output(out, inputs=inputs, suffixes=suffixes)
 
 

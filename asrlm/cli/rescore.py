@@ -99,7 +99,8 @@ def rescore(
         "nbest": nbest,
     }
     source = source_of(hyps, ref, missing=missing, **reading)
-    check_output(out, inputs=[*source.files(), weights, *model_files(lm or (), encoding=encoding)])
+    read = [*source.files(), weights, *model_files(lm or (), encoding=encoding)]
+    check_output(out, inputs=read, suffixes=[".txt", ".trn"])
     if ref is None and show is None and not as_json:
         models = open_models(lm or (), encoding)
         write_best(source, models, given, mbr=mbr, recombine=recombine, out=out)

@@ -44,6 +44,7 @@ def stats(
     """
     from asrlm.acoustic.sources import holds_hypotheses
     from asrlm.formats.files import check_output
+    from asrlm.formats.listing import text_files
     from asrlm.formats.nbest.csv import lacks_scores
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
@@ -74,7 +75,7 @@ def stats(
         from asrlm.report.plots import counts
 
         counts.check_plot_name(plot)
-        check_output(plot, inputs=[source, test])
+        check_output(plot, inputs=text_files(source, test), suffixes=[".svg"])
     tested = open_text(test, keyed=test_keyed, encoding=encoding) if test else None
     data = TrainingData(train=source, keyed=keyed, encoding=encoding)
     result = text_statistics(data, order, tested)

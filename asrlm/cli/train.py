@@ -64,10 +64,12 @@ def train(
     Example: asrlm train text.txt --smoothing katz --order 3 -o model.arpa
     """
     from asrlm.formats.files import check_output
+    from asrlm.formats.listing import text_files
     from asrlm.formats.structured import to_json
     from asrlm.models.ngram.model import check_model_name
 
-    check_output(out, inputs=[*text, vocabulary, held_out])
+    suffixes = [".arpa", ".asrlm"] if hmm is None else [".hmm"]
+    check_output(out, inputs=text_files(*text, vocabulary, held_out), suffixes=suffixes)
     _refuse_unused(context, hmm)
     if prune and any(path.name.isdigit() and not path.exists() for path in text):
         raise AsrlmError("--prune takes one value", remedy="Part its counts by commas: 0,0,1.")

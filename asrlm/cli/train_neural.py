@@ -62,6 +62,7 @@ def train_neural(
     Example: asrlm train-neural text.txt --architecture lstm -o lstm.safetensors
     """
     from asrlm.formats.files import check_output
+    from asrlm.formats.listing import text_files
     from asrlm.formats.structured import to_json
     from asrlm.models.neural import loading
     from asrlm.models.ngram.training import TrainingData
@@ -88,7 +89,7 @@ def train_neural(
         keyed=keyed,
         encoding=encoding,
     )
-    check_output(out, inputs=[*text, vocabulary, held_out], suffixes=[".safetensors"])
+    check_output(out, inputs=text_files(*text, vocabulary, held_out), suffixes=[".safetensors"])
     training = loading.train_neural(data, settings, device=device, out=out)
     best = min(training.held_out)
     epoch = training.held_out.index(best) + 1

@@ -73,7 +73,8 @@ def tune(
         beam=beam,
         nbest=nbest,
     )
-    check_output(out, inputs=[*source.files(), *model_files(lm or (), encoding=encoding)])
+    read = [*source.files(), *model_files(lm or (), encoding=encoding)]
+    check_output(out, inputs=read, suffixes=[".json"])
     result = tune_and_rescore(source, lm or (), held)
     if out is not None:
         write_weights(out, result.weights)

@@ -85,9 +85,7 @@ def write_mixture(path: StrPath, mixture: MixtureFile) -> None:
     for model in mixture.models:
         source = _in_real_folder(Path(model.lm))
         relative = Path(os.path.relpath(source, Path(path).resolve().parent))
-        # A model in another tree altogether does not move with this file.
-        name = source if relative.parts[-len(source.parts) + 1 :] == source.parts[1:] else relative
-        quoted = json.dumps(name.as_posix(), ensure_ascii=False)
+        quoted = json.dumps(relative.as_posix(), ensure_ascii=False)
         lines += ["", "[[models]]", f"lm = {quoted}", f"weight = {model.weight!r}"]
     if mixture.cache:
         lines += ["", "[cache]", *(f"{k} = {v!r}" for k, v in vars(mixture.cache).items())]

@@ -80,7 +80,7 @@ def test_lists_rescore_to_the_same_totals(cli):
     assert decoded["best"]["u1"]["score"] == pytest.approx(-2.9886, abs=1e-4)
     for again in (fused, ["--column-weight", "old_lm=1"]):
         assert cli("rescore", "lists.jsonl", *again, "--json").json["best"] == decoded["best"]
-    assert cli("rescore", "lists.jsonl").out == "u1 redfox\nu2 fox\n"
+    assert cli("rescore", "lists.jsonl").out == "u1 red fox\nu2 fox\n"  # the first pass
     assert cli("decode", *SET, *fused, "--nbest", 5).out == Path("lists.jsonl").read_text()
 
 

@@ -1,11 +1,14 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from asrlm import AsrlmError
 from asrlm.formats import files
+from tests.formats.lattices.samples import SLF
+from tests.samples import jsonl
 
 GRAMMAR = "S -> 'a' | 'b'\n"
 
@@ -83,13 +86,16 @@ def test_the_symbol_table_replaces_no_input(cli, write):
         "grammar generate g.cfg -o x.jsonl",
         "grammar train g.cfg text -o x.arpa",
         "grammar check g.cfg --cnf x.gram",
-        "decode e.npy -o x.csv",
-        "decode e.npy --ctm x.trn",
-        "decode e.npy --nbest 2 -o x.ctm",
+        "rescore n.jsonl -o x.jsonl",
+        "rescore n.jsonl -o x.csv.gz",
+        "tune n.jsonl --ref text -o x.toml",
+        "decode e.npy --labels text -o x.csv",
+        "decode e.npy --labels text --ctm x.trn",
+        "decode e.npy --labels text --nbest 2 -o x.ctm",
     ],
 )
 def test_a_name_that_promises_another_format_is_refused(cli, write, model_m, tmp_path, command):
-    write("text", "a b\n"), write("g.cfg", GRAMMAR)
+    write("text", "a b\n"), write("g.cfg", GRAMMAR), write("n.jsonl", jsonl(("a", "b", -1)))
     run = cli(*command.split())
     assert run.status == 2 and "which is not what is written here" in run.err
     assert not list(tmp_path.glob("x.*"))
@@ -99,3 +105,59 @@ def test_a_name_that_promises_another_format_is_refused(cli, write, model_m, tmp
 def test_a_name_that_promises_nothing_is_taken(cli, write, tmp_path, name):
     assert cli("train", write("text", "a b\n"), "-o", name).status == 0
     assert "\\data\\" in (tmp_path / name).read_text()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rescore kaldi -o kaldi/text",
+        "rescore lattices -o lattices/u1.slf",
+        "rescore kaldi --ref tree -o tree/1/1-2.trans.txt",
+        "tune kaldi --ref tree -o kaldi/ac_cost",
+        "convert lattices -o lattices/u1.slf",
+        "convert lattices --lm x.ark.words.txt --lm-weight 1 -o x.ark",
+        "convert lattices --weights weights.jsonl -o weights.jsonl",
+        "train tree -o tree/1/1-2.trans.txt",
+        "train kaldi/text --held-out tree -o tree/1/1-2.trans.txt",
+        "train-neural tree -o tree/1/1-2.trans.txt",
+        "prune m.arpa --train tree --size 5 -o tree/1/1-2.trans.txt",
+    ],
+)
+def test_no_file_that_an_input_leads_to_is_replaced(cli, write, model_m, command):
+    write("kaldi/text", "u1-1 red fox\n"), write("tree/1/1-2.trans.txt", "u1 red fox\n")
+    write("kaldi/ac_cost", "u1-1 1\n"), write("kaldi/lm_cost", "u1-1 1\n")
+    write("lattices/u1.slf", SLF), write("x.ark.words.txt", model_m.read_text())
+    write("weights.jsonl", '{"format_version": 1, "word_bonus": 1}')
+    run = cli(*command.split())
+    assert run.status == 2 and "would replace an input" in run.err
+
+
+def test_rescore_says_how_to_get_word_times(cli, write):
+    assert "asrlm convert" in cli("rescore", write("u1.slf", SLF), "-o", "x.ctm").err
+
+
+def test_a_mixture_and_weights_hold_no_absolute_path(cli, write, model_m, tmp_path):
+    stored = Path(__file__).parents[1] / "stored/bigram.asrlm"
+    lists, ref = write("n.jsonl", jsonl(("u1", "red fox", -1))), write("ref", "u1 red fox\n")
+    assert cli("mix", stored, model_m, "-o", "mix.toml").status == 0
+    assert cli("tune", lists, "--ref", ref, "--lm", stored, "-o", "w.json").status == 0
+    assert cli("perplexity", ref, "--lm", "mix.toml").status == 0
+    for name in ("mix.toml", "w.json"):
+        assert '"/' not in (tmp_path / name).read_text()
+
+
+@pytest.mark.parametrize("name", ["x.slf", "x.ark", "x.dot"])
+def test_a_column_that_the_output_has_no_place_for_is_refused(cli, write, tmp_path, name):
+    write("n.jsonl", '{"utterance": "u1", "text": "a", "scores": {"acoustic": -1, "gpt2": -2}}')
+    assert cli("convert", "n.jsonl", "-o", name).status == 2
+    assert cli("convert", "n.jsonl", "-o", "x.jsonl").status == 0
+    assert '"gpt2": -2' in (tmp_path / "x.jsonl").read_text()
+
+
+@pytest.mark.parametrize("weight", ["lmscale=12", "wdpenalty=-3", "acscale=0.1"])
+def test_a_lattice_keeps_its_weights_or_is_refused(cli, write, tmp_path, weight):
+    write("u1.slf", f"VERSION=1.0\n{weight}\nN=2 L=1\nI=0\nI=1\nJ=0 S=0 E=1 W=a a=-1 l=-2\n")
+    assert "no place" in cli("convert", "u1.slf", "-o", "x.ark").err
+    assert not list(tmp_path.glob("x.*"))
+    assert cli("convert", "u1.slf", "-o", "x.slf").status == 0
+    assert weight in (tmp_path / "x.slf").read_text().split()

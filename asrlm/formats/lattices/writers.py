@@ -57,8 +57,12 @@ def write_kaldi(path: StrPath, lattices: Iterable[Lattice], options: ReadOptions
     ids = {"": 0} | {word: int(n) for n, word in table.items()} if table else WordIds([""])
     write_lines(path, (line for lattice in lattices for line in _kaldi(lattice, ids)))
     if not table:
-        write_lines(f"{path}.words.txt", (f"{word or NO_WORD} {n}" for word, n in ids.items()))
-        note(f"the table of word ids, for --words, is {path}.words.txt")
+        write_lines(words_beside(path), (f"{word or NO_WORD} {n}" for word, n in ids.items()))
+        note(f"the table of word ids, for --words, is {words_beside(path)}")
+
+
+def words_beside(archive: StrPath) -> Path:
+    return Path(f"{archive}.words.txt")
 
 
 def write_graphviz(path: StrPath, lattices: Iterable[Weighed]) -> None:
