@@ -1,6 +1,8 @@
 """Runs an experiment: the engine behind `compare`, `run` and `demo`."""
 
 from collections.abc import Container
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
@@ -17,8 +19,9 @@ from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
 from asrlm.experiment.shortlists import shortlisted
 from asrlm.experiment.stage import Outcome, Pending, run_rows
-from asrlm.formats.files import check_folder
-from asrlm.report.folder import write_results
+from asrlm.formats.listing import Listing
+from asrlm.report.folder import result_files, write_results
+from asrlm.report.ownership import result_folder
 from asrlm.report.results import Results
 from asrlm.rescoring.lists import ListSpace
 from asrlm.rescoring.recombination import NOT_FOR_SEARCHES
@@ -33,9 +36,24 @@ def run_experiment(
     temp: StrPath | None = None,
 ) -> Results:
     """With a folder, finished stages are kept there, and the results are written to it."""
-    if out is not None:
-        check_folder(out)
     listing = list_inputs(experiment)
+    if out is None:
+        return _run(experiment, listing, None, scheduler, temp)
+    names = result_files(experiment.conditions, (row.name for row in experiment.rows))
+    with result_folder(out, names, chain.from_iterable(listing.values())) as folder:
+        results = _run(experiment, listing, out, scheduler, temp)
+        folder.replace(partial(write_results, results=results))
+    note(f"the results are in {out}")
+    return results
+
+
+def _run(
+    experiment: Experiment,
+    listing: Listing,
+    out: Path | None,
+    scheduler: Scheduler | None,
+    temp: StrPath | None,
+) -> Results:
     fingerprints, cache = Fingerprints(listing), StageCache(out and out / CACHE_FOLDER)
     with connect(scheduler, temp) as cluster:
         sets = {name: open_data_sets(c) for name, c in experiment.conditions.items()}
@@ -63,7 +81,7 @@ def run_experiment(
                 advance(1)
     del workshop  # and its counts
 
-    results = Results(
+    return Results(
         title=experiment.title,
         note=experiment.note,
         conditions={
@@ -79,10 +97,6 @@ def run_experiment(
         },
         provenance=provenance(experiment, listing, fingerprints),
     )
-    if out is not None:
-        write_results(out, results)
-        note(f"the results are in {out}")
-    return results
 
 
 def _check_recombining(experiment: Experiment, sets: Sets) -> None:

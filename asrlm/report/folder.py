@@ -4,12 +4,11 @@ transcripts and weights."""
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from asrlm.core.errors import list_some
-from asrlm.core.notes import note
 from asrlm.core.transcripts import Transcripts
 from asrlm.formats.files import write_text
 from asrlm.formats.structured import plain, write_json
@@ -27,14 +26,30 @@ CSV_COLUMNS = (
 )
 
 
+def result_files(conditions: Collection[str], rows: Iterable[str]) -> Iterator[str]:
+    """The names of all that `write_results` may write."""
+    from asrlm.report.plots import PLOT_NAMES  # and matplotlib, so only for a run with a folder
+
+    yield from ("results.json", "results.csv", "results.md", "report.html")
+    stems = file_names(["first pass", "oracle", *rows])
+    for place in places(conditions):
+        yield from (f"{place}transcripts/{stem}.txt" for stem in stems)
+        yield from (f"{place}weights/{stem}.json" for stem in stems[2:])
+        yield from (f"{place}plots/{plot}.svg" for plot in PLOT_NAMES)
+
+
+def places(conditions: Collection[str]) -> list[str]:
+    """What the names of each condition's files start with."""
+    return [f"{name}/" for name in file_names(conditions)] if len(conditions) > 1 else [""]
+
+
 def write_results(folder: Path, results: Results) -> None:
     for name, comparison in zip(
-        file_names(results.conditions), results.conditions.values(), strict=True
+        places(results.conditions), results.conditions.values(), strict=True
     ):
-        place = folder / name if len(results.conditions) > 1 else folder
+        place = folder / name
         systems = [comparison.first_pass, comparison.oracle, *comparison.rows]
         stems = file_names(system.name for system in systems)
-        _note_leftovers(place, stems)
         for stem, system in zip(stems, systems, strict=True):
             transcripts = Transcripts(system.aligned.utterances, system.aligned.hypotheses)
             write_transcripts(place / "transcripts" / f"{stem}.txt", transcripts)
@@ -46,28 +61,17 @@ def write_results(folder: Path, results: Results) -> None:
     write_report(folder, results)
 
 
-def _note_leftovers(place: Path, stems: list[str]) -> None:
-    """They may be all that is left of a long run, so they are not deleted."""
-    if others := sorted({file.stem for file in place.glob("transcripts/*.txt")} - set(stems)):
-        note(f"{place} also holds the files of rows that this run lacks: {list_some(others)}")
-
-
 def write_report(folder: Path, results: Results) -> None:
     # Only a run with a folder pays for importing matplotlib.
     from asrlm.report.page import results_page
-    from asrlm.report.plots import PLOT_NAMES, draw_plots
+    from asrlm.report.plots import draw_plots
 
     plots, several = {}, len(results.conditions) > 1
-    for stem, name in zip(file_names(results.conditions), results.conditions, strict=True):
+    for place, name in zip(places(results.conditions), results.conditions, strict=True):
         comparison = results.conditions[name]
         plots[name] = draw_plots(comparison, condition=name if several else "", note=results.note)
-        drawn = {plot.name: plot.svg for topic in plots[name].values() for plot in topic}
-        for plot in PLOT_NAMES:
-            path = (folder / stem if several else folder) / "plots" / f"{plot}.svg"
-            if plot in drawn:
-                write_text(path, drawn[plot])
-            else:  # one from an earlier run would pass for a result of this one
-                path.unlink(missing_ok=True)
+        for plot in chain.from_iterable(plots[name].values()):
+            write_text(folder / place / "plots" / f"{plot.name}.svg", plot.svg)
     write_text(folder / "report.html", results_page(results, plots))
 
 

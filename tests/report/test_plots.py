@@ -145,7 +145,7 @@ def test_the_same_results_give_the_same_bytes_whatever_came_before(tmp_path):
     plain = results({"test": comparison([row("a", 10, 1)])})
     write_report(tmp_path / "new", plain)
     write_report(
-        tmp_path / "used", results({"test": comparison([row("b", 9, 2, training_words=5)])})
+        tmp_path / "other", results({"test": comparison([row("b", 9, 2, training_words=5)])})
     )
     with matplotlib.rc_context({"font.size": 20, "text.usetex": True}):
         write_report(tmp_path / "used", plain)
