@@ -117,3 +117,32 @@ def test_two_speakers_give_no_interval():
 def test_the_verdict_says_how_many_comparisons_it_corrects_for():
     comparison = asrlm.compare(**BIGRAM | SETS | {"order": [1, 2, 3]})
     assert re.search(r"Dev picks [^;]*;[^.]* 2 comparisons", in_one_line(comparison))
+
+
+def test_an_stm_names_the_speakers_for_compare_and_wer(cli, write):
+    references = asrlm.read_transcripts("test.txt")
+    lines = (
+        f"{id} 1 {'mf'[n % 2]}_{n % 8} 0 2 {text}\n"
+        for n, (id, text) in enumerate(references.items())
+    )
+    write("test.stm", "".join(lines))
+    ids = asrlm.read_transcripts("test.stm").utterances
+    speakers = {id: f"s{n % 8}" for n, id in enumerate(references)}
+    expected = asrlm.compare(**BIGRAM | SETS, speakers=speakers).rows[0]
+    rename(ids.__getitem__)
+    row = asrlm.compare(**BIGRAM | SETS | {"test_ref": "test.stm"}, out="out").rows[0]
+    systems = ("out/transcripts/first-pass.txt", "out/transcripts/witten-bell-2-gram.txt")
+    by_wer = cli("wer", "test.stm", *systems, "--json").json["systems"][1]
+    assert tuple(by_wer["change_interval"]) == row.change_interval == expected.change_interval
+    assert by_wer["p_value"] == row.p_value == expected.p_value
+
+
+def test_the_old_lm_gets_no_credit_for_the_weight_of_the_baseline(shared):
+    """Kaldi has 103 errors in 302 words at its weight of 10. At 1 there are 155."""
+    kaldi = shared / "formats/kaldi/librispeech"
+    lattices, references = kaldi / "lat.1.gz", kaldi / "reference.txt"
+    sets = {"dev": lattices, "dev_ref": references, "test": lattices, "test_ref": references}
+    comparison = asrlm.compare(lm=kaldi / "old.arpa.gz", words=kaldi / "words.txt", **sets)
+    assert comparison.first_pass.name == "first pass (old LM tuned on dev)"
+    assert comparison.first_pass_wer == pytest.approx(103 / 302, abs=0.04)
+    assert comparison.rows[0].wer == pytest.approx(103 / 302, abs=0.04)
