@@ -47,7 +47,8 @@ def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str,
         terms[len(columns)] += terms[columns.index(name)]
 
     def fit(terms: Floats) -> tuple[Weights, Integers]:
-        weights = tune_weights(terms, columns, offsets, errors, {**held, **dict.fromkeys(tied, 0)})
+        fixed = {**held, **dict.fromkeys(tied, 0)}
+        weights = tune_weights(terms, columns, offsets, errors, fixed, first_lm_leads=True)
         shared = dict.fromkeys(tied, sum(weights.lm_weights[:1]))
         weights = replace(weights, column_weights={**weights.column_weights, **shared})
         return weights, errors[best_of_each(scored.totals(weights), offsets)]

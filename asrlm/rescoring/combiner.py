@@ -18,6 +18,10 @@ from asrlm.core.lattice import GRAPH
 from asrlm.core.nbest import OLD_LM
 from asrlm.core.weights import Weights
 
+LIKELY_BEAM = (
+    15.0  # in log posterior: millions of times less likely than the best
+)
+
 
 def measure_terms(
     texts: Corpus,
@@ -75,6 +79,8 @@ def with_graph_weight(weights: Weights, columns: Sequence[str]) -> Weights:
 
 
 def posterior_scale(weights: Weights) -> float:
-    """An LM weight above 1 makes up for acoustic scores that are too sure of themselves, so
-    posteriors are taken with the totals divided by it, as is usual."""
+    """The scale that tuning found. With none, the totals are divided by the LM weight, as is usual:
+    one above 1 makes up for acoustic scores that are too sure of themselves."""
+    if weights.posterior_scale is not None:
+        return weights.posterior_scale
     return 1 / max(1.0, sum(weights.lm_weights) + weights.column_weights.get(OLD_LM, 0.0))

@@ -1,11 +1,17 @@
-"""Finds weights that minimise the expected number of errors on a dev set.
+"""Finds the weights, and the scale of the posteriors, that best explain a dev set.
 
-The error count itself is a staircase, and its lowest step overfits. Its expectation under
-softmax(sharpness * total) is smooth, and a gradient method finds the bottom.
+The error count is a staircase in the weights, and its lowest step overfits. So tuning maximises the
+likelihood of the references, times a prior that keeps weights small when the data are few:
+
+    P(W | X) = softmax(scale * total(W))
+    likelihood = product over utterances of sum_W P(W | X) * ERROR_ODDS ** errors(W)
+
+A hypothesis with no posterior adds nothing to that sum, whatever its errors. Each term is measured
+in its own size (`close_calls.py`), so the size of a decoder's scores does not matter either.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,16 +21,17 @@ from asrlm.core.lattice import GRAPH
 from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
 from asrlm.core.weights import Weights
+from asrlm.rescoring.close_calls import close_calls, from_rank_1, term_sizes
 from asrlm.rescoring.combiner import best_of_each, combine, softmax
 
-# Decoders' scores differ a hundredfold in size, so everything here is measured in spreads: a term's
-# typical standard deviation within a list. At a weight of one spread it counts like the acoustics.
-SHARPNESS = 5.0
-BOUND = 30.0
-STARTS = (0.3, 3.0)
-RIDGE = 0.01  # errors per squared spread: keeps a weight small when more of it gains nothing
+ERROR_ODDS = 0.1  # each error makes a hypothesis this much less likely to be what was said
+MOST_ERRORS = 20  # more or fewer than rank 1 has, so that no one list outweighs the rest
+SCORE_SHAPE, SCORE_RATE = 0.03, 1 / 3  # these five are explained in `_prior`
+ODDS_WIDTH, WEIGHT_WIDTH, TAILS = 0.5, 15.0, 3
+LEAST_VETO = 1e-3  # a term with zeros rules hypotheses out only while its weight is not 0
 FEW_UTTERANCES = 100
 SIGNIFICANT_DIGITS = 4
+COUNTS = 2  # the last terms: words and OOVs
 
 
 def tune_weights(
@@ -33,74 +40,156 @@ def tune_weights(
     offsets: Integers,
     errors: Integers,
     held: Mapping[str, float] | None = None,
-    sharpness: float = SHARPNESS,
+    *,
+    first_lm_leads: bool = False,
 ) -> Weights:
-    """`terms` are those of `measure_terms`, and `errors` has each hypothesis's count. The
-    columns in `held` keep the weights given there."""
-    from scipy.optimize import minimize
+    """`terms` are those of `measure_terms`, and `errors` has each hypothesis's count. The columns
+    in `held` keep the weights given there.
 
-    held = held or {}
+    A sole model's weight is 0 or more. Of several, any may be subtracted, as an internal LM is,
+    but not the first if it leads.
+    """
+    held, models = held or {}, len(terms) - len(columns) - COUNTS
     if ACOUSTIC in held:
         remedy = "It stays at 1, and the other weights are relative to it."
         raise AsrlmError("the acoustic weight is not tuned", remedy=remedy)
-    if GRAPH in columns and GRAPH not in held:
-        terms, columns = _with_graph_in_first_lm(terms, list(columns))
     if len(offsets) - 1 < FEW_UTTERANCES:
         note(
             f"a set of {len(offsets) - 1} utterance(s) is too small to tune on reliably; "
             f"use {FEW_UTTERANCES} or more"
         )
-    index, acoustic = np.arange(len(terms)), list(columns).index(ACOUSTIC)
-    models = (0.0,) * (len(terms) - len(columns) - 2)
-    fixed = Weights(lm_weights=models, column_weights=held).vector(columns)
-    is_free = ~np.isin(index, [acoustic, *map(list(columns).index, held)])
-    is_model = (index >= len(columns)) & (index < len(terms) - 2)
-    spreads = np.array([spread(term, offsets) for term in terms])
-    acoustic_spread = spreads[acoustic] or 1.0
-    # A model that only accepts or rejects, as a grammar may, has no spread but needs a weight.
-    only_vetoes = (spreads == 0) & np.isneginf(terms).any(axis=1)
-    units = np.where(only_vetoes, 1.0, acoustic_spread / np.where(spreads > 0, spreads, np.inf))
-    objective = _ExpectedErrors(terms, offsets, errors, sharpness / acoustic_spread)
-    # The first model speaks for the language. A later one may be subtracted, as an internal LM is.
-    lowest = np.where((is_model & (index == len(columns))) | only_vetoes, 0.0, -BOUND)
+    ties_graph = GRAPH in columns and GRAPH not in held
+    if ties_graph:
+        terms, columns = _with_graph_in_lms(terms, list(columns))
 
-    def weights_at(point: Floats) -> Floats:
-        return np.where(is_free, point * units, fixed)
+    vector = Weights(lm_weights=(0.0,) * models, column_weights=held).vector(columns)
+    free_columns = [row for row, name in enumerate(columns) if name not in (ACOUSTIC, *held)]
+    free = [*free_columns, *range(len(columns), len(terms))]
+    leader = len(free_columns) + 1 if models == 1 or (models and first_lm_leads) else None
+    score_and_free = np.vstack([combine(terms, vector), terms[free]])
+    scale, weights = _tune(score_and_free, 1 + len(free_columns), offsets, errors, leader)
+    vector[free] = list(map(_rounded, weights[1:]))
+
+    tuned = replace(Weights.from_vector(vector, columns), posterior_scale=_rounded(scale))
+    if ties_graph and models > 1:
+        return replace(tuned, column_weights={**tuned.column_weights, GRAPH: sum(tuned.lm_weights)})
+    return tuned
+
+
+def _tune(
+    terms: Floats, columns: int, offsets: Integers, errors: Integers, leader: int | None
+) -> tuple[float, Floats]:
+    """The scale of the posteriors, and the weights. Term 0 is the score whose weight stays 1."""
+    calls = close_calls(terms[0], offsets, errors)
+    sizes = term_sizes(terms, columns, offsets, calls)
+    likelihood = _Likelihood(terms / sizes[:, None], offsets, errors)
+
+    def merit(fit: tuple[float, Floats]) -> tuple[int, float]:
+        # Counted errors come first: a veto that empties a list flatters the likelihood.
+        loss, coefficients = fit
+        winners = best_of_each(combine(terms, coefficients / sizes), offsets)
+        return int(errors[winners].sum()), loss
+
+    # With no close call, the score alone picks the best of every list.
+    subsets = _subsets(likelihood.has_zeros) if calls.any() else [np.arange(len(terms)) == 0]
+    _, coefficients = min((_fit(likelihood, used, leader) for used in subsets), key=merit)
+    scale = coefficients[0] / sizes[0]
+    return scale, coefficients / sizes / scale
+
+
+def _subsets(has_zeros: Flags) -> Iterator[Flags]:
+    """The terms to try together: all, all but those with zeros, and the score alone. Any weight but
+    0 makes a zero a veto, so no gradient leads from one of these to another."""
+    rows = np.arange(len(has_zeros))
+    vetoing = rows[has_zeros & (rows > 0)]
+    for off in dict.fromkeys([(), *((row,) for row in vetoing), tuple(vetoing), tuple(rows[1:])]):
+        yield ~np.isin(rows, off)
+
+
+def _fit(likelihood: "_Likelihood", used: Flags, leader: int | None) -> tuple[float, Floats]:
+    """The least loss, and its coefficients. The search is in the log of the score's coefficient,
+    which must stay above 0."""
+    from scipy.optimize import minimize
+
+    vetoes = likelihood.vetoes(used)
+
+    def coefficients_at(point: Floats) -> Floats:
+        return np.append(np.exp(point[0]), point[1:])
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        value, gradient = objective(weights_at(point))
-        return value + RIDGE * float(point @ point), gradient * units + 2 * RIDGE * point
+        coefficients = coefficients_at(point)
+        value, gradient = likelihood.loss(coefficients, vetoes)
+        penalty, slopes = _prior(coefficients)
+        return value + penalty, (gradient + slopes) * np.append(coefficients[0], used[1:])
 
-    # An old LM may cancel a new one and leave no slope to follow, so the models also start alone.
-    is_column = is_free & (index < len(columns))
-    starters = [is_model | is_column, is_model] if is_column.any() else [is_model]
-
-    def optimum(free: Flags) -> Floats:
-        # A term with zeros keeps its veto only while its weight is not exactly 0.
-        floor = np.where((lowest == 0) & objective.has_zeros, 1e-3, lowest)
-        bounds = list(zip(floor * free, BOUND * free, strict=True))
-        results = (
-            minimize(loss, start * (starter & free), jac=True, method="L-BFGS-B", bounds=bounds)
-            for start, starter in product(STARTS, starters)
-        )
-        return np.asarray(min(results, key=lambda result: float(result.fun)).x)
-
-    def merit(point: Floats) -> tuple[int, float]:
-        # Counted errors come first: a veto that empties a list flatters the expectation.
-        winners = best_of_each(combine(terms, weights_at(point)), offsets)
-        return int(errors[winners].sum()), loss(point)[0]
-
-    best = weights_at(min(map(optimum, _free_terms(terms, is_free)), key=merit))
-    rounded = np.array([float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in best])
-    return Weights.from_vector(np.where(is_free, rounded, fixed), columns)
+    limits = np.where(used, np.inf, 0.0)
+    limits[0] = 20  # of the log, against overflow
+    bounds = np.column_stack([-limits, limits])
+    if leader is not None:
+        bounds[leader, 0] = 0
+    start = ODDS_WIDTH * (used & likelihood.varies)
+    start[0] = start[-COUNTS:] = 0
+    # Tight enough that the digits kept do not depend on the way to the optimum.
+    precision = {"ftol": 1e-15, "gtol": 1e-8}
+    result = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=precision)
+    coefficients = coefficients_at(result.x)
+    coefficients[used & likelihood.has_zeros & (coefficients == 0)] = LEAST_VETO * coefficients[0]
+    return float(result.fun), coefficients
 
 
-def _with_graph_in_first_lm(terms: Floats, columns: list[str]) -> tuple[Floats, list[str]]:
-    """What is left of Kaldi's graph score shares the first LM's weight."""
-    graph, has_model, terms = columns.index(GRAPH), len(terms) > len(columns) + 2, terms.copy()
-    if has_model or OLD_LM in columns:
-        terms[len(columns) if has_model else columns.index(OLD_LM)] += terms[graph]
+def _prior(coefficients: Floats) -> tuple[float, Floats]:
+    """Minus the log prior, and its gradient.
+
+    A coefficient is the log odds that one size of its term adds. The score's has a vague gamma
+    prior. Each other term probably adds little, and probably does not drown out the score: its
+    coefficient and its weight each have a Student prior, whose tails yield to clear evidence.
+    """
+    score, others = coefficients[0], coefficients[1:]
+    weights = others / score
+    odds_penalty, by_odds = _student(others, ODDS_WIDTH)
+    weight_penalty, by_weight = _student(weights, WEIGHT_WIDTH)
+    penalty = SCORE_RATE * score - SCORE_SHAPE * np.log(score) + odds_penalty + weight_penalty
+    by_score = SCORE_RATE - (SCORE_SHAPE + by_weight @ weights) / score
+    return float(penalty), np.append(by_score, by_odds + by_weight / score)
+
+
+def _student(values: Floats, width: float) -> tuple[float, Floats]:
+    excess = 1 + (values / width) ** 2 / TAILS
+    return TAILS / 2 * float(np.log(excess).sum()), values / width**2 / excess
+
+
+class _Likelihood:
+    def __init__(self, terms: Floats, offsets: Integers, errors: Integers) -> None:
+        self._offsets, self._lists, self._zeros = offsets, owners(offsets), np.isneginf(terms)
+        self._terms = np.array([from_rank_1(t, offsets) for t in np.where(self._zeros, 0, terms)])
+        self._gains = ERROR_ODDS ** from_rank_1(errors, offsets).clip(-MOST_ERRORS, MOST_ERRORS)
+        self.has_zeros: Flags = self._zeros.any(axis=1)
+        self.varies: Flags = self._terms.any(axis=1)
+
+    def vetoes(self, used: Flags) -> Floats:
+        return np.where(self._zeros[used].any(axis=0), -np.inf, 0.0)
+
+    def loss(self, coefficients: Floats, vetoes: Floats) -> tuple[float, Floats]:
+        """Minus the log likelihood. Its gradient is each term's expectation before the references
+        are seen, less that after."""
+        before = softmax(combine(self._terms, coefficients) + vetoes, self._offsets)
+        by_list = row_sums(before * self._gains, self._offsets)
+        after = before * self._gains / by_list[self._lists]
+        return -float(np.log(by_list).sum()), (self._terms * (before - after)).sum(axis=1)
+
+
+def _with_graph_in_lms(terms: Floats, columns: list[str]) -> tuple[Floats, list[str]]:
+    """What is left of Kaldi's graph score takes the sum of the models' weights, or the old LM's."""
+    graph, terms = columns.index(GRAPH), terms.copy()
+    if len(terms) > len(columns) + COUNTS:
+        terms[len(columns) : -COUNTS] += terms[graph]
+    elif OLD_LM in columns:
+        terms[columns.index(OLD_LM)] += terms[graph]
     return np.delete(terms, graph, axis=0), [name for name in columns if name != GRAPH]
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.{SIGNIFICANT_DIGITS}g}") + 0.0
 
 
 def spread(term: Floats, offsets: Integers) -> float:
@@ -112,33 +201,3 @@ def spread(term: Floats, offsets: Integers) -> float:
     deviations = np.sqrt(row_sums(squares, offsets) / sizes)
     varying = deviations[deviations > 1e-9 * np.abs(means)]
     return float(np.median(varying)) if len(varying) else 0.0
-
-
-def _free_terms(terms: Floats, everything: Flags) -> Iterator[Flags]:
-    """Which weights may move. A term with zeros is tried both in use and switched off, since the
-    objective jumps between the two."""
-    with_zeros = np.flatnonzero(everything & np.isneginf(terms).any(axis=1))
-    yield everything
-    for off in [*with_zeros, *([with_zeros] if len(with_zeros) > 1 else [])]:
-        yield everything & ~np.isin(np.arange(len(terms)), off)
-
-
-class _ExpectedErrors:
-    def __init__(
-        self, terms: Floats, offsets: Integers, errors: Integers, sharpness: float
-    ) -> None:
-        self._terms, self._offsets, self._errors, self._sharpness = (
-            terms,
-            offsets,
-            errors,
-            sharpness,
-        )
-        self._lists, self._finite_terms = owners(offsets), np.nan_to_num(terms, neginf=0)
-        self.has_zeros = np.isneginf(terms).any(axis=1)
-
-    def __call__(self, weights: Floats) -> tuple[float, Floats]:
-        """The value, and its gradient: the covariance of each term with the errors."""
-        posteriors = softmax(self._sharpness * combine(self._terms, weights), self._offsets)
-        expected = row_sums(posteriors * self._errors, self._offsets)
-        slopes = self._sharpness * posteriors * (self._errors - expected[self._lists])
-        return float(expected.sum()), (self._finite_terms * slopes).sum(axis=1)

@@ -18,11 +18,12 @@ from asrlm.core.confusion_network import ConfusionNetwork, TimedWord
 from asrlm.core.kernels import kernel
 from asrlm.core.lattice import Lattice
 from asrlm.metrics.edits import DELETION, INSERTION
+from asrlm.rescoring.combiner import LIKELY_BEAM
 from asrlm.rescoring.lattices.edit_rows import align_link, check_table
 from asrlm.rescoring.lattices.paths import Paths, best_path, log_forward, prune
 
 MOST_ROUNDS = 20
-LIKELY_BEAM, LIKELY_LINKS = 15.0, 30_000
+LIKELY_LINKS = 30_000
 INSERTION_COST = 1 + 1e-5  # so that a word rather fills an empty slot than lies between two
 
 

@@ -13,33 +13,36 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, offsets_of
+from asrlm.core.arrays import Floats, Integers, offsets_of
 from asrlm.core.corpus import Corpus
 from asrlm.core.lattice import Lattice
-from asrlm.core.nbest import OLD_LM
+from asrlm.core.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.rescoring.close_calls import close_calls, term_sizes
+from asrlm.rescoring.lattices.collection import LatticeSet
 from asrlm.rescoring.lattices.nbest import best_paths
 from asrlm.rescoring.lattices.paths import Paths, best_path, prune
 from asrlm.rescoring.lattices.terms import link_totals, term_weights
 from asrlm.rescoring.lists import count_errors
 from asrlm.rescoring.tuning import tune_weights
 
-LM_SCALES = (1 / 16, 1 / 4, 1 / 2, 1, 2, 4, 8, 12, 18, 32)  # decoders' scores differ this much
+LM_SCALES = tuple(3.0**power for power in range(-3, 6))  # in sizes of the acoustic score
 OLD_LM_SHARES = (0.0, 0.75)
 KEPT_LINKS = 3000
 PATHS_PER_ROUND = 100
 MOST_ROUNDS = 5
-# A pool spreads far wider than a recogniser's list, and too flat a softmax inflates the weights.
-SHARPNESS = 10.0
 SETTLED = 1.02  # the growth of the pool below which rounds stop
 
+Candidates = list[tuple[str, Floats]]  # texts, with their terms
 Result = TypeVar("Result")
 
 
 class Searchable(Protocol):
     """What tuning uses of `ScoredLattices`."""
 
+    @property
+    def lattices(self) -> LatticeSet: ...
     @property
     def columns(self) -> Sequence[str]: ...
     @property
@@ -52,7 +55,7 @@ class Searchable(Protocol):
 def tune_on_lattices(
     lattices: Searchable, references: Transcripts, held: Mapping[str, float] | None = None
 ) -> Weights:
-    pool = _Pool(references, lattices.columns)
+    pool = _Pool(references)
     weights = _starting_point(lattices, pool, held or {})
 
     def totals(lattice: Lattice) -> Floats:
@@ -71,44 +74,68 @@ def tune_on_lattices(
                     lattice.utterance,
                     _measure(best_paths(lattice, totals(lattice), PATHS_PER_ROUND)),
                 )
-            weights = pool.tune(held)
+            terms, offsets, errors = pool.table()
+            weights = tune_weights(terms, lattices.columns, offsets, errors, held)
             if len(pool) < SETTLED * before:
                 break
     return weights
 
 
-def _measure(paths: Paths) -> list[tuple[str, Floats]]:
+def _measure(paths: Paths) -> Candidates:
     return list(zip(paths.texts(), paths.terms().T, strict=True))
 
 
 def _starting_point(lattices: Searchable, pool: "_Pool", held: Mapping[str, float]) -> Weights:
+    """The probe with the fewest errors. Its paths become rank 1 in the pool."""
     probes = [
         replace(weights, column_weights={**weights.column_weights, **held})
-        for weights in _probes(lattices.models, OLD_LM in lattices.columns)
+        for weights in _probes(lattices.models, _sizes(lattices.lattices, pool.references))
     ]
     by_term = [term_weights(weights, lattices.columns) for weights in probes]
 
-    def winners(lattice: Lattice) -> tuple[str, list[tuple[str, Floats]]]:
-        paths = (best_path(lattice, link_totals(lattice, weights)) for weights in by_term)
-        return lattice.utterance, [_measure(path)[0] for path in paths]
+    def winners(lattice: Lattice) -> tuple[str, Candidates]:
+        """Where a probe leaves no path possible, the path of the first, which has no LM, stands."""
+        found: Candidates = []
+        for weights in by_term:
+            path = best_path(lattice, totals := link_totals(lattice, weights))
+            found += found[:1] if found and path.sums(totals)[0] == -np.inf else _measure(path)
+        return lattice.utterance, found
 
-    errors = np.zeros(len(probes), np.int64)
-    for utterance, found in lattices.map(winners, probes[len(probes) // 2], "Trying weights"):
+    by_utterance = dict(lattices.map(winners, probes[len(probes) // 2], "Trying weights"))
+    utterances = [utterance for utterance in by_utterance for _ in probes]
+    texts = Corpus.of(text for found in by_utterance.values() for text, _ in found)
+    errors = count_errors(utterances, pool.references, texts).reshape(-1, len(probes))
+    best = int(errors.sum(axis=0).argmin())
+    for utterance, found in by_utterance.items():
+        pool.add(utterance, [found[best], *found])
+    return probes[best]
+
+
+def _sizes(lattices: LatticeSet, references: Transcripts) -> dict[str, float]:
+    """That of each of the recogniser's columns, among the paths with the best acoustic scores."""
+
+    def nearest(lattice: Lattice) -> tuple[str, Candidates]:
+        paths = best_paths(lattice, link_totals(lattice, {ACOUSTIC: 1.0}), PATHS_PER_ROUND)
+        return lattice.utterance, _measure(paths)
+
+    pool = _Pool(references)
+    for utterance, found in lattices.map(nearest, "Measuring scores"):
         pool.add(utterance, found)
-        texts = Corpus.of(text for text, _ in found)
-        errors += count_errors([utterance] * len(found), pool.references, texts)
-    return probes[errors.argmin()]
+    terms, offsets, errors = pool.table()
+    names = sorted(lattices.columns, key=lambda name: name != ACOUSTIC)
+    terms = terms[list(map(lattices.columns.index, names))]
+    sizes = term_sizes(terms, len(names), offsets, close_calls(terms[0], offsets, errors))
+    return dict(zip(names, sizes.tolist(), strict=True))
 
 
-def _probes(models: int, has_old_lm: bool) -> list[Weights]:
-    """The first has no LM, so that each list of the pool opens with a path that is possible."""
-    shares = (OLD_LM_SHARES if models else (1.0,)) if has_old_lm else (0.0,)
+def _probes(models: int, sizes: Mapping[str, float]) -> list[Weights]:
+    shares = (OLD_LM_SHARES if models else (1.0,)) if OLD_LM in sizes else (0.0,)
     return [
         Weights(
-            lm_weights=tuple(scale * (1 - share) / models for _ in range(models)),
-            column_weights={OLD_LM: scale * share} if has_old_lm else {},
+            lm_weights=tuple(weight * (1 - share) / models for _ in range(models)),
+            column_weights={OLD_LM: weight * share / sizes[OLD_LM]} if OLD_LM in sizes else {},
         )
-        for scale in (0, *LM_SCALES)
+        for weight in (sizes[ACOUSTIC] * scale for scale in (0, *LM_SCALES))
         for share in shares
     ]
 
@@ -116,20 +143,20 @@ def _probes(models: int, has_old_lm: bool) -> list[Weights]:
 class _Pool:
     """Each utterance's candidates so far: their texts and terms."""
 
-    def __init__(self, references: Transcripts, columns: Sequence[str]) -> None:
-        self.references, self._columns = references, list(columns)
+    def __init__(self, references: Transcripts) -> None:
+        self.references = references
         self._lists: dict[str, dict[str, Floats]] = {}
 
     def __len__(self) -> int:
         return sum(map(len, self._lists.values()))
 
-    def add(self, utterance: str, candidates: list[tuple[str, Floats]]) -> None:
+    def add(self, utterance: str, candidates: Candidates) -> None:
         self._lists.setdefault(utterance, {}).update(candidates)
 
-    def tune(self, held: Mapping[str, float] | None) -> Weights:
-        lists, columns = self._lists.values(), self._columns
-        offsets = offsets_of(list(map(len, lists)))
+    def table(self) -> tuple[Floats, Integers, Integers]:
+        """The terms, the offsets of the lists, and the errors."""
+        lists = self._lists.values()
         utterances = [utterance for utterance, texts in self._lists.items() for _ in texts]
         errors = count_errors(utterances, self.references, Corpus.of(chain(*lists)))
         terms = np.array([row for candidates in lists for row in candidates.values()]).T.copy()
-        return tune_weights(terms, columns, offsets, errors, held, SHARPNESS)
+        return terms, offsets_of(list(map(len, lists))), errors
