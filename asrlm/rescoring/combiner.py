@@ -18,9 +18,7 @@ from asrlm.core.lattice import GRAPH
 from asrlm.core.nbest import OLD_LM
 from asrlm.core.weights import Weights
 
-LIKELY_BEAM = (
-    15.0  # in log posterior: millions of times less likely than the best
-)
+LIKELY_BEAM = 15.0  # in log posterior: millions of times less likely than the best
 
 
 def measure_terms(
