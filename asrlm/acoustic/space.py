@@ -16,7 +16,7 @@ from asrlm.acoustic.decoder import DEFAULT_BEAM, Decoder, greedy
 from asrlm.acoustic.departures import DEPARTURES
 from asrlm.acoustic.paths import Speller, as_corpus
 from asrlm.acoustic.recording_cache import CACHE, RecordingCache, shares_recordings
-from asrlm.acoustic.tuning import COLUMNS, FACTORS, pooled, tune_search
+from asrlm.acoustic.tuning import COLUMNS, FACTORS, acoustic_scale, pooled, tune_search
 from asrlm.acoustic.unknown_words import SPELLING, spelling_scores
 from asrlm.core.arrays import offsets_of, owners, ranges
 from asrlm.core.confusion_network import TimedWord
@@ -122,7 +122,9 @@ class FusedSearch:
             weights = tune_search(self._score(pooled(found), weights), references, held)
         # Lists cannot show all the harm that a model with zeros does inside the search.
         with_model, without = self.errors_under(references, [weights, off])
-        return weights if with_model <= without else off
+        if with_model <= without:
+            return weights
+        return replace(off, posterior_scale=acoustic_scale(found[0], references))
 
     def only(self, utterances: Sequence[str]) -> "FusedSearch":
         whole, part = self._space.emissions, copy.copy(self)

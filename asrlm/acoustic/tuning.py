@@ -18,7 +18,7 @@ from asrlm.core.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.rescoring.combiner import best_of_each
 from asrlm.rescoring.lists import ScoredLists, hypothesis_errors
-from asrlm.rescoring.tuning import tune_weights
+from asrlm.rescoring.tuning import COUNTS, tune_weights
 
 FACTORS = (SPELLING, CACHE)  # the score columns that multiply the first model's P(word)
 COLUMNS = (*FACTORS, DEPARTURES)  # all that the search can weigh
@@ -59,3 +59,10 @@ def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str,
     plain, plain_errors = fit(terms)
     saved = plain_errors - full_errors
     return full if saved.sum() > extra_weights * np.sqrt(saved @ saved) else plain
+
+
+def acoustic_scale(lists: NBestLists, references: Transcripts) -> float | None:
+    """The scale of the posteriors where only the acoustic score counts."""
+    terms = np.pad([lists.columns[ACOUSTIC]], [(0, COUNTS), (0, 0)])
+    errors = hypothesis_errors(lists, references)
+    return tune_weights(terms, [ACOUSTIC], lists.offsets, errors).posterior_scale

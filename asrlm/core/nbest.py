@@ -14,6 +14,7 @@ from asrlm.core.transcripts import Transcripts
 
 ACOUSTIC = "acoustic"
 OLD_LM = "old_lm"
+LARGEST_SCORE = 1e100  # so that no sum of scores overflows
 UNRANKED = 1 / 3  # if this share of the scores rise, the pieces are shuffled lines and no lists
 
 
@@ -146,6 +147,9 @@ def _check(hypothesis: Hypothesis, columns: Mapping[str, object], path: StrPath 
         remedy = "Give every hypothesis the same score columns."
     elif not all(score < np.inf for score in scores.values()):
         cause, remedy = "a score is NaN or plus infinity", "Scores are natural-log probabilities."
+    elif any(LARGEST_SCORE <= abs(score) < np.inf for score in scores.values()):
+        cause = f"a score's size is {LARGEST_SCORE:g} or more, so sums of scores could overflow"
+        remedy = "Scores are natural-log probabilities; for a probability of zero, write -inf."
     else:
         return
     raise AsrlmError(cause, path=path, line=line, remedy=remedy)

@@ -8,11 +8,11 @@ from asrlm.core.arrays import Bytes, Flags, Floats, Integers
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.fields import number_fields
 from asrlm.core.kernels import kernel
+from asrlm.core.nbest import LARGEST_SCORE
 from asrlm.formats.numbers import parse_decimal
 
 MEND = "Mend the line, or check that the file is whole."
 LARGEST_NUMBER = 1 << 53
-LARGEST_SCORE = 1e100  # so that no sum of scores overflows
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,9 @@ def hypotheses_of(lattice: Lattice, n: int, lm_weight: float = 1.0) -> list[Hypo
     ]
 
 
-def as_first_pass(lattice: Lattice, weights: TermWeights, beam: float = np.inf) -> Lattice:
+def as_first_pass(
+    lattice: Lattice, weights: TermWeights, beam: float, posterior_scale: float | None
+) -> Lattice:
     """A rescored lattice as a recogniser would write it: its own weights give the same totals.
 
     The models and the OOV penalty are folded into the one LM column, whose weight is their sum.
@@ -63,5 +65,7 @@ def as_first_pass(lattice: Lattice, weights: TermWeights, beam: float = np.inf) 
         scale = sum(w for name, w in language.items() if name == OLD_LM or name.startswith("lm"))
         own[OLD_LM] = scale if scale > 0 else 1.0
         columns[OLD_LM] = link_totals(lattice, language) / own[OLD_LM]
-    own_weights = Weights(column_weights=own, word_bonus=weights[WORDS])
+    own_weights = Weights(
+        column_weights=own, word_bonus=weights[WORDS], posterior_scale=posterior_scale
+    )
     return replace(lattice, columns=columns, own_weights=own_weights)

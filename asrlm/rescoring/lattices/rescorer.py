@@ -72,13 +72,14 @@ class ScoredLattices:
         """Call a function on each lattice, or on one, as a file would hold it: pruned, and with
         these weights, if any, as its own."""
         by_term = None if weights is None else self.term_weights(weights)
+        scale = None if weights is None else weights.posterior_scale
         if weights is not None:
             self._note_lost_costs(weights)
 
         def rewrite(lattice: Lattice) -> Result:
             if by_term is None:
                 return function(prune(lattice, own_totals(lattice), beam=beam))
-            return function(as_first_pass(self.search.run(lattice, by_term), by_term, beam))
+            return function(as_first_pass(self.search.run(lattice, by_term), by_term, beam, scale))
 
         if utterance is not None:
             return iter([rewrite(self._find(utterance))])
