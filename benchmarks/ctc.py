@@ -45,8 +45,8 @@ def search() -> Iterator[Row]:
         "pyctcdecode, beam 100",
         f"CPU {theirs:.2f} s, WER {their_wer:.2%}",
         f"{theirs / ours:.1f}x faster",
-        f"at least {SPEED_UP}x, at a WER no worse",
-        theirs >= SPEED_UP * ours and our_wer <= their_wer,
+        f"at least {SPEED_UP}x, at a lower WER",
+        theirs >= SPEED_UP * ours and our_wer < their_wer,
     )
 
 

@@ -18,6 +18,7 @@ HALF = DATA / "librispeech/lattices/tune"
 LM_WEIGHT = 8  # that of best-scores.txt
 STRIDE = 10  # Kaldi takes seconds a lattice, so it gets every tenth in order of name
 SECONDS, MEGABYTES, SPEED_UP = 15, 1000, 10
+TUNED_WER = 0.258
 
 
 def model() -> Path:
@@ -128,4 +129,26 @@ def beside_kaldi() -> Iterator[Row]:
     )
 
 
-JOBS = [one_half, beside_kaldi]
+def tuned() -> Iterator[Row]:
+    """Tuned on one half, and measured on the other."""
+    other, weights = HALF.with_name("eval"), WORK / "lattice-weights.json"
+    tuning = run(
+        [*ASRLM, "tune", HALF, "--ref", HALF / "reference.txt", "--lm", model(), "-o", weights]
+    )
+    rescore = [*ASRLM, "rescore", other, "--ref", other / "reference.txt", "--lm", model()]
+    best_path, least_risk = (
+        run([*rescore, "--weights", weights, "--json", *flags]).json["wer"]
+        for flags in ([], ["--mbr"])
+    )
+    yield Row(
+        "Tune on 240 lattices, and rescore 240 others",
+        tuning,
+        "",
+        "",
+        f"WER {best_path:.2%}; {least_risk:.2%} with --mbr",
+        f"at most {TUNED_WER:.1%}, and less with --mbr",
+        least_risk < best_path <= TUNED_WER,
+    )
+
+
+JOBS = [one_half, beside_kaldi, tuned]

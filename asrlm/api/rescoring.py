@@ -115,7 +115,7 @@ def tune(
     column_weights: Mapping[str, float] | None = None,
     missing: str = "error",
 ) -> Weights:
-    """The weights that minimise the expected errors on a dev set; `column_weights` are held."""
+    """The weights and the scale of posteriors that fit a dev set; `column_weights` are held."""
     return tune_and_rescore(Source(hypotheses, ref, missing=missing), lm, column_weights).weights
 
 

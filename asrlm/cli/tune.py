@@ -45,7 +45,7 @@ def tune(
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Find the weights that give the fewest errors on a dev set.
+    """Find the weights that best fit a dev set.
 
     Example: asrlm tune dev.jsonl --ref dev.txt --lm model.arpa -o weights.json
     """

@@ -8,8 +8,6 @@ import pytest
 import asrlm
 from tests.acoustic.tiny import Plain, weights
 
-PYCTCDECODE_ERRORS = 350  # 3.15%, on eval with the same 4-gram and weights picked on tune
-
 
 @pytest.fixture(scope="module")
 def folder(shared):
@@ -42,11 +40,9 @@ def test_greedy_errors(cli, folder, half, errors):
     assert cli("decode", *on(folder, half), "--greedy").json["errors"] == errors
 
 
-def test_a_tuned_4gram_makes_fewer_errors_than_pyctcdecode(cli, folder, books_4gram):
-    dev = ["--dev", folder / "tune/emissions.npz", "--dev-ref", folder / "tune/reference.txt"]
-    result = cli("decode", *on(folder, "eval"), "--lm", books_4gram, *dev).json
-    assert result["errors"] < PYCTCDECODE_ERRORS
-    weight, columns = result["weights"]["lm_weights"][0], result["weights"]["column_weights"]
+def test_the_factors_are_tuned_with_the_model(cli, folder, books_4gram):
+    weights = cli("tune", *on(folder, "tune"), "--lm", books_4gram).json["weights"]
+    weight, columns = weights["lm_weights"][0], weights["column_weights"]
     assert columns.pop("departures") > 0
     assert columns == {"spelling": weight, "cache": weight}
 

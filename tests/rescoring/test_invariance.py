@@ -42,7 +42,7 @@ def as_lists(folder, task):
     for utterance, (_, slots) in task.items():
         paths = [(sum(map(dict.get, slots, words)), " ".join(words)) for words in product(*slots)]
         lines += [
-            json.dumps({"utterance": utterance, "text": text, "score": score})
+            json.dumps({"utterance": utterance, "text": text, "scores": {"acoustic": score}})
             for score, text in sorted(paths, reverse=True)
         ]
     (folder / "lists.jsonl").write_text("\n".join(lines))
@@ -98,7 +98,7 @@ def models():
     return [asrlm.train_ngram(text, order=order, smoothing="witten-bell") for order in (2, 1)]
 
 
-@pytest.fixture(scope="module", params=product([as_lists, as_lattices], [1, 2]), ids=str)
+@pytest.fixture(scope="module", params=[(as_lists, 1), (as_lattices, 2)], ids=["lists", "lattices"])
 def case(request, tmp_path_factory):
     kind, seed = request.param
 

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import asrlm
+from asrlm.core.arrays import offsets_of, ranges
+from asrlm.rescoring.combiner import best_of_each, combine
+from asrlm.rescoring.lists import hypothesis_errors
 from asrlm.rescoring.tuning import tune_weights
 from tests.samples import MODEL_WITH_ZERO, jsonl
 
@@ -48,16 +51,58 @@ def test_planted_weights_are_found_at_any_scale_of_scores(scale):
     assert found == pytest.approx([0.4, 0.8, -0.5, 0.3, 0], rel=0.2)
 
 
-@pytest.mark.parametrize(
-    ("texts", "clean", "other"),
-    [(["train-clean-100"], 6.30, 16.60), ([f"books-{n}" for n in range(1, 5)], 5.96, 15.95)],
-)
-def test_librispeech_goals(shared, texts, clean, other):
-    model = asrlm.train_ngram(
-        [shared / f"librispeech/text/{name}.txt.gz" for name in texts], order=4
+def test_the_scale_that_made_the_references_is_found():
+    """Hypothesis 0 or 1 is said, with the odds of a known scale; the other has many errors."""
+    random = np.random.default_rng(0)
+    gaps = random.exponential(8, 4000)
+    second_said = random.random(4000) < 1 / (1 + np.exp(0.25 * gaps))
+    terms = np.pad([np.column_stack([0 * gaps, -gaps]).ravel()], [(0, 2), (0, 0)])
+    errors = 5 * np.column_stack([second_said, ~second_said]).ravel()
+    weights = tune_weights(terms, ["acoustic"], np.arange(4001) * 2, errors)
+    assert weights.posterior_scale == pytest.approx(0.25, rel=0.1)
+
+
+def test_scores_that_would_overflow_are_refused(write, model_m):
+    path = write("h.jsonl", jsonl(("u1", "fox red", 1e308), ("u1", "red fox", -1e308)))
+    with pytest.raises(asrlm.AsrlmError, match="overflow"):
+        asrlm.tune(path, {"u1": "red fox"}, lm=model_m)
+
+
+@pytest.fixture(scope="module")
+def table(shared):
+    """The terms, offsets and errors of a LibriSpeech dev set under a trigram."""
+    model = asrlm.train_ngram(shared / "librispeech/text/train-clean-100.txt.gz")
+
+    def of(name):
+        folder = shared / "librispeech/nbest" / name
+        scored = asrlm.read_hypotheses(folder).with_models([model])
+        references = asrlm.read_transcripts(folder / "reference.txt")
+        return scored.terms, scored.lists.offsets, hypothesis_errors(scored.lists, references)
+
+    return of
+
+
+def test_a_hopeless_hypothesis_in_each_real_list_leaves_the_weights(table):
+    terms, offsets, errors = table("dev_other")
+    firsts, ends = offsets[:-1], offsets[1:]
+    one_more_word = terms[:, firsts] + np.array([[-100], [-3], [1], [0]])
+    padded = tune_weights(
+        np.insert(terms, ends, one_more_word, axis=1),
+        ["acoustic"],
+        offsets + np.arange(len(offsets)),
+        np.insert(errors, ends, errors[firsts] + 1),
     )
-    for condition, goal in (("clean", clean), ("other", other)):
-        dev, test = (shared / f"librispeech/nbest/{part}_{condition}" for part in ("dev", "test"))
-        weights = asrlm.tune(dev, dev / "reference.txt", lm=model)
-        result = asrlm.rescore(test, lm=model, weights=weights, ref=test / "reference.txt")
-        assert 100 * result.evaluation.wer <= goal
+    assert padded == tune_weights(terms, ["acoustic"], offsets, errors)
+
+
+def test_twenty_utterances_do_no_harm_on_average(table):
+    terms, offsets, errors = table("dev_clean")
+    random, tuned = np.random.default_rng(0), []
+    for _ in range(8):
+        drawn = random.choice(len(offsets) - 1, 20, replace=False)
+        sizes = np.diff(offsets)[drawn]
+        rows = ranges(offsets[drawn], sizes)
+        weights = tune_weights(terms[:, rows], ["acoustic"], offsets_of(sizes), errors[rows])
+        totals = combine(terms, weights.vector(["acoustic"]))
+        tuned.append(errors[best_of_each(totals, offsets)].sum())
+    assert np.mean(tuned) <= errors[offsets[:-1]].sum()

@@ -41,18 +41,6 @@ def test_oracle_errors(halves, half, errors):
     assert asrlm.wer(references, lattices.oracle(references)).errors == errors
 
 
-def test_tuned_on_one_half_and_measured_on_the_other(halves, model):
-    weights = asrlm.tune(*halves["tune"], lm=model)
-    lattices, references = halves["eval"]
-    scored = lattices.with_models([model])
-    viterbi, least_risk = (
-        asrlm.wer(references, scored.choose(weights, mbr=mbr).transcripts).wer
-        for mbr in (False, True)
-    )
-    assert least_risk < viterbi <= 0.258
-    assert asrlm.wer(references, lattices.first_pass()).wer == pytest.approx(0.679, abs=0.001)
-
-
 def test_kaldis_binary_and_text_archives_give_kaldis_best_paths(kaldi):
     binary, text = (
         asrlm.rescore(
