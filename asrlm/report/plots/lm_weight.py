@@ -10,7 +10,7 @@ from asrlm.report.results import Comparison
 
 CAPTIONS = {
     "dev": "The first LM weight varies while the other weights stay as tuned, so weight 0 need not "
-    "give the first pass. A dot marks the tuned weight, which minimises the expected errors and "
+    "give the first pass. A dot marks the tuned weight, which best fits the dev set and "
     "can lie beside the lowest point.",
     "test": "The same weights on the test set. These curves are drawn after the fact, and no "
     "weight is chosen from them.",
