@@ -19,6 +19,16 @@ def test_records_are_lists(model_m, given):
     assert result.best == {"u1": asrlm.Choice("red fox", pytest.approx(-12 - 0.9 * LN_10))}
 
 
+def test_a_text_may_be_a_list_of_words():
+    assert asrlm.rescore([{**RECORDS[0], "text": ["red", "fox"]}]).transcripts == REFERENCE
+
+
+@pytest.mark.parametrize("text", [None, float("nan"), [5, 6]])
+def test_a_missing_text_or_token_ids_are_no_words(text):
+    with pytest.raises(asrlm.AsrlmError, match="no string or list of words"):
+        asrlm.rescore([{**RECORDS[0], "text": text}])
+
+
 def test_compare_takes_records_and_numpy_orders():
     sets = {"dev": RECORDS, "dev_ref": REFERENCE, "test": RECORDS, "test_ref": REFERENCE}
     [row] = asrlm.compare(train="red fox", smoothing="katz", order=np.int64(2), **sets).rows

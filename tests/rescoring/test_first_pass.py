@@ -195,6 +195,19 @@ def test_two_runs_in_one_file_are_refused(cli, write, layout):
     assert run.status == 2 and "more than one list for 'u0'" in run.err
 
 
+@pytest.mark.parametrize("layout", [in_lists, by_rank])
+@pytest.mark.parametrize("last_column", ["rank", "place"])
+def test_two_runs_in_one_table_are_refused(cli, write, layout, last_column):
+    def rows(seed):
+        hypotheses = layout(ranked(seed=seed))
+        return "".join(f"{u},{t},{s['acoustic']},{t.count('fox')}\n" for u, t, s in hypotheses)
+
+    one_run = f"id,text,acoustic,{last_column}\n{rows(0)}"
+    assert cli("rescore", write("h.csv", one_run)).out.count(" red" * 6) == 12
+    run = cli("rescore", write("h.csv", one_run + rows(1)))
+    assert run.status == 2 and "two runs are joined" in run.err
+
+
 def test_lists_of_unequal_length_written_rank_by_rank_load(write):
     lists = [one[: 1 + number * number] for number, one in enumerate(ranked(4, size=10))]
     found = asrlm.read_hypotheses(write("h.jsonl", jsonl(*by_rank(lists)))).lists

@@ -76,6 +76,8 @@ def read(path: Path, options: ReadOptions, symbols: Symbols) -> Iterator[Draft]:
     for name, scores in _columns(header, nodes).items():
         entered = scores[order][_places(numbers[order], sources if is_backward else targets)]
         columns[name] = columns.get(name, 0.0) + entered
+    if not columns and len(links.get("p")[0]) == links.count > 0:
+        columns[ACOUSTIC] = _branching_scores(links.get("p")[1], sources)
     if ACOUSTIC not in columns and links.count:
         note("a lattice has no a= fields, so its acoustic scores are 0")
     columns = {ACOUSTIC: np.zeros(links.count), **columns}
@@ -178,6 +180,15 @@ def _columns(header: Records, records: Records) -> dict[str, Floats]:
             columns[column] = np.zeros(records.count)
             columns[column][rows] = _natural_logs(header, values)
     return columns
+
+
+def _branching_scores(values: Spans, sources: Integers) -> Floats:
+    """ln P(link | its start node), from link posteriors. Along a path they sum to ln P(path)."""
+    posteriors, starts = _finite(values), np.unique(sources, return_inverse=True)[1]
+    values.require(posteriors >= 0, "is not a probability")
+    with np.errstate(divide="ignore"):
+        totals = np.bincount(starts, posteriors)[starts]
+        return np.log(posteriors / np.where(totals > 0, totals, 1))
 
 
 def _own_weights(header: Records, columns: list[str], is_srilm: bool) -> Weights:

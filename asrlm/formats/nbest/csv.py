@@ -1,9 +1,11 @@
 """CSV or TSV with a header, such as `utterance,text,acoustic,old_lm`. Logs are natural."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 
-from asrlm.core.errors import AsrlmError, list_some
+from asrlm.core.errors import AsrlmError, list_some, quote
 from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
 from asrlm.core.notes import note
 from asrlm.formats.files import read_first_lines
@@ -40,15 +42,30 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
         column: sheet.numbers(name, -1 if name.endswith("cost") else 1)
         for column, name in sources.items()
     }
-    texts = sheet.columns[text_column]
-    lists: dict[str, list[int]] = {}
-    for row, utterance in enumerate(sheet.utterances()):
-        lists.setdefault(utterance, []).append(row)
-    ranks = sheet.numbers(RANK) if RANK in sheet.columns else sheet.lines
-    for utterance, rows in lists.items():
-        for row in sorted(rows, key=ranks.__getitem__):
-            own = {column: values[row] for column, values in scores.items()}
-            yield Hypothesis(utterance, texts[row], own, sheet.lines[row])
+    rows = zip(sheet.utterances(), sheet.columns[text_column], sheet.lines, strict=True)
+    hypotheses = [
+        Hypothesis(utterance, text, {name: values[row] for name, values in scores.items()}, line)
+        for row, (utterance, text, line) in enumerate(rows)
+    ]
+    # Without ranks the rows keep their places, which are what shows two runs in one file.
+    yield from _by_rank(hypotheses, sheet) if RANK in sheet.columns else hypotheses
+
+
+def _by_rank(hypotheses: list[Hypothesis], sheet: Sheet) -> Iterator[Hypothesis]:
+    lists: dict[str, list[tuple[float, Hypothesis]]] = {}
+    for rank, hypothesis in zip(sheet.numbers(RANK), hypotheses, strict=True):
+        lists.setdefault(hypothesis.utterance, []).append((rank, hypothesis))
+    for utterance, ranked in lists.items():
+        ranked.sort(key=itemgetter(0))
+        for (rank, one), (next_rank, other) in pairwise(ranked):
+            if rank == next_rank and one.scores != other.scores:  # a tie may share a rank
+                raise AsrlmError(
+                    f"{quote(utterance)} has rank {rank:g} twice, as when two runs are joined",
+                    path=sheet.path,
+                    line=other.line,
+                    remedy="Give each run a file of its own, or ids of its own.",
+                )
+        yield from (hypothesis for _, hypothesis in ranked)
 
 
 def _score_columns(sheet: Sheet) -> dict[str, str]:

@@ -142,6 +142,15 @@ def test_slf_without_acoustic_scores_gets_a_note(read, caplog):
     assert "no a= fields" in caplog.text
 
 
+def test_slf_with_only_posteriors_scores_each_path_by_its_posterior(read):
+    links = [(0, 1, "red", 0.8), (0, 2, "a", 0.2), (1, 2, "box", 0.3), (1, 2, "fox", 0.5)]
+    text = "N=3 L=4\nI=0\nI=1\nI=2\n" + "".join(
+        f"J={j} S={s} E={e} W={word} p={p}\n" for j, (s, e, word, p) in enumerate(links)
+    )
+    found = {words: math.exp(scores[0]) for words, scores in paths(read(text)[0]).items()}
+    assert found == pytest.approx({"red fox": 0.5, "red box": 0.3, "a": 0.2})
+
+
 def test_the_id_of_an_slf_file(read):
     assert read(SLF.replace("=u1", "=data/test/sa1.mfc"))[0].utterance == "sa1"
     assert read(SLF_WORDS_ON_NODES, "a.b.slf")[0].utterance == "a.b"

@@ -81,7 +81,8 @@ def test_words_stay_text_in_graphviz(tmp_path):
 @pytest.mark.skipif(not shutil.which("fstcompile"), reason="needs OpenFst's programs")
 def test_openfst_reads_the_text_and_sums_its_paths_to_1(tmp_path):
     source = grammar("S -> S 'b' [0.4] | A [0.6]\nA -> 'a' A [0.3] | [0.7]")
-    text, table = write_automaton(tmp_path / "g.txt", compile_automaton(source))
+    text, table = tmp_path / "g.txt", tmp_path / "g.txt.syms"
+    write_automaton(text, compile_automaton(source))
     options = ["--arc_type=log", f"--isymbols={table}", f"--osymbols={table}"]
     binary = subprocess.check_output(["fstcompile", *options, text])
     costs = subprocess.check_output(["fstshortestdistance", "--reverse"], input=binary).split()
