@@ -37,7 +37,9 @@ class SavedSet:
 
     def joined_to(self, folder: Path) -> "SavedSet":
         """What the folder will hold once this set is saved to it. A mix is refused."""
-        held = [unquote(file.stem) for file in files_in(folder, SUFFIXES, nested=False)]
+        if not folder.exists():
+            return self
+        held = [unquote(file.stem) for file in files_in(folder, SUFFIXES, nested=True)]
         path, labels = folder / FILE_NAME, labels_beside(folder)
         if not held and (not labels.exists() or read_labels(labels).network):
             return self
