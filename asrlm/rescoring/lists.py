@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -65,18 +64,23 @@ def count_errors(utterances: Sequence[str], references: Transcripts, texts: Corp
     return align_pairs(utterances, references, texts, {}).alignments.errors
 
 
+def _once_each(texts: Corpus, offsets: Integers, preferred: Integers) -> Integers:
+    """A row for each of a list's distinct texts: the one that comes first in `preferred`."""
+    keys = list(zip(owners(offsets).tolist(), texts, strict=True))
+    return np.sort(list({keys[row]: row for row in preferred[::-1].tolist()}.values()))
+
+
 @dataclass(frozen=True, eq=False)
 class ScoredLists:
     lists: NBestLists
     terms: Floats
 
     def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
-        errors = hypothesis_errors(self.lists, references)
-        return tune_weights(self.terms, list(self.lists.columns), self.lists.offsets, errors, held)
-
-    def only(self, utterances: Sequence[str]) -> "ScoredLists":
-        rows, _ = self.lists.rows_of(utterances)
-        return replace(self, lists=self.lists.only(utterances), terms=self.terms[:, rows])
+        """A text that a list repeats counts once, at its first rank."""
+        lists = self.lists
+        kept = _once_each(lists.texts, lists.offsets, np.arange(len(lists.texts)))
+        offsets, errors = np.searchsorted(kept, lists.offsets), hypothesis_errors(lists, references)
+        return tune_weights(self.terms[:, kept], list(lists.columns), offsets, errors[kept], held)
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         winners = self._winners(weights, mbr)
@@ -116,12 +120,11 @@ class ScoredLists:
     def posteriors(self, weights: Weights) -> Floats:
         """A text that a list repeats counts once, where it scores best."""
         totals = self.totals(weights) * posterior_scale(weights)
-        texts = list(self.lists.texts.respell(fold))
-        for start, stop in pairwise(self.lists.offsets.tolist()):
-            ascending = start + np.argsort(-totals[start:stop], kind="stable")[::-1]
-            best = {texts[row]: row for row in ascending.tolist()}
-            totals[[row for row in range(start, stop) if best[texts[row]] != row]] = -np.inf
-        return softmax(totals, self.lists.offsets)
+        texts, offsets = self.lists.texts.respell(fold), self.lists.offsets
+        kept = _once_each(texts, offsets, np.argsort(-totals, kind="stable"))
+        once = np.full_like(totals, -np.inf)
+        once[kept] = totals[kept]
+        return softmax(once, offsets)
 
     def vector(self, weights: Weights) -> Floats:
         weights.check_models(len(self.terms) - len(self.lists.columns) - 2)

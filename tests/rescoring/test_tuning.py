@@ -62,6 +62,15 @@ def test_the_scale_that_made_the_references_is_found():
     assert weights.posterior_scale == pytest.approx(0.25, rel=0.1)
 
 
+def test_repeating_a_hypothesis_leaves_the_weights(write, model_m):
+    repeated = jsonl(*[("u1", "fox red", -10)] * 5, ("u1", "red fox", -12), ("u1", "fox red", -13))
+    once, often = (
+        asrlm.tune(write("h.jsonl", lists), {"u1": "red fox"}, lm=model_m)
+        for lists in (N1, repeated)
+    )
+    assert often == once
+
+
 def test_scores_that_would_overflow_are_refused(write, model_m):
     path = write("h.jsonl", jsonl(("u1", "fox red", 1e308), ("u1", "red fox", -1e308)))
     with pytest.raises(asrlm.AsrlmError, match="overflow"):
