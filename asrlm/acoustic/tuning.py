@@ -26,15 +26,16 @@ COLUMNS = (*FACTORS, DEPARTURES)  # all that the search can weigh
 
 def pooled(searches: Sequence[NBestLists]) -> NBestLists:
     """Each text once. Pruning only loses paths, so its highest score is the truest."""
-    best: dict[tuple[str, str], dict[str, float]] = {}
+    best: dict[str, dict[str, dict[str, float]]] = {}  # by utterance, and then by text
     for lists in searches:
         utterances = [lists.utterances[owner] for owner in owners(lists.offsets).tolist()]
         rows = np.column_stack(list(lists.columns.values())).tolist()
-        for key, row in zip(zip(utterances, lists.texts, strict=True), rows, strict=True):
+        for utterance, text, row in zip(utterances, lists.texts, rows, strict=True):
             scores = dict(zip(lists.columns, row, strict=True))
-            if key not in best or scores[ACOUSTIC] > best[key][ACOUSTIC]:
-                best[key] = scores
-    return NBestLists.of(Hypothesis(*key, scores) for key, scores in best.items())
+            found = best.setdefault(utterance, {})
+            if text not in found or scores[ACOUSTIC] > found[text][ACOUSTIC]:
+                found[text] = scores
+    return NBestLists.of(Hypothesis(u, *one) for u, found in best.items() for one in found.items())
 
 
 def tune_search(scored: ScoredLists, references: Transcripts, held: Mapping[str, float]) -> Weights:

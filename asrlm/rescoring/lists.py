@@ -1,7 +1,7 @@
 """N-best lists as a search space: each hypothesis is scored once, and weighed as often as asked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 

@@ -46,6 +46,16 @@ def test_the_weight_of_departures_is_tuned_on_the_pooled_lists():
     assert 0.2 < tuned.column_weights["departures"] < 4.5
 
 
+def test_searches_that_each_find_new_texts_pool_into_one_list_for_an_utterance():
+    searches = [
+        NBestLists.of(
+            Hypothesis(u, text, {"acoustic": -n}) for u in "ab" for n, text in enumerate(texts)
+        )
+        for texts in (["fox", "box"], ["owl", "howl"])
+    ]
+    assert list(pooled(searches).texts) == ["fox", "box", "owl", "howl"] * 2
+
+
 @pytest.fixture
 def tune(tmp_path, write):
     """The model has enough words to learn spelling from, and mends every utterance."""

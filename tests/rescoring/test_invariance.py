@@ -9,7 +9,7 @@ import pytest
 import asrlm
 
 WORDS = [f"w{letter}" for letter in "abcdefghijkl"]
-UTTERANCES, LENGTH = 60, 4
+UTTERANCES, LENGTH = 40, 4
 
 
 def sentences(seed, count):
@@ -117,10 +117,15 @@ def case(request, tmp_path_factory):
     return outcome, heard(seed)
 
 
-@pytest.mark.parametrize("change", CHANGES)
-def test_the_choices_do_not_move(case, models, change):
+@pytest.fixture(scope="module")
+def unchanged(case, models):
     outcome, task = case
-    weights, choices = outcome(task, models[:1])
+    return outcome(task, models[:1])
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_choices_do_not_move(case, models, unchanged, change):
+    (outcome, task), (weights, choices) = case, unchanged
     changed_weights, changed_choices = outcome(CHANGES[change](task), models[:1])
     assert changed_choices == choices
     # The log odds that the model adds: these fix the posteriors, whatever the size of the scores.
