@@ -1,7 +1,7 @@
 """N-best lists as a search space: each hypothesis is scored once, and weighed as often as asked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -81,6 +81,10 @@ class ScoredLists:
         kept = _once_each(lists.texts, lists.offsets, np.arange(len(lists.texts)))
         offsets, errors = np.searchsorted(kept, lists.offsets), hypothesis_errors(lists, references)
         return tune_weights(self.terms[:, kept], list(lists.columns), offsets, errors[kept], held)
+
+    def only(self, utterances: Sequence[str]) -> "ScoredLists":
+        rows, _ = self.lists.rows_of(utterances)
+        return replace(self, lists=self.lists.only(utterances), terms=self.terms[:, rows])
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         winners = self._winners(weights, mbr)
