@@ -1,13 +1,14 @@
 """Training models, and measuring them on text."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 from asrlm.core.errors import StrPath
 from asrlm.core.workspace import bounded_workspace
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.formats.files import UTF8
-from asrlm.formats.sources import TextSource, as_training_source, open_text
-from asrlm.metrics.perplexity import Perplexity, measure_perplexity
+from asrlm.formats.sources import TextSource, as_training_source, text_blocks
+from asrlm.metrics.perplexity import Perplexity, perplexity_of_blocks
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.training import Trainer, TrainingData
@@ -52,5 +53,6 @@ def perplexity(
     text: TextSource, lm: ModelSource, *, keyed: bool | None = None, encoding: str = UTF8
 ) -> Perplexity:
     """How well a model predicts files or sentences."""
-    sentences = open_text(text, keyed=keyed, encoding=encoding)
-    return measure_perplexity(open_model(lm, encoding=encoding), sentences)
+    blocks = text_blocks(text, keyed=keyed, encoding=encoding)
+    first = list(islice(blocks, 1))  # a fault in the text shows before a large model is loaded
+    return perplexity_of_blocks(open_model(lm, encoding=encoding), chain(first, blocks))

@@ -24,17 +24,18 @@ def perplexity(
     from asrlm.formats.sources import open_text
     from asrlm.formats.structured import to_json
     from asrlm.metrics.perplexity import measure_perplexity, word_scores
+    from asrlm.report.words import word_scores_text
 
+    if not per_word:
+        result = asrlm.perplexity(text, lm, keyed=keyed, encoding=encoding)
+        print(to_json(result) if as_json else result)
+        return
     sentences = open_text(text, keyed=keyed, encoding=encoding)
     model = asrlm.load_model(lm, encoding=encoding)
     result = measure_perplexity(model, sentences)
     if as_json:
-        words = {"per_word": list(word_scores(model, sentences))} if per_word else {}
-        print(to_json({**vars(result), **words}))
+        print(to_json({**vars(result), "per_word": list(word_scores(model, sentences))}))
         return
-    if per_word:
-        from asrlm.report.words import word_scores_text
-
-        for scores in word_scores(model, sentences):
-            print(word_scores_text(scores), end="\n\n")
+    for scores in word_scores(model, sentences):
+        print(word_scores_text(scores), end="\n\n")
     print(result)

@@ -5,8 +5,9 @@ unknown words are spelt out; each word counts with the one space or line end tha
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from asrlm.core.contexts import Contexts
 from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
 from asrlm.core.interfaces import (
+    BackoffModel,
     LanguageModel,
     Scorer,
     TokenScorer,
@@ -125,22 +127,33 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
     )
 
 
-def pooled_perplexity(parts: Sequence[tuple[Scorer, Corpus]]) -> Perplexity:
+def perplexity_of_blocks(model: Scorer, blocks: Iterable[Corpus]) -> Perplexity:
+    """A back-off model needs one block at a time. Any other may read the text so far."""
+    filled = filter(len, blocks)
+    first = Corpus.join(islice(filled, 1) if isinstance(model, BackoffModel) else filled)
+    return pooled_perplexity((model, block) for block in chain([first], filled))
+
+
+def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]]) -> Perplexity:
     """Of a text whose parts each have a model of their own."""
-    each = [measure_perplexity(*part) for part in parts]
+    measured = [(measure_perplexity(model, text), _characters(text)) for model, text in parts]
+    each, sizes = [p for p, _ in measured], [size for _, size in measured]
     if len(each) == 1:
         return each[0]
-    counts = no_perplexity(parts[0][0], Corpus.join(text for _, text in parts))
-    total, known_tokens = sum(p.log_probability for p in each), counts.tokens - (counts.oov or 0)
+    tokens, sentences = sum(p.tokens for p in each), sum(p.sentences for p in each)
+    oov = None if each[0].oov is None else sum(p.oov or 0 for p in each)
+    total = sum(p.log_probability for p in each)
     known = -sum(math.log(p.perplexity_without_oov) * (p.tokens - (p.oov or 0)) for p in each)
-    sizes = [_characters(text) for _, text in parts]
-    return replace(
-        counts,
-        perplexity=perplexity_of(total, counts.tokens),
-        perplexity_without_oov=perplexity_of(known, known_tokens),
-        cross_entropy=(0 - total) / counts.tokens / math.log(2),
+    return Perplexity(
+        perplexity=perplexity_of(total, tokens),
+        perplexity_without_oov=perplexity_of(known, tokens - (oov or 0)),
+        cross_entropy=(0 - total) / tokens / math.log(2),
         bits_per_character=float(np.average([p.bits_per_character for p in each], weights=sizes)),
         log_probability=total,
+        tokens=tokens,
+        sentences=sentences,
+        oov=oov,
+        oov_rate=None if oov is None else oov / max(tokens - sentences, 1),
         zeros=sum(p.zeros or 0 for p in each),
     )
 

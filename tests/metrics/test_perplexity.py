@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import pytest
 
@@ -45,3 +46,19 @@ def test_a_scorer_of_whole_sentences():
             return [(len(sentence.split()) + 1) * math.log(0.1) for sentence in sentences]
 
     assert asrlm.perplexity(["1 2 3", "4"], Digits()).perplexity == pytest.approx(10)
+
+
+def test_an_ngram_holds_one_block_of_a_long_text_at_a_time(model_m, write, monkeypatch):
+    monkeypatch.setattr("asrlm.formats.files.BLOCK_CHARACTERS", 1 << 12)
+    monkeypatch.setenv("ASRLM_JOBS", "1")
+    model, lines, peaks = asrlm.load_model(model_m), "red fox\nowl\nred\n", []
+    once = asrlm.perplexity(lines, model)
+    for times in (10_000, 100_000):
+        path = write("text", lines * times)
+        tracemalloc.start()
+        result = asrlm.perplexity(path, model)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        sums = {n: times * vars(once)[n] for n in ("log_probability", "tokens", "sentences", "oov")}
+        assert vars(result) == pytest.approx(vars(once) | sums)
+    assert peaks[1] < 2 * peaks[0]
