@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from asrlm.core.arrays import Floats, Integers, owners, row_sums
 from asrlm.core.nbest import ACOUSTIC
 from asrlm.core.weights import Weights
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.metrics.wer import percent
 from asrlm.report.rescoring import weights_text
 from asrlm.rescoring.lists import ScoredLists
-from asrlm.rescoring.tuning import spread
 
 # A model's pull is the spread of its weighted scores within a list, over that of the recogniser's.
 WEAKEST_PULL, STRONGEST_PULL = 0.02, 8.0
@@ -72,3 +74,14 @@ def _out_of_scale(evidence: Evidence, weights: Weights) -> Iterator[Finding]:
             TUNE,
             0.9,
         )
+
+
+def spread(term: Floats, offsets: Integers) -> float:
+    """The median standard deviation within a list, over the lists in which the term varies."""
+    finite = np.isfinite(term)
+    values, sizes = np.where(finite, term, 0), np.maximum(row_sums(finite, offsets), 1)
+    means = row_sums(values, offsets) / sizes
+    squares = ((values - means[owners(offsets)]) * finite) ** 2
+    deviations = np.sqrt(row_sums(squares, offsets) / sizes)
+    varying = deviations[deviations > 1e-9 * np.abs(means)]
+    return float(np.median(varying)) if len(varying) else 0.0

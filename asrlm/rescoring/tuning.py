@@ -190,14 +190,3 @@ def _with_graph_in_lms(terms: Floats, columns: list[str]) -> tuple[Floats, list[
 
 def _rounded(value: float) -> float:
     return float(f"{value:.{SIGNIFICANT_DIGITS}g}") + 0.0
-
-
-def spread(term: Floats, offsets: Integers) -> float:
-    """The median standard deviation within a list, over the lists in which the term varies."""
-    finite = np.isfinite(term)
-    values, sizes = np.where(finite, term, 0), np.maximum(row_sums(finite, offsets), 1)
-    means = row_sums(values, offsets) / sizes
-    squares = ((values - means[owners(offsets)]) * finite) ** 2
-    deviations = np.sqrt(row_sums(squares, offsets) / sizes)
-    varying = deviations[deviations > 1e-9 * np.abs(means)]
-    return float(np.median(varying)) if len(varying) else 0.0
