@@ -20,6 +20,8 @@ def files(tmp_path, write, model_m):
     np.savez(tmp_path / "e.npz", u1=DOUBTFUL, u2=frames("_fox_"))
     write("vocab.json", json.dumps({label: column for column, label in enumerate(LETTERS)}))
     write("ref.txt", "u1 red fox\nu2 fox\n")
+    np.savez(tmp_path / "dev.npz", **dict.fromkeys("abc", DOUBTFUL))
+    write("dev.txt", "a red fox\nb red fox\nc red fox\n")
 
 
 def test_transcripts_are_printed_written_or_scored(cli):
@@ -51,8 +53,6 @@ def test_a_dev_set_tunes_the_weights(cli):
 
 def test_with_no_model_the_word_bonus_is_tuned(cli):
     """A bonus above ln(0.6 / 0.4) parts `redfox`, which mends both errors."""
-    np.savez("dev.npz", **dict.fromkeys("abc", DOUBTFUL))
-    Path("dev.txt").write_text("a red fox\nb red fox\nc red fox\n")
     run = cli("decode", *SET, "--dev", "dev.npz", "--dev-ref", "dev.txt")
     assert run.out == "u1 red fox\nu2 fox\n"
 
@@ -94,15 +94,24 @@ def test_ctm(cli, option):
 
 def test_compare_takes_the_labels_and_the_blank(cli, write):
     write("odd.json", json.dumps(["#", *LETTERS[1:]]))
-    sets = ["--dev", "e.npz", "--dev-ref", "ref.txt", "--test", "e.npz", "--test-ref", "ref.txt"]
+    sets = ["--dev", "dev.npz", "--dev-ref", "dev.txt", "--test", "e.npz", "--test-ref", "ref.txt"]
     run = cli("compare", *sets, "--lm", "m.arpa", "--labels", "odd.json", "--blank", "#", "--json")
     assert run.json["first_pass_wer"] == pytest.approx(2 / 3)
     assert run.json["rows"][0]["errors"] == 0
 
 
+def test_emissions_that_are_both_dev_and_test_are_cross_validated(cli):
+    """Only u1 shows that the model helps, and u1 is tuned on u2."""
+    sets = ["--dev", "e.npz", "--dev-ref", "ref.txt", "--test", "e.npz", "--test-ref", "ref.txt"]
+    result = cli("compare", *sets, *SET[1:], "--lm", "m.arpa", "--json").json
+    assert result["tuning"] == "cross-validated by utterance"
+    assert (result["rows"][0]["dev_wer"], result["rows"][0]["errors"]) == (0, 2)
+
+
 def test_a_recipe_searches_or_only_rescores(cli, write):
     """Lists of one leave nothing to choose from; the search finds the space all the same."""
-    sets = 'dev="e.npz"\ndev_ref="ref.txt"\ntest="e.npz"\ntest_ref="ref.txt"\nlabels="vocab.json"\n'
+    sets = 'dev="dev.npz"\ndev_ref="dev.txt"\ntest="e.npz"\ntest_ref="ref.txt"\n'
+    sets += 'labels="vocab.json"\n'
     conditions = f"[conditions.search]\n{sets}[conditions.lists]\n{sets}list_size=1\n"
     write("r.toml", f'[[models]]\nlm="m.arpa"\n{conditions}')
     results = cli("run", "r.toml", "--data", ".", "--json").json["conditions"]
@@ -111,7 +120,8 @@ def test_a_recipe_searches_or_only_rescores(cli, write):
 
 
 def test_recombining_is_refused_for_emissions(cli, write):
-    sets = 'dev="e.npz"\ndev_ref="ref.txt"\ntest="e.npz"\ntest_ref="ref.txt"\nlabels="vocab.json"\n'
+    sets = 'dev="dev.npz"\ndev_ref="dev.txt"\ntest="e.npz"\ntest_ref="ref.txt"\n'
+    sets += 'labels="vocab.json"\n'
     models = '[[models]]\nname="m"\nlm="m.arpa"\n[[models]]\ncombine=["m"]\nrecombine=true\n'
     write("r.toml", f"{models}[conditions.search]\n{sets}")
     assert "condition 'search' has no lists" in cli("run", "r.toml", "--data", ".").err
