@@ -12,6 +12,9 @@ import numpy as np
 import pytest
 
 import asrlm
+from asrlm.acoustic.saved_set import SavedSet
+from asrlm.formats.audio import Recording
+from asrlm.report.ownership import result_folder
 from tests.samples import LN_10
 from tests.stored.formulas import FORMULAS, STORED, ln_p
 from tests.surface import key_paths
@@ -120,3 +123,14 @@ def test_a_newer_version_is_refused_by_name(cli, name, command):
     status, out, err = cli(*command.split())
     assert (status, out) == (2, "")
     assert re.search(rf"{name}: .*version (is )?{NEWER}.* Upgrade asrlm", err)
+
+
+def test_the_records_of_a_folder(tmp_path):
+    folder = tmp_path / "records"
+    with result_folder(folder, ["a.txt"], []) as results, pytest.raises(asrlm.AsrlmError):
+        results.check([".sources.json"])
+    (folder / "u1.npy").touch()
+    sound = {"u1": Recording(folder / "a.txt")}
+    assert SavedSet.of("n", sound).joined_to(folder).recordings.keys() == {"u1"}
+    with pytest.raises(asrlm.AsrlmError, match="another network"):
+        SavedSet.of("m", sound).joined_to(folder)

@@ -2,7 +2,6 @@
 and only those are replaced or deleted."""
 
 import hashlib
-import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,14 +14,21 @@ from filelock import FileLock, Timeout
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.notes import note
-from asrlm.formats.files import check_folder, check_output, create, write_text
+from asrlm.formats.files import check_folder, check_output, create
+from asrlm.formats.structured import write_json
 from asrlm.formats.targets import check_unprotected, is_same_file
 from asrlm.report.unlisted import unlisted_files
 
 MANIFEST = ".asrlm-files.json"
 LOCK = ".asrlm-lock"
+VERSION = 1
 
 Manifest = dict[str, list[str]]  # a file has two digests while it is being replaced
+
+
+class _ManifestFile(msgspec.Struct):
+    format_version: int
+    files: Manifest
 
 
 @contextmanager
@@ -56,7 +62,8 @@ class ResultFolder:
     def __init__(self, folder: Path, inputs: list[StrPath]) -> None:
         self._folder, self._inputs = folder, inputs
         try:
-            self._manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+            stored = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_ManifestFile)
+            self._manifest = stored.files
             self._unverified: list[str] = []
         except (OSError, msgspec.MsgspecError):
             # Without digests a small edit would not show, so a copy of them is kept.
@@ -117,7 +124,7 @@ class ResultFolder:
         note(f"the results that were here are now in {earlier}")
 
     def _write_manifest(self, manifest: Manifest) -> None:
-        write_text(self._folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+        write_json(self._folder / MANIFEST, {"format_version": VERSION, "files": manifest})
 
 
 def _digest(path: Path) -> str:

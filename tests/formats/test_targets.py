@@ -96,6 +96,7 @@ def test_the_symbol_table_replaces_no_input(cli, write):
 )
 def test_a_name_that_promises_another_format_is_refused(cli, write, model_m, tmp_path, command):
     write("text", "a b\n"), write("g.cfg", GRAMMAR), write("n.jsonl", jsonl(("a", "b", -1)))
+    write("e.npy", b"")
     run = cli(*command.split())
     assert run.status == 2 and "which is not what is written here" in run.err
     assert not list(tmp_path.glob("x.*"))
