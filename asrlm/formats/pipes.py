@@ -93,13 +93,15 @@ def _identity(path: StrPath) -> Hashable:
 
 
 @cache
-def _folder(temp: StrPath | None) -> TemporaryDirectory[str]:
+def _folder(temp: str | None) -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="asrlm-", dir=temp and Path(temp).absolute())
 
 
 def _copy(stream: BinaryIO, path: StrPath) -> Path:
     try:
-        copy = Path(mkdtemp(dir=_folder(_temp.get()).name), Path(path).name)
+        temp = _temp.get()
+        folder = _folder(None if temp is None else os.fspath(temp))
+        copy = Path(mkdtemp(dir=folder.name), Path(path).name)
         with copy.open("wb") as file, progress(f"Reading {path}, MiB") as advance:
             while data := stream.read(MEBIBYTE):
                 advance(file.write(data) / MEBIBYTE)

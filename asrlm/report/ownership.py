@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 import msgspec
 from filelock import FileLock, Timeout
 
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError, StrPath, list_some
 from asrlm.core.notes import note
 from asrlm.formats.files import check_folder, check_output, create
 from asrlm.formats.structured import write_json
@@ -94,9 +94,13 @@ class ResultFolder:
             for name, file in made.items():
                 with create(self._folder / name) as stream:
                     stream.write(file.read_bytes())
-        for name in stale:
+        # An old plot would pass for this run's. An old row may be all that is left of a long run.
+        kept = {name: self._manifest[name] for name in stale if not name.endswith(".svg")}
+        for name in set(stale) - kept.keys():
             self._delete(self._folder / name)
-        self._write_manifest(new)
+        self._write_manifest(kept | new)
+        if rows := list_some(sorted({Path(name).stem for name in kept})):
+            note(f"{self._folder} also holds the files of rows that this run lacks: {rows}")
 
     def _is_ours(self, name: str) -> bool:
         is_inside = not Path(name).is_absolute() and ".." not in Path(name).parts

@@ -176,7 +176,7 @@ def test_ctrl_c_with_a_local_cluster_leaves_one_line_and_the_finished_stages(stu
     lines = process.communicate()[1].splitlines()
     lines = [line for line in lines if not re.fullmatch(r"note: .*|[-\w .]+: [\d, of]+", line)]
     assert (process.returncode, [line.split(";")[0] for line in lines]) == (130, ["interrupted"])
-    assert [path.name for path in Path("out/recipe").iterdir()] == [".cache"]
+    assert {path.name for path in Path("out/recipe").iterdir()} - {".asrlm-lock"} == {".cache"}
 
 
 def test_without_a_scheduler_dask_is_not_imported(study):

@@ -63,7 +63,7 @@ def test_a_run_takes_the_place_of_the_last_but_for_what_was_edited(compare, writ
     edited = write(f"o/transcripts/{Path(first).stem}.txt", "edited")
     assert "has been edited" in compare().err
     assert compare(shutil.copy("m.arpa", "other.arpa")).status == 0
-    assert weights_file() != first
+    assert first in contents()
     assert (edited.read_text(), contents()["transcripts/notes.txt"]) == ("edited", b"mine")
 
 
@@ -103,6 +103,13 @@ def test_an_interrupted_run_leaves_the_last_results_whole(tmp_path):
     with pytest.raises(KeyboardInterrupt), result_folder(tmp_path, ["a"], []) as folder:
         folder.replace(interrupted)
     assert contents(tmp_path) == before
+
+
+def test_a_plot_that_a_run_does_not_draw_goes(tmp_path):
+    for name in ("old.svg", "new.svg"):
+        with result_folder(tmp_path, [], []) as folder:
+            folder.replace(lambda scratch, name=name: (scratch / name).write_text("<svg/>"))
+    assert contents(tmp_path).keys() == {"new.svg", MANIFEST}
 
 
 def test_a_run_that_kept_nothing_leaves_no_folder(tmp_path):
