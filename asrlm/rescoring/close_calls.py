@@ -44,7 +44,8 @@ def from_rank_1(values: Floats | Integers, offsets: Integers) -> Floats:
 
 def _nearest(leads: Floats, offsets: Integers, among: Flags) -> Flags:
     gaps = np.where(among & np.isfinite(leads), np.abs(leads), np.inf)
-    nearest = (gaps == np.minimum.reduceat(gaps, offsets[:-1])[owners(offsets)]) & (gaps < np.inf)
+    least = np.minimum.reduceat(gaps, offsets[:-1])[owners(offsets)]
+    nearest: Flags = (gaps == least) & (gaps < np.inf)
     if not (apart := gaps[nearest & (gaps > 0)]).size:
         return nearest
     # The typical gap is the median of those that are not far. It is sought from below, so that
