@@ -15,13 +15,13 @@ from .api.rescoring import Rescoring as Rescoring
 from .api.rescoring import read_hypotheses as read_hypotheses
 from .api.rescoring import rescore as rescore
 from .api.rescoring import tune as tune
-from .core.confusion_network import TimedWord as TimedWord
 from .core.errors import AsrlmError as AsrlmError
-from .core.interfaces import LanguageModel as LanguageModel
-from .core.interfaces import Scorer as Scorer
-from .core.nbest import NBestLists as NBestLists
-from .core.transcripts import Transcripts as Transcripts
-from .core.vocabulary import Vocabulary as Vocabulary
+from .core.hypotheses.confusion_network import TimedWord as TimedWord
+from .core.hypotheses.nbest import NBestLists as NBestLists
+from .core.models.interfaces import LanguageModel as LanguageModel
+from .core.models.interfaces import Scorer as Scorer
+from .core.sentences.transcripts import Transcripts as Transcripts
+from .core.sentences.vocabulary import Vocabulary as Vocabulary
 from .core.weights import Weights as Weights
 from .diagnosis import Diagnosis as Diagnosis
 from .diagnosis.evidence import Fact as Fact
@@ -41,7 +41,7 @@ from .report.results import Comparison as Comparison
 from .report.results import Results as Results
 from .report.results import Row as Row
 from .report.results import System as System
-from .rescoring.search_space import ScoredHypothesis as ScoredHypothesis
-from .rescoring.search_space import SearchSpace as SearchSpace
+from .search.space import ScoredHypothesis as ScoredHypothesis
+from .search.space import SearchSpace as SearchSpace
 
 __version__: str

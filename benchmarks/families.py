@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 
 import asrlm
-from asrlm.core.workspace import bounded_workspace
+from asrlm.core.compute.workspace import bounded_workspace
 from asrlm.experiment.plan import Workshop
 from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import find_recipe
 from asrlm.models.mixture.model import Mixture
-from asrlm.rescoring.lists import ListSpace
+from asrlm.search.lists.space import ListSpace
 from benchmarks.harness import DATA, Row
 from benchmarks.lists import lists_at
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 import asrlm
-from asrlm.formats.arpa.writer import write_arpa
+from asrlm.formats.models.arpa.writer import write_arpa
 from benchmarks.harness import ASRLM, DATA, PEERS, RUNS, WORK, Row, Timing, check_same, race, run
 from benchmarks.kaldi import kaldi
 from benchmarks.ngram import text, train

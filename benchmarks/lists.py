@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from asrlm.core.nbest import ACOUSTIC, Hypothesis, NBestLists
+from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis, NBestLists
 
 
 def lists_at(whole: NBestLists, places: Iterable[int]) -> NBestLists:

@@ -4,7 +4,7 @@ import sys
 from types import SimpleNamespace
 
 import asrlm
-from asrlm.models.pretrained.written_form import written_form
+from asrlm.text.written_form import written_form
 from benchmarks.harness import DATA, PEERS, WORK, Row, race
 from benchmarks.lists import lists_at
 

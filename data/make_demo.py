@@ -22,8 +22,8 @@ from piper import PiperConfig, PiperVoice
 from pocketsphinx import Decoder
 from scipy.signal import resample_poly
 
-from asrlm.core.grammar import Grammar, Rule, Symbol
-from asrlm.formats.nltk_grammar import format_nltk_grammar
+from asrlm.core.models.grammar import Grammar, Rule, Symbol
+from asrlm.formats.grammars.nltk_grammar import format_nltk_grammar
 from asrlm.models.grammar.sampling import generate
 
 OUTLINE = Path(__file__).with_name("calls.txt")

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.acoustic.saved_set import SavedSet
 from asrlm.formats.audio import Recording
+from asrlm.recognisers.saved_set import SavedSet
 from asrlm.report.ownership import result_folder
 from tests.samples import LN_10
 from tests.stored.formulas import FORMULAS, STORED, ln_p

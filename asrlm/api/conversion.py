@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from asrlm.acoustic.sources import Source
 from asrlm.api.lattices import EXPORTERS, Export, export_lattices
 from asrlm.api.rescoring import as_models
 from asrlm.core.errors import AsrlmError, StrPath
@@ -13,7 +12,8 @@ from asrlm.formats.nbest import jsonl
 from asrlm.formats.options import ReadOptions
 from asrlm.models.loading import load_model, model_files
 from asrlm.models.ngram.model import NgramModel, check_model_name
-from asrlm.rescoring.lists import ListSpace
+from asrlm.search.lists.space import ListSpace
+from asrlm.search.sources import Source
 
 MODEL_SUFFIXES = (".arpa", ".asrlm")
 AS_IT_IS = Export()

@@ -5,25 +5,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from asrlm.acoustic.inputs import DecodeSource, Input, Settings, files_read
-from asrlm.acoustic.recognition import Recogniser
-from asrlm.acoustic.space import EmissionSpace, FusedSearch, best_first, check_size
-from asrlm.acoustic.tuning import COLUMNS, FACTORS
 from asrlm.api.rescoring import Choice, Models, as_models, open_models
-from asrlm.core.confusion_network import TimedWord
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.interfaces import Scorer
-from asrlm.core.nbest import ACOUSTIC, NBestLists
+from asrlm.core.hypotheses.confusion_network import TimedWord
+from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.notes import note
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.emissions import labels_beside
+from asrlm.formats.emissions.labels import LabelSource
 from asrlm.formats.files import UTF8, check_folder, check_output
-from asrlm.formats.labels import LabelSource
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.models.names import in_order_of, model_names
+from asrlm.recognisers.recognition import Recogniser
+from asrlm.search.ctc.space import EmissionSpace, FusedSearch, best_first, check_size
+from asrlm.search.ctc.tuning import COLUMNS, FACTORS
+from asrlm.search.inputs import DecodeSource, Input, Settings, files_read
 
 WHISPER_LIST = 10  # the fewest hypotheses that a language model is given to choose from
 WHISPER_LIST_LIMIT = 100

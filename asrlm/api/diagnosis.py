@@ -1,6 +1,5 @@
 """Why did the language model make the WER worse?"""
 
-from asrlm.acoustic.sources import HypothesisSource, Source
 from asrlm.api.rescoring import Models, as_models, open_models
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.weights import Weights
@@ -11,8 +10,9 @@ from asrlm.formats.options import ReadOptions
 from asrlm.formats.sources import TextSource, TranscriptSource, text_blocks
 from asrlm.formats.weights import read_weights
 from asrlm.models.names import in_order_of, model_names
-from asrlm.rescoring.first_pass import baseline, completed
-from asrlm.rescoring.search_space import FIRST_PASS
+from asrlm.search.first_pass import baseline, completed
+from asrlm.search.sources import HypothesisSource, Source
+from asrlm.search.space import FIRST_PASS
 
 
 def explain(

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import UTF8
-from asrlm.formats.mismatches import note_mismatches
-from asrlm.formats.sides import read_sides
 from asrlm.formats.sources import TranscriptSource
+from asrlm.formats.transcripts.mismatches import note_mismatches
+from asrlm.formats.transcripts.sides import read_sides
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.normalisation import normalisation_steps
 from asrlm.metrics.settings import ScoringSettings

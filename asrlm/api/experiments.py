@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asrlm.acoustic.sources import HypothesisSource
 from asrlm.api.rescoring import Models, as_models, optional_path
-from asrlm.core.corpus import Corpus
 from asrlm.core.errors import StrPath
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import Scheduler
 from asrlm.experiment.engine import run_experiment
 from asrlm.experiment.plan import Condition, Experiment, given_rows, ngram_rows
@@ -17,8 +16,8 @@ from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import find_recipe, shipped_data
 from asrlm.formats.files import UTF8
 from asrlm.formats.listing import is_path
+from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import (
     TextSource,
     TranscriptSource,
@@ -28,6 +27,7 @@ from asrlm.formats.sources import (
 )
 from asrlm.models.ngram.training import TrainingData
 from asrlm.report.results import Comparison, Results
+from asrlm.search.sources import HypothesisSource
 
 
 def compare(

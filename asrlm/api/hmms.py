@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.vocabulary import MARKERS
-from asrlm.formats.hmm import check_hmm_name
-from asrlm.formats.tagged_text import read_tagged, tag_of, word_of
+from asrlm.core.sentences.vocabulary import MARKERS
+from asrlm.formats.models.hmm import check_hmm_name
+from asrlm.formats.text.tagged_text import read_tagged, tag_of, word_of
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.hmm.training import check_settings, count_hmm, train_hmm
 from asrlm.models.ngram.training import TrainingData

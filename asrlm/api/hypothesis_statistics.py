@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.report.table import Table
-from asrlm.rescoring.first_pass import baseline, check_first_pass
-from asrlm.rescoring.lattices.space import LatticeSpace
-from asrlm.rescoring.lists import ListSpace
-from asrlm.rescoring.search_space import SearchSpace, first_pass_name
+from asrlm.search.first_pass import baseline, check_first_pass
+from asrlm.search.lattices.space import LatticeSpace
+from asrlm.search.lists.space import ListSpace
+from asrlm.search.space import SearchSpace, first_pass_name
 
 
 @dataclass(frozen=True, kw_only=True)

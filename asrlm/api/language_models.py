@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
+from asrlm.core.compute.workspace import bounded_workspace
 from asrlm.core.errors import StrPath
-from asrlm.core.workspace import bounded_workspace
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.formats.files import UTF8
 from asrlm.formats.sources import TextSource, as_training_source, text_blocks

@@ -8,28 +8,28 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from asrlm.api.rescoring import Models, as_models, open_models
-from asrlm.core.arrays import Floats
-from asrlm.core.confusion_network import ConfusionNetwork, TimedWord
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath, list_some
-from asrlm.core.lattice import GRAPH, Lattice
-from asrlm.core.nbest import NBestLists
+from asrlm.core.hypotheses.confusion_network import ConfusionNetwork, TimedWord
+from asrlm.core.hypotheses.lattice import GRAPH, Lattice
+from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.weights import Weights
 from asrlm.formats.files import format_suffix
 from asrlm.formats.lattices import timed_words, writers
 from asrlm.formats.nbest import jsonl
 from asrlm.formats.options import ReadOptions
 from asrlm.models.names import in_order_of
-from asrlm.rescoring.combiner import posterior_scale
-from asrlm.rescoring.first_pass import completed, knows_first_pass
-from asrlm.rescoring.lattices import consensus
-from asrlm.rescoring.lattices.collection import LatticeSet
-from asrlm.rescoring.lattices.conversion import STORED, hypotheses_of, lattices_of
-from asrlm.rescoring.lattices.paths import best_path, link_posteriors
-from asrlm.rescoring.lattices.search import DEFAULT_PATHS
-from asrlm.rescoring.lattices.space import LatticeSpace
-from asrlm.rescoring.lattices.terms import own_totals
-from asrlm.rescoring.lists import ListSpace
-from asrlm.rescoring.search_space import SearchSpace
+from asrlm.search.combiner import posterior_scale
+from asrlm.search.first_pass import completed, knows_first_pass
+from asrlm.search.lattices import consensus
+from asrlm.search.lattices.collection import LatticeSet
+from asrlm.search.lattices.conversion import STORED, hypotheses_of, lattices_of
+from asrlm.search.lattices.paths import best_path, link_posteriors
+from asrlm.search.lattices.search import DEFAULT_PATHS
+from asrlm.search.lattices.space import LatticeSpace
+from asrlm.search.lattices.terms import own_totals
+from asrlm.search.lists.space import ListSpace
+from asrlm.search.space import SearchSpace
 
 Result = TypeVar("Result")
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.formats import mixture as mixture_file
 from asrlm.formats.files import UTF8, check_output, format_suffix
 from asrlm.formats.listing import text_files
-from asrlm.formats.mixture import CacheEntry, MixtureFile, ModelEntry
+from asrlm.formats.models import mixture as mixture_file
+from asrlm.formats.models.mixture import CacheEntry, MixtureFile, ModelEntry
 from asrlm.formats.sources import open_text
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
 from asrlm.models.loading import load_model, model_files

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError
-from asrlm.core.interfaces import LanguageModel
-from asrlm.core.vocabulary import UNKNOWN_ID
+from asrlm.core.models.interfaces import LanguageModel
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import UNKNOWN_ID
 from asrlm.formats.files import UTF8
 from asrlm.formats.text import without_markers
 from asrlm.metrics.distributions import gives_probabilities, why_no_distribution

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from asrlm.acoustic.sources import HypothesisSource, Records, Source
 from asrlm.core.errors import StrPath
-from asrlm.core.interfaces import Scorer
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.notes import note
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.files import UTF8
 from asrlm.formats.options import ReadOptions
@@ -17,14 +16,10 @@ from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.names import in_order_of, model_names
-from asrlm.rescoring.first_pass import baseline, check_first_pass, choose
-from asrlm.rescoring.recombination import Recombiner
-from asrlm.rescoring.search_space import (
-    FIRST_PASS,
-    Rescorer,
-    ScoredHypothesis,
-    SearchSpace,
-)
+from asrlm.search.first_pass import baseline, check_first_pass, choose
+from asrlm.search.lists.recombination import Recombiner
+from asrlm.search.sources import HypothesisSource, Records, Source
+from asrlm.search.space import FIRST_PASS, Rescorer, ScoredHypothesis, SearchSpace
 
 Models = ModelSource | Sequence[ModelSource]
 

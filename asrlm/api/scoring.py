@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import asrlm
 from asrlm.core.errors import AsrlmError, choose, list_some
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.breakdown import commonest_errors, errors_by
 from asrlm.metrics.characters import character_errors
 from asrlm.metrics.networks import STRICT

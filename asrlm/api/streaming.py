@@ -7,17 +7,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from asrlm.acoustic.sources import Source
-from asrlm.core.interfaces import BackoffModel, Scorer, for_decoding
+from asrlm.core.compute.workspace import temporary_files
+from asrlm.core.models.interfaces import BackoffModel, Scorer, for_decoding
 from asrlm.core.weights import Weights
-from asrlm.core.workspace import temporary_files
 from asrlm.formats.files import create
 from asrlm.formats.nbest.batches import ScatteredError
 from asrlm.formats.transcripts import transcript_lines
 from asrlm.models.names import in_order_of
-from asrlm.rescoring.first_pass import choose
-from asrlm.rescoring.recombination import Recombiner
-from asrlm.rescoring.search_space import SearchSpace
+from asrlm.search.first_pass import choose
+from asrlm.search.lists.recombination import Recombiner
+from asrlm.search.sources import Source
+from asrlm.search.space import SearchSpace
 
 SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
 

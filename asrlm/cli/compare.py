@@ -80,7 +80,7 @@ def compare(
     Example: asrlm compare --train text.txt --smoothing all --order 2,3 --dev dev.jsonl --dev-ref
     dev.txt --test test.jsonl --test-ref test.txt --out out
     """
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
 
     if (smoothing or order) and not train:
         raise AsrlmError(

@@ -92,15 +92,15 @@ def decode(
 
     Example: asrlm decode test/ --lm model.arpa --dev dev/ --dev-ref dev.txt
     """
-    from asrlm.acoustic.inputs import files_read
     from asrlm.formats.files import check_output, format_suffix
+    from asrlm.formats.files.structured import plain, to_json
     from asrlm.formats.lattices.timed_words import write_ctm
     from asrlm.formats.listing import text_files
     from asrlm.formats.nbest import jsonl
-    from asrlm.formats.structured import plain, to_json
     from asrlm.formats.transcripts import transcript_lines, write_transcripts
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text
+    from asrlm.search.inputs import files_read
 
     read = [
         weights,

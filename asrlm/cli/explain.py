@@ -59,7 +59,7 @@ def explain(
 
     Example: asrlm explain test.jsonl --lm model.arpa --ref test.txt --weights weights.json
     """
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
 
     hypotheses, references = source_of(
         hyps,

@@ -23,7 +23,7 @@ def fetch(
     """
     from asrlm.datasets.librispeech import fetch_librispeech
     from asrlm.experiment.recipe.files import data_root
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
 
     choose(name, ["librispeech"], "data set")
     paths = fetch_librispeech(data_root(data), only=only, mirror=mirror)

@@ -52,8 +52,8 @@ def check(
 
     Example: asrlm grammar check calls.pcfg --good yes.txt --bad no.txt
     """
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar, write_grammar
-    from asrlm.formats.structured import to_json
     from asrlm.models.grammar.lexicon import read_parsable
     from asrlm.models.grammar.normal_form import chomsky_normal_form
     from asrlm.report.grammars import report_grammar
@@ -113,8 +113,8 @@ def generate(
     Example: asrlm grammar generate calls.pcfg --count 1000 --seed 1 -o text.txt
     """
     from asrlm.formats.files import write_lines
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar
-    from asrlm.formats.structured import to_json
     from asrlm.models.grammar.sampling import sample_text
     from asrlm.report.table import printable
 
@@ -146,8 +146,8 @@ def train(
 
     Example: asrlm grammar train calls.cfg text.txt -o calls.pcfg
     """
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar, write_grammar
-    from asrlm.formats.structured import to_json
     from asrlm.models.grammar.lexicon import read_parsable
     from asrlm.models.grammar.training import train_grammar
     from asrlm.report.table import Table
@@ -179,9 +179,9 @@ def compile_(
 
     Example: asrlm grammar compile commands.gram -o commands.fst.txt
     """
-    from asrlm.formats.automata import SUFFIXES, automaton_files, write_automaton
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.grammars.automata import SUFFIXES, automaton_files, write_automaton
     from asrlm.models.grammar.finite_state import compile_automaton
 
     files = automaton_files(out)

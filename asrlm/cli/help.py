@@ -31,8 +31,8 @@ class Command(TyperCommand):
     """Its docstring ends in an example, which stays on one line so that it can be pasted."""
 
     def invoke(self, ctx: Any) -> Any:
-        from asrlm.formats.pipes import check_named_once, copying_to
-        from asrlm.formats.targets import descriptor
+        from asrlm.formats.files.pipes import check_named_once, copying_to
+        from asrlm.formats.files.targets import descriptor
 
         inputs = [value for name, value in ctx.params.items() if name not in NOT_INPUTS]
         values = chain.from_iterable(v if isinstance(v, list | tuple) else [v] for v in inputs)

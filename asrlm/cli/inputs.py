@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from asrlm.acoustic.sources import Source
+    from asrlm.search.sources import Source
 
 
 def source_of(hyps: list[Path], ref: Path | None, *, missing: str, **options: Any) -> "Source":
-    from asrlm.acoustic.sources import Source
     from asrlm.formats.options import ReadOptions
+    from asrlm.search.sources import Source
 
     return Source(hyps, ref, ReadOptions(**options), missing)

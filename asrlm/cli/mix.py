@@ -37,7 +37,7 @@ def mix(
     Example: asrlm mix books.arpa calls.arpa --cache 1000 --tune-on dev.txt -o mix.toml
     """
     from asrlm.api.mixing import mix_files
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
 
     result = mix_files(
         models,

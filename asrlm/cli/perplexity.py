@@ -21,8 +21,8 @@ def perplexity(
 
     Example: asrlm perplexity reference.txt --lm model.arpa
     """
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.sources import open_text
-    from asrlm.formats.structured import to_json
     from asrlm.metrics.perplexity import measure_perplexity, word_scores
     from asrlm.report.words import word_scores_text
 

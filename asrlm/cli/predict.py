@@ -21,7 +21,7 @@ def predict(
 
     Example: asrlm predict "i would like" --lm model.arpa --samples 3
     """
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
 
     text = " ".join(prefix or ())
     result = asrlm.predict(text, lm, top=top, samples=samples, seed=seed, encoding=encoding)

@@ -22,8 +22,8 @@ def prepare(
     Example: asrlm prepare book.txt -o text.txt --case upper
     """
     from asrlm.formats.files import check_output, write_lines
-    from asrlm.formats.prose import read_prose
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
+    from asrlm.formats.text.prose import read_prose
 
     check_output(out, inputs=raw, suffixes=[".txt"])
     files = (read_prose(path, case=case, by_line=by_line, encoding=encoding) for path in raw)

@@ -36,7 +36,7 @@ def prune(
     Example: asrlm prune model.arpa --size 1000000 -o small.arpa
     """
     from asrlm.api.pruning import prune_file
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
 
     result = prune_file(
         model,

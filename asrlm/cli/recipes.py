@@ -21,7 +21,7 @@ def recipes(
     Example: asrlm recipes librispeech/smoothing -o mine.toml
     """
     from asrlm.experiment.shipped import copy_recipe, find_recipe, recipe_titles, shipped_data
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
     from asrlm.report.table import Table
 
     if name is not None:

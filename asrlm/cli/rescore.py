@@ -74,7 +74,7 @@ def rescore(
     from asrlm.api.rescoring import open_models
     from asrlm.api.streaming import write_best
     from asrlm.formats.files import check_output, format_suffix
-    from asrlm.formats.structured import plain, to_json
+    from asrlm.formats.files.structured import plain, to_json
     from asrlm.formats.transcripts import write_transcripts
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text

@@ -25,7 +25,7 @@ def run(
 
     Example: asrlm run librispeech/smoothing --data data
     """
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
     from asrlm.report.folder import results_document
 
     results = asrlm.run_recipe(recipe, data=data, out=out, scheduler=scheduler, temp=temp)

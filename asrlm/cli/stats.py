@@ -42,15 +42,15 @@ def stats(
 
     Example: asrlm stats train.txt --test test.txt --plot counts.svg
     """
-    from asrlm.acoustic.sources import holds_hypotheses
     from asrlm.formats.files import check_output
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.listing import text_files
     from asrlm.formats.nbest.csv import lacks_scores
     from asrlm.formats.sources import open_text
-    from asrlm.formats.structured import to_json
     from asrlm.models.ngram.sparsity import text_statistics
     from asrlm.models.ngram.training import TrainingData
     from asrlm.report.sparsity import text_statistics_text
+    from asrlm.search.sources import holds_hypotheses
 
     if ref and (test or plot):
         cause = "--ref is for hypotheses, and --test and --plot are for text"

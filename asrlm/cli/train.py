@@ -64,8 +64,8 @@ def train(
     Example: asrlm train text.txt --smoothing katz --order 3 -o model.arpa
     """
     from asrlm.formats.files import check_output
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.listing import text_files
-    from asrlm.formats.structured import to_json
     from asrlm.models.ngram.model import check_model_name
 
     suffixes = [".arpa", ".asrlm"] if hmm is None else [".hmm"]

@@ -62,8 +62,8 @@ def train_neural(
     Example: asrlm train-neural text.txt --architecture lstm -o lstm.safetensors
     """
     from asrlm.formats.files import check_output
+    from asrlm.formats.files.structured import to_json
     from asrlm.formats.listing import text_files
-    from asrlm.formats.structured import to_json
     from asrlm.models.neural import loading
     from asrlm.models.ngram.training import TrainingData
 

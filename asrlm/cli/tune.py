@@ -51,7 +51,7 @@ def tune(
     """
     from asrlm.api.rescoring import tune_and_rescore
     from asrlm.formats.files import check_output
-    from asrlm.formats.structured import plain, to_json
+    from asrlm.formats.files.structured import plain, to_json
     from asrlm.formats.weights import write_weights
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text

@@ -69,7 +69,7 @@ def wer(
     """
     from asrlm.api.error_rates import open_sides
     from asrlm.api.scoring import Extras, score_systems
-    from asrlm.formats.structured import to_json
+    from asrlm.formats.files.structured import to_json
     from asrlm.metrics.normalisation import normalisation_steps
     from asrlm.metrics.settings import ScoringSettings
 

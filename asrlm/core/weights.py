@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, quote, suggest
-from asrlm.core.nbest import ACOUSTIC
+from asrlm.core.hypotheses.nbest import ACOUSTIC
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
-from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import LanguageModel, Scorer
-from asrlm.core.nbest import NBestLists
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.compute.arrays import Floats
+from asrlm.core.hypotheses.nbest import NBestLists
+from asrlm.core.models.interfaces import LanguageModel, Scorer
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.distributions import spread, steps
 from asrlm.metrics.wer import WordErrors, align_transcripts
-from asrlm.rescoring.lists import ListSpace
-from asrlm.rescoring.search_space import Rescorer, SearchSpace
+from asrlm.search.lists.space import ListSpace
+from asrlm.search.space import Rescorer, SearchSpace
 
 SAMPLED_SENTENCES, SAMPLED_WORDS = 25, 6
 

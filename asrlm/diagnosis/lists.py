@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrlm.core.vocabulary import fold
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.metrics.wer import percent
-from asrlm.rescoring.list_order import REMEDY, order_fault
+from asrlm.search.lists.order import REMEDY, order_fault
+from asrlm.text.case import fold
 
 ALIKE_SHARE = 0.5
 LITTLE_ROOM = 0.05  # of the first pass's errors

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from asrlm.core.interfaces import for_decoding, score_sentences
+from asrlm.core.models.interfaces import for_decoding, score_sentences
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.metrics.distributions import gives_probabilities
 from asrlm.metrics.leakage import LEAK_REMEDY, find_leak

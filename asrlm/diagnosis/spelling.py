@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from asrlm.core.conventions import Side, differences
 from asrlm.core.errors import list_some
-from asrlm.core.interfaces import LanguageModel
-from asrlm.core.vocabulary import UNKNOWN_ID, Vocabulary, fold
+from asrlm.core.models.interfaces import LanguageModel
+from asrlm.core.sentences.conventions import Side, differences
+from asrlm.core.sentences.vocabulary import UNKNOWN_ID, Vocabulary
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
+from asrlm.text.case import fold
 
 HIGH_OOV_RATE = 0.05
 CASE_SHARE = 0.01

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, owners, row_sums
-from asrlm.core.nbest import ACOUSTIC
+from asrlm.core.compute.arrays import Floats, Integers, owners, row_sums
+from asrlm.core.hypotheses.nbest import ACOUSTIC
 from asrlm.core.weights import Weights
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.metrics.wer import percent
 from asrlm.report.rescoring import weights_text
-from asrlm.rescoring.lists import ScoredLists
+from asrlm.search.lists.space import ScoredLists
 
 # A model's pull is the spread of its weighted scores within a list, over that of the recogniser's.
 WEAKEST_PULL, STRONGEST_PULL = 0.02, 8.0

@@ -13,9 +13,9 @@ import msgspec
 
 import asrlm
 from asrlm.formats.files import check_exists, write_text
+from asrlm.formats.files.pipes import on_disk
 from asrlm.formats.listing import Listing
-from asrlm.formats.pipes import on_disk
-from asrlm.rescoring.search_space import SearchSpace
+from asrlm.search.space import SearchSpace
 
 Stage = TypeVar("Stage")
 # Settings that may hold the sentences themselves, in place of a path.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from asrlm.core.notes import note
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.experiment.data_sets import DataSet
 from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import NgramPlan, RowPlan
@@ -13,8 +13,8 @@ from asrlm.experiment.tuned import choices, tune_for_test
 from asrlm.metrics.significance import LEVEL, ErrorCounts, holm
 from asrlm.metrics.speakers import speaker_groups
 from asrlm.report.results import Comparison, Row, System
-from asrlm.rescoring.first_pass import knows_first_pass
-from asrlm.rescoring.search_space import FIRST_PASS, first_pass_name
+from asrlm.search.first_pass import knows_first_pass
+from asrlm.search.space import FIRST_PASS, first_pass_name
 
 SUSPECT_OOV_RATE = 0.2
 

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from asrlm.core.compute.kernels import JOBS_VARIABLE, jobs
+from asrlm.core.compute.workspace import temporary_files
 from asrlm.core.errors import AsrlmError, StrPath, import_extra, quote
-from asrlm.core.kernels import JOBS_VARIABLE, jobs
 from asrlm.core.notes import logger, note
-from asrlm.core.workspace import temporary_files
 from asrlm.experiment.cache import code_digest
-from asrlm.formats import pipes
+from asrlm.formats.files import pipes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

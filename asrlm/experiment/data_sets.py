@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from asrlm.acoustic.sources import Source
 from asrlm.core.errors import AsrlmError
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.experiment.plan import Condition
 from asrlm.formats.sources import open_transcripts
 from asrlm.metrics.speakers import with_speakers
 from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
-from asrlm.rescoring.first_pass import check_first_pass
-from asrlm.rescoring.folds import Folds, plan_folds
-from asrlm.rescoring.search_space import Rescorer, SearchSpace
+from asrlm.search.first_pass import check_first_pass
+from asrlm.search.sources import Source
+from asrlm.search.space import Rescorer, SearchSpace
+from asrlm.search.tuning.folds import Folds, plan_folds
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, quote
-from asrlm.core.interfaces import Scorer
+from asrlm.core.models.interfaces import Scorer
 from asrlm.experiment.plan import (
     ModelPlan,
     OwnText,

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from asrlm.core.compute.workspace import bounded_workspace
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
-from asrlm.core.workspace import bounded_workspace
 from asrlm.experiment.cache import Fingerprints, StageCache
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
@@ -23,8 +23,8 @@ from asrlm.formats.listing import Listing
 from asrlm.report.folder import result_files, write_results
 from asrlm.report.ownership import result_folder
 from asrlm.report.results import Results
-from asrlm.rescoring.lists import ListSpace
-from asrlm.rescoring.recombination import NOT_FOR_SEARCHES
+from asrlm.search.lists.recombination import NOT_FOR_SEARCHES
+from asrlm.search.lists.space import ListSpace
 
 CACHE_FOLDER = ".cache"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from asrlm.core.corpus import Corpus
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.cache import Fingerprints, StageCache
 from asrlm.experiment.data_sets import Sets
 from asrlm.experiment.plan import Experiment

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from asrlm.core.interfaces import Scorer
+from asrlm.core.models.interfaces import Scorer
 from asrlm.experiment.cache import Fingerprints
 from asrlm.experiment.plan import RowPlan, Workshop
 from asrlm.formats.listing import list_text

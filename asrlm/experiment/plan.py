@@ -9,18 +9,18 @@ from itertools import product
 from pathlib import Path
 from typing import Protocol
 
-from asrlm.acoustic.sources import HypothesisSource, Source
+from asrlm.core.compute.workspace import Workspace
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.interfaces import Scorer
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.names import short_names
-from asrlm.core.workspace import Workspace
+from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.pretrained import is_hub_name
 from asrlm.formats.sources import TranscriptSource
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.ngram.counts import SharedCounts, check_order
 from asrlm.models.ngram.smoothing import SMOOTHERS, parse_smoothing
 from asrlm.models.ngram.training import Trainer, TrainingData
+from asrlm.search.sources import HypothesisSource, Source
 
 
 class Workshop:

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, slices
-from asrlm.core.cluster import new_file
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, slices
+from asrlm.core.compute.cluster import new_file
+from asrlm.core.compute.shared_arrays import SharedArray
+from asrlm.core.compute.workspace import bounded_workspace, default_limit
 from asrlm.core.errors import StrPath
-from asrlm.core.interfaces import Scorer, for_decoding, score_sentences
+from asrlm.core.models.interfaces import Scorer, for_decoding, score_sentences
 from asrlm.core.progress import progress
-from asrlm.core.shared_arrays import SharedArray
-from asrlm.core.workspace import bounded_workspace, default_limit
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import DaskCluster
 from asrlm.experiment.data_sets import Sets, open_data_sets
 from asrlm.experiment.plan import (
@@ -32,7 +32,7 @@ from asrlm.experiment.stage import Finished, Pending, run_rows
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.counts import SharedCounts
 from asrlm.models.ngram.model import NgramModel
-from asrlm.rescoring.lists import ListSpace
+from asrlm.search.lists.space import ListSpace
 
 HYPOTHESES_PER_BATCH = 2_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import asrlm
 from asrlm.core.errors import AsrlmError, StrPath, choose, suggest
 from asrlm.formats.files import check_exists, is_file, read_text, write_text
-from asrlm.formats.structured import read_toml
+from asrlm.formats.files.structured import read_toml
 
 PACKAGE = Path(asrlm.__file__).parent
 DEMO_DATA = PACKAGE / "demo"

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.interfaces import Scorer
-from asrlm.core.nbest import NBestLists
+from asrlm.core.hypotheses.nbest import NBestLists
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet
 from asrlm.experiment.plan import Shortlist, Workshop
 from asrlm.experiment.tuned import tune_for_test
-from asrlm.rescoring.first_pass import knows_first_pass
-from asrlm.rescoring.lists import ListSpace
+from asrlm.search.first_pass import knows_first_pass
+from asrlm.search.lists.space import ListSpace
 
 
 def shortlisted(
@@ -20,9 +20,9 @@ def shortlisted(
     """The lists that a recogniser would write, had it decoded with these models, tuned on dev."""
     if shortlist is None:
         return dev, test
-    from asrlm.acoustic.space import EmissionSpace
-    from asrlm.rescoring.lattices.conversion import hypotheses_of
-    from asrlm.rescoring.lattices.space import LatticeSpace
+    from asrlm.search.ctc.space import EmissionSpace
+    from asrlm.search.lattices.conversion import hypotheses_of
+    from asrlm.search.lattices.space import LatticeSpace
 
     def space_of(data: DataSet) -> LatticeSpace | EmissionSpace:
         if isinstance(data.space, LatticeSpace | EmissionSpace):

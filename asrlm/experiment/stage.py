@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from asrlm.core.interfaces import Scorer
-from asrlm.core.vocabulary import Vocabulary, fold
+from asrlm.core.models.interfaces import Scorer
+from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet, Sets
 from asrlm.experiment.plan import ModelPlan, RowPlan, Workshop
@@ -23,6 +23,7 @@ from asrlm.models.mixture.model import Mixture
 from asrlm.models.names import model_names
 from asrlm.models.ngram.model import NgramModel
 from asrlm.report.results import WeightCurve
+from asrlm.text.case import fold
 
 CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
 

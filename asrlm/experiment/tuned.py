@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import Scorer
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.models.interfaces import Scorer
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet
 from asrlm.models.mixture.model import Mixture
-from asrlm.rescoring.folds import tune_fold
-from asrlm.rescoring.recombination import Recombiner
-from asrlm.rescoring.search_space import Rescorer
+from asrlm.search.lists.recombination import Recombiner
+from asrlm.search.space import Rescorer
+from asrlm.search.tuning.folds import tune_fold
 
 
 @dataclass(frozen=True)

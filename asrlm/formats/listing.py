@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeGuard
 
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import COMPRESSED_SUFFIXES, is_file
 
 Listing = dict[Path, list[Path]]

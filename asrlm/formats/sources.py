@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from asrlm.core.corpus import Corpus, as_sentences, items_of
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.sentences.corpus import Corpus, as_sentences, items_of
+from asrlm.core.sentences.transcripts import Transcripts, check_pairing
 from asrlm.formats import nbest, transcripts
 from asrlm.formats.files import UTF8, TextBlock, check_exists, is_file
 from asrlm.formats.listing import is_path
-from asrlm.formats.mismatches import check_encodings, note_mismatches
-from asrlm.formats.sentences import read_sentences
 from asrlm.formats.text import Lines, sentence_blocks, without_markers
+from asrlm.formats.text.sentences import read_sentences
 from asrlm.formats.transcripts.ids import keyed_like
 from asrlm.formats.transcripts.lines import read_plain, without_padding
+from asrlm.formats.transcripts.mismatches import check_encodings, note_mismatches
 
 TextSource = StrPath | Iterable[StrPath] | Mapping[str, str]
 TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]

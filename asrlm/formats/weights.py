@@ -3,7 +3,7 @@
 from asrlm.core.errors import StrPath
 from asrlm.core.weights import Weights
 from asrlm.formats.files import read_text
-from asrlm.formats.structured import check_version, parse_json, plain, validate, write_json
+from asrlm.formats.files.structured import check_version, parse_json, plain, validate, write_json
 
 VERSION = 2  # version 1 lacks `lm_names` and `posterior_scale`
 

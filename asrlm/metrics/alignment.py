@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Bytes, Integers, offsets_of, slices
-from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.compute.arrays import Bytes, Integers, offsets_of, slices
+from asrlm.core.compute.kernels import kernel, parallel_map, step_kernel
 from asrlm.core.errors import AsrlmError, choose
-from asrlm.core.kernels import kernel, parallel_map, step_kernel
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import fold
+from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION, cheapest_edit
+from asrlm.text.case import fold
 
 TILE = 1024  # longer pairs go tile by tile, keeping only the borders
 PAIRS_PER_BLOCK = 4096

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Integers, offsets_of
-from asrlm.core.corpus import Corpus, WordIds
-from asrlm.core.vocabulary import fold
+from asrlm.core.compute.arrays import Flags, Integers, offsets_of
+from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
+from asrlm.text.case import fold
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.arrays import offsets_of
-from asrlm.core.corpus import Corpus, WordIds
-from asrlm.core.vocabulary import plain
+from asrlm.core.compute.arrays import offsets_of
+from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
+from asrlm.text.case import plain
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float | None:

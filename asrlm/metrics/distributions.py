@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asrlm.core.arrays import Floats, Integers
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.errors import quote
-from asrlm.core.interfaces import LanguageModel, Scorer, score_sentences
-from asrlm.core.vocabulary import END, END_ID, START, UNKNOWN
+from asrlm.core.models.interfaces import LanguageModel, Scorer, score_sentences
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END, END_ID, START, UNKNOWN
 
 TOLERANCE = 0.01  # in ln P, so no perplexity is too good by much more than 1%
 LEAST_SUM = 0.8  # what a model holds back, as for `<s>`, only counts against it

@@ -7,7 +7,7 @@ Here i counts the words of the reference, and j those of the hypothesis.
 
 from typing import TypeVar
 
-from asrlm.core.kernels import step_kernel
+from asrlm.core.compute.kernels import step_kernel
 
 MATCH, SUBSTITUTION, DELETION, INSERTION = range(4)
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asrlm.core.arrays import Flags, Integers, offsets_of, ranges, row_sums
-from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.compute.arrays import Flags, Integers, offsets_of, ranges, row_sums
+from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.errors import list_some
-from asrlm.core.kernels import parallel_map
-from asrlm.core.transcripts import Transcripts
-from asrlm.core.vocabulary import fold
+from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.text.case import fold
 
 SHORTEST, RUN, LONG_RUN = 5, 8, 16  # in words; a sentence below SHORTEST is never left out
 # Stock phrases recur in any text. Of the references with at least so many words, this share may.

@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.alternations import Mark, Marked
-from asrlm.core.arrays import Bytes, Flags, Floats, Integers
-from asrlm.core.corpus import WordIds
+from asrlm.core.compute.arrays import Bytes, Flags, Floats, Integers
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError
-from asrlm.core.kernels import kernel
-from asrlm.core.vocabulary import fold
+from asrlm.core.sentences.alternations import Mark, Marked
+from asrlm.core.sentences.corpus import WordIds
 from asrlm.metrics.alignment import METHODS
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH, cheapest_edit
+from asrlm.text.case import fold
 
 NO_JOIN = -1
 SKIPPED = ""  # stands opposite an optional word that was left out

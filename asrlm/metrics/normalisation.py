@@ -7,11 +7,11 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from asrlm.core.alternations import Mark, Marked
-from asrlm.core.corpus import Corpus
 from asrlm.core.errors import choose
-from asrlm.core.transcripts import Transcripts
-from asrlm.core.vocabulary import plain
+from asrlm.core.sentences.alternations import Mark, Marked
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.text.case import plain
 
 STEPS = ("tags", "contractions", "hyphens", "punctuation")  # in the order in which they apply
 EVERY_STEP = "all"

@@ -11,11 +11,9 @@ from itertools import chain, islice
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, slices
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Flags, slices
 from asrlm.core.errors import AsrlmError
-from asrlm.core.interfaces import (
+from asrlm.core.models.interfaces import (
     BackoffModel,
     LanguageModel,
     Scorer,
@@ -27,7 +25,9 @@ from asrlm.core.interfaces import (
     unknown_words,
 )
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END, UNKNOWN, Vocabulary, canonical
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END, UNKNOWN, Vocabulary, canonical
 from asrlm.metrics.distributions import TOLERANCE, is_users_own, why_no_distribution
 from asrlm.metrics.spelling import spelling_log_probability
 

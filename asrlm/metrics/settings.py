@@ -6,11 +6,11 @@ import numpy as np
 import xxhash
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.transcripts import Transcripts
-from asrlm.core.vocabulary import fold
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.networks import Leniency
 from asrlm.metrics.normalisation import normalise
 from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
+from asrlm.text.case import fold
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers
-from asrlm.core.corpus import WordIds
+from asrlm.core.compute.arrays import Floats, Integers
+from asrlm.core.sentences.corpus import WordIds
 from asrlm.metrics.wer import AlignedTranscripts
 
 RESAMPLES = 10_000

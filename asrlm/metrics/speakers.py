@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from asrlm.core.errors import AsrlmError, list_some
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 
 FIELD = re.compile(r"[-_]*+[^-_]++(?=[-_].)")  # of an id, but not its last
 NEARLY_ALL = 0.9

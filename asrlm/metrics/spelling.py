@@ -11,8 +11,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers
-from asrlm.core.vocabulary import MARKERS, Vocabulary, fold
+from asrlm.core.compute.arrays import Floats, Integers
+from asrlm.core.sentences.vocabulary import MARKERS, Vocabulary
+from asrlm.text.case import fold
 
 BYTES = 256
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.alternations import Marked
-from asrlm.core.arrays import Integers, offsets_of, owners
-from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.compute.arrays import Integers, offsets_of, owners
 from asrlm.core.progress import progress
-from asrlm.core.transcripts import Transcripts, check_pairing
+from asrlm.core.sentences.alternations import Marked
+from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.core.sentences.transcripts import Transcripts, check_pairing
 from asrlm.metrics.alignment import Alignments, align_texts
 from asrlm.metrics.edits import DELETION, INSERTION
 from asrlm.metrics.networks import STRICT, Leniency, Reading, align_networks

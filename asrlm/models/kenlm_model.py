@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, row_sums
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, row_sums
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
-from asrlm.core.interfaces import TokenScores, unknown_tokens
+from asrlm.core.models.interfaces import TokenScores, unknown_tokens
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END, MARKERS, START, UNKNOWN, Vocabulary
-from asrlm.formats.arpa import LN_10
-from asrlm.formats.pipes import on_disk
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END, MARKERS, START, UNKNOWN, Vocabulary
+from asrlm.formats.files.pipes import on_disk
+from asrlm.formats.models.arpa import LN_10
 
 MAGIC = b"mmap lm http://kheafield.com/code"
 HEADER = struct.Struct("=100x?7xQ")  # whether the file holds its words, and the number of unigrams

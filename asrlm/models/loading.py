@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.interfaces import LanguageModel, Scorer
-from asrlm.formats import binary_model, grammars, hmm, mixture, tensors
-from asrlm.formats.arpa.reader import read_arpa
+from asrlm.core.models.interfaces import LanguageModel, Scorer
+from asrlm.formats import grammars
 from asrlm.formats.files import UTF8, format_suffix, is_file, read_head
-from asrlm.formats.pretrained import is_pretrained
+from asrlm.formats.models import binary as binary_model
+from asrlm.formats.models import hmm, mixture, tensors
+from asrlm.formats.models.arpa.reader import read_arpa
+from asrlm.formats.models.pretrained import is_pretrained
 from asrlm.models import kenlm_model
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.neural.loading import load_neural

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from asrlm.core.interfaces import Scorer
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.names import short_names
 from asrlm.core.weights import Weights
 

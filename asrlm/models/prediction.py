@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
-from asrlm.core.interfaces import LanguageModel
-from asrlm.core.vocabulary import END_ID
+from asrlm.core.compute.arrays import Floats
+from asrlm.core.models.interfaces import LanguageModel
+from asrlm.core.sentences.vocabulary import END_ID
 
 SAMPLED_WORDS = 100
 CUT = "..."  # ends a sample that reached that length, or a point where nothing can follow

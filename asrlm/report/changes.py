@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Integers
+from asrlm.core.compute.arrays import Integers
 from asrlm.metrics.wer import AlignedTranscripts, AlignedWord
 
 SHOWN = 50  # utterances of each kind

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from asrlm.report.results import Comparison, Results, Row, System
 from asrlm.report.significance import TOO_FEW, corrected_for
 from asrlm.report.table import Table, escape_markdown, printable
-from asrlm.rescoring.folds import ON_DEV, ON_ITSELF
+from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
 OTHER_VOCABULARY = "\u2020"
 TEXT_WIDTH = 100

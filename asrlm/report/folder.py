@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import write_text
-from asrlm.formats.structured import plain, write_json
+from asrlm.formats.files.structured import plain, write_json
 from asrlm.formats.transcripts import write_transcripts
 from asrlm.formats.weights import write_weights
 from asrlm.report.comparison import results_markdown

@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 from asrlm.core.errors import AsrlmError, StrPath, list_some
 from asrlm.core.notes import note
 from asrlm.formats.files import check_folder, check_output, create
-from asrlm.formats.structured import write_json
-from asrlm.formats.targets import check_unprotected, is_same_file
+from asrlm.formats.files.structured import write_json
+from asrlm.formats.files.targets import check_unprotected, is_same_file
 from asrlm.report.unlisted import unlisted_files
 
 MANIFEST = ".asrlm-files.json"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from asrlm.core.weights import Weights
 from asrlm.report.table import Table, printable
-from asrlm.rescoring.search_space import ScoredHypothesis
+from asrlm.search.space import ScoredHypothesis
 
 
 def ranking_text(hypotheses: Sequence[ScoredHypothesis]) -> str:

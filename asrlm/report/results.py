@@ -9,7 +9,7 @@ from asrlm.core.weights import Weights
 from asrlm.metrics.perplexity import Perplexity
 from asrlm.metrics.significance import Interval
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
-from asrlm.rescoring.folds import ON_DEV
+from asrlm.search.tuning.folds import ON_DEV
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from asrlm.formats.structured import plain
+from asrlm.formats.files.structured import plain
 from asrlm.metrics.breakdown import Confusion
 from asrlm.metrics.characters import CharacterErrors
 from asrlm.metrics.significance import Difference, Interval

@@ -4,7 +4,7 @@ import pytest
 
 import asrlm
 from asrlm.formats.nbest import batches
-from asrlm.rescoring.lists import ListSpace
+from asrlm.search.lists.space import ListSpace
 from tests.samples import jsonl
 
 RESCORE = ["rescore", "h.jsonl", "--lm", "m.arpa", "--lm-weight", 1, "-o", "best.txt"]

@@ -1,4 +1,4 @@
-"""`asrlm decode` on emissions. Sound is in tests/acoustic/test_sound.py."""
+"""`asrlm decode` on emissions. Sound is in tests/recognisers/test_sound.py."""
 
 import io
 import json
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.acoustic.tiny import LETTERS, frames
+from tests.search.ctc.tiny import LETTERS, frames
 
 DOUBTFUL = frames("red", {"_": 0.6, " ": 0.4}, "fox")
 SET = ["e.npz", "--labels", "vocab.json"]

@@ -112,4 +112,4 @@ def test_a_plain_run_imports_nothing_that_only_options_need(files):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "asrlm.metrics.wer" in loaded
-    assert not loaded & {"jiwer", "matplotlib", "scipy.optimize", "asrlm.rescoring"}
+    assert not loaded & {"jiwer", "matplotlib", "scipy.optimize", "asrlm.search"}

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.arrays import owners
-from asrlm.core.corpus import Corpus
-from asrlm.core.nbest import Hypothesis, NBestLists
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.compute.arrays import owners
+from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.nbest import jsonl
 from asrlm.models.ngram.model import NgramModel
-from asrlm.rescoring.lists import hypothesis_errors
+from asrlm.search.lists.space import hypothesis_errors
 
 NUMBERS = {"ONE": "1", "TWO": "2", "THREE": "3", "FOUR": "4", "FIVE": "5", "TEN": "10"}
 RESPELLINGS = {

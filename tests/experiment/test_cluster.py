@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 import asrlm
-from asrlm.core.workspace import Workspace
+from asrlm.core.compute.workspace import Workspace
 from asrlm.experiment import dask_cluster, remote
 from asrlm.experiment.cache import StageCache
 from asrlm.formats.files import read_text

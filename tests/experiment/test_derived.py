@@ -1,7 +1,7 @@
 import pytest
 
 import asrlm
-from asrlm.core.corpus import Corpus
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment import derived
 from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import shipped_data, shipped_recipes

@@ -1,7 +1,7 @@
 import pytest
 
 from asrlm.experiment.shipped import copy_recipe, shipped_recipes
-from asrlm.formats.structured import read_toml
+from asrlm.formats.files.structured import read_toml
 
 
 def folder_of(recipe):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from asrlm.core.corpus import Corpus
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.metrics.alignment import METHODS, align_texts
 
 

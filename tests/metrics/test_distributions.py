@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.formats.structured import to_json
+from asrlm.formats.files.structured import to_json
 from tests.samples import jsonl
 
 DEMO = Path(asrlm.__file__).parent / "demo"

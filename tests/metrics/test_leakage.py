@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asrlm.core.corpus import Corpus
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.leakage import find_leak, sentences_to_leave_out
 
 sentence = st.lists(st.sampled_from("aaaaaAb"), min_size=1, max_size=20).map(" ".join)

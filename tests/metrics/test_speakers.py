@@ -1,7 +1,7 @@
 import pytest
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.speakers import speaker_groups, speaker_names, with_speakers
 
 IDS = [f"{speaker}-{chapter}-{n}" for speaker in "789" for chapter in "12" for n in range(5)]

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import asrlm
-from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import for_decoding
+from asrlm.core.models.interfaces import for_decoding
+from asrlm.core.sentences.corpus import Corpus
 from tests.samples import log10_scores, state_after
 
 pytest.importorskip("kenlm")

@@ -1,6 +1,6 @@
 """Results with chosen figures, so that the report is tested without training a model."""
 
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.wer import align_transcripts
 from asrlm.report.results import Comparison, Results, Row, System, WeightCurve

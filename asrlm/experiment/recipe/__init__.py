@@ -7,8 +7,8 @@ from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist
 from asrlm.experiment.recipe.files import RecipeFiles, data_root
 from asrlm.experiment.recipe.rows import plan_rows
 from asrlm.experiment.recipe.tables import ConditionTable, Recipe
+from asrlm.formats.files.structured import check_version, read_toml, validate
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.structured import check_version, read_toml, validate
 
 VERSION = 1
 

@@ -12,7 +12,7 @@ from asrlm.experiment.neural import neural_row
 from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, given_rows, ngram_rows
 from asrlm.experiment.recipe.files import RecipeFiles
 from asrlm.experiment.recipe.tables import ModelTable, Recipe, listed
-from asrlm.formats.pretrained import is_hub_name
+from asrlm.formats.models.pretrained import is_hub_name
 
 
 def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError
 from asrlm.formats.audio.ffmpeg import open_with_ffmpeg
 from asrlm.formats.audio.libsndfile import open_with_libsndfile
 from asrlm.formats.audio.stream import Stream, damaged
 from asrlm.formats.files import check_exists
-from asrlm.formats.pipes import on_disk
+from asrlm.formats.files.pipes import on_disk
 
 # What phones and browsers record. People often keep a converted copy beside such a file.
 RECORDER_SUFFIXES = (".m4a", ".m4b", ".mp4", ".aac", ".wma", ".webm", ".weba", ".mka", ".amr")

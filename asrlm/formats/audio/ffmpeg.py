@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import import_extra
 from asrlm.formats.audio.joins import ogg_links, without_tags
 from asrlm.formats.audio.stream import Stream, damaged

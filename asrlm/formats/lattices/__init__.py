@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.lattice import Lattice
-from asrlm.core.lattice_draft import BadLatticeError, Draft, build_lattice
+from asrlm.core.hypotheses.lattice import Lattice
+from asrlm.core.hypotheses.lattice_draft import BadLatticeError, Draft, build_lattice
 from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
 from asrlm.formats.lattices.silence import without_silence

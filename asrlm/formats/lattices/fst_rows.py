@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Floats, Integers
+from asrlm.core.compute.arrays import Flags, Floats, Integers
 from asrlm.core.errors import StrPath
-from asrlm.core.fields import split_fields
-from asrlm.core.lattice_draft import END, Draft
+from asrlm.core.hypotheses.lattice_draft import END, Draft
+from asrlm.core.sentences.fields import split_fields
 from asrlm.formats.lattices.spans import Spans
 from asrlm.formats.lattices.symbols import Symbols
 

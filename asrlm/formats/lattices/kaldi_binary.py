@@ -15,11 +15,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from asrlm.core.arrays import Integers
+from asrlm.core.compute.arrays import Integers
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.kernels import kernel
-from asrlm.core.lattice_draft import END, Draft
-from asrlm.core.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.hypotheses.lattice_draft import END, Draft
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.formats.files import open_bytes
 from asrlm.formats.lattices.spans import are_scores
 from asrlm.formats.lattices.symbols import Symbols

@@ -14,16 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.arrays import Bytes, Floats, Integers
+from asrlm.core.compute.arrays import Bytes, Floats, Integers
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.kernels import kernel
-from asrlm.core.lattice_draft import Draft
-from asrlm.core.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.hypotheses.lattice_draft import Draft
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.formats.files import read_lines
+from asrlm.formats.files.numbers import parse_decimal
 from asrlm.formats.lattices.fst_rows import FstRows
 from asrlm.formats.lattices.spans import MEND, are_scores
 from asrlm.formats.lattices.symbols import Symbols
-from asrlm.formats.numbers import parse_decimal
 from asrlm.formats.options import ReadOptions
 
 SHAPES = {1: "from to word graph,acoustic,ids", 2: "from to id word graph,acoustic"}

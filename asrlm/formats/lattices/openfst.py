@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.lattice_draft import Draft
-from asrlm.core.nbest import ACOUSTIC
+from asrlm.core.hypotheses.lattice_draft import Draft
+from asrlm.core.hypotheses.nbest import ACOUSTIC
 from asrlm.formats.files import read_lines
 from asrlm.formats.lattices.fst_rows import FstRows
 from asrlm.formats.lattices.symbols import Symbols, utterance_of

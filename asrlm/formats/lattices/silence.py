@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Integers
-from asrlm.core.corpus import WordIds
-from asrlm.core.kernels import kernel
-from asrlm.core.lattice import Lattice
-from asrlm.core.silence import BARE, NAMES, silences
+from asrlm.core.compute.arrays import Flags, Integers
+from asrlm.core.compute.kernels import kernel
+from asrlm.core.hypotheses.lattice import Lattice
+from asrlm.core.sentences.corpus import WordIds
+from asrlm.text.silence import BARE, NAMES, silences
 
 
 def without_silence(lattice: Lattice) -> Lattice:

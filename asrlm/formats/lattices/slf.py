@@ -19,13 +19,13 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers
-from asrlm.core.corpus import WordIds
+from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.errors import AsrlmError
-from asrlm.core.lattice import PRONUNCIATION
-from asrlm.core.lattice_draft import END, Draft, is_word
-from asrlm.core.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.hypotheses.lattice import PRONUNCIATION
+from asrlm.core.hypotheses.lattice_draft import END, Draft, is_word
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
+from asrlm.core.sentences.corpus import WordIds
 from asrlm.core.weights import Weights
 from asrlm.formats.files import read_text
 from asrlm.formats.lattices.slf_syntax import NODE, Records, parse_slf, unescape

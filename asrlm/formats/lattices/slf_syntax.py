@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from asrlm.core.arrays import Bytes, Flags, Integers
+from asrlm.core.compute.arrays import Bytes, Flags, Integers
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import StrPath
-from asrlm.core.fields import number_fields, split_fields
-from asrlm.core.kernels import kernel
+from asrlm.core.sentences.fields import number_fields, split_fields
 from asrlm.formats.lattices.spans import Spans
 
 EQUALS, COMMENT = b"=#"

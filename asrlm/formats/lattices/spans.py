@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.arrays import Bytes, Flags, Floats, Integers
+from asrlm.core.compute.arrays import Bytes, Flags, Floats, Integers
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.fields import number_fields
-from asrlm.core.kernels import kernel
-from asrlm.core.nbest import LARGEST_SCORE
-from asrlm.formats.numbers import parse_decimal
+from asrlm.core.hypotheses.nbest import LARGEST_SCORE
+from asrlm.core.sentences.fields import number_fields
+from asrlm.formats.files.numbers import parse_decimal
 
 MEND = "Mend the line, or check that the file is whole."
 LARGEST_NUMBER = 1 << 53

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from asrlm.core.confusion_network import ConfusionNetwork, TimedWord
 from asrlm.core.errors import StrPath
+from asrlm.core.hypotheses.confusion_network import ConfusionNetwork, TimedWord
 from asrlm.formats.files import write_lines
 
 NO_WORDS = ";; no words:"  # a comment to other tools, since a CTM has only lines for words

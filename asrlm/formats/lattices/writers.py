@@ -9,14 +9,14 @@ from urllib.parse import quote as percent_encode
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, slices
-from asrlm.core.corpus import WordIds
+from asrlm.core.compute.arrays import Floats, slices
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.lattice import Lattice
-from asrlm.core.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.hypotheses.lattice import Lattice
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
-from asrlm.formats.automata import graphviz_string
+from asrlm.core.sentences.corpus import WordIds
 from asrlm.formats.files import check_folder, write_lines
+from asrlm.formats.grammars.automata import graphviz_string
 from asrlm.formats.lattices.slf import COLUMNS
 from asrlm.formats.lattices.slf_syntax import escape
 from asrlm.formats.lattices.symbols import NO_WORD, read_symbols

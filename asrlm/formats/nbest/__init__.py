@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
-from asrlm.core.nbest import Hypothesis, NBestLists
-from asrlm.core.silence import without_silence
+from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
 from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
 from asrlm.formats.files import read_first_lines
 from asrlm.formats.nbest import (
@@ -25,6 +24,7 @@ from asrlm.formats.nbest import (
 )
 from asrlm.formats.nbest.folders import first_lines_of, list_files
 from asrlm.formats.options import ReadOptions
+from asrlm.text.silence import without_silence
 
 DECODE_IT = "Run `asrlm decode` on it, and give --save-emissions or --nbest to keep them."
 

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from asrlm.core.errors import StrPath
-from asrlm.core.nbest import Hypothesis, NBestLists
+from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
 
 HYPOTHESES_PER_BATCH = 50_000
 

@@ -6,11 +6,11 @@ from operator import itemgetter
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, list_some, quote
-from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis
 from asrlm.core.notes import note
 from asrlm.formats.files import read_first_lines
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.spreadsheets import OUTPUT_NAMES, Sheet, has_header, read_sheet
+from asrlm.formats.text.spreadsheets import OUTPUT_NAMES, Sheet, has_header, read_sheet
 
 RANK = "rank"
 NAMES = {

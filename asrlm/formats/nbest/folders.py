@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, list_some, quote
-from asrlm.core.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
 from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
 from asrlm.formats.files import (
     COMPRESSED_SUFFIXES,

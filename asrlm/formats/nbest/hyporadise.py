@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.formats.files.structured import expect, read_json_values
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.structured import expect, read_json_values
 
 OWN_KEY = re.compile(r'[\[{].*"input[12]?"\s*:', re.DOTALL)
 NO_WORDS = "<UNK>"

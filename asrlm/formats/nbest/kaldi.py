@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.formats.files.numbers import parse_score
 from asrlm.formats.nbest.folders import Table, check_covered, find_file, read_table
-from asrlm.formats.numbers import parse_score
 from asrlm.formats.options import ReadOptions
 
 COSTS = {ACOUSTIC: "ac_cost", OLD_LM: "lm_cost"}
@@ -54,7 +54,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
 
 def _spelled(texts: Table, path: Path, options: ReadOptions) -> Table:
     """`nbest-to-linear` writes word ids."""
-    from asrlm.core.lattice_draft import is_word
+    from asrlm.core.hypotheses.lattice_draft import is_word
     from asrlm.formats.lattices.symbols import Symbols
 
     symbols, spelled = Symbols(options), {}

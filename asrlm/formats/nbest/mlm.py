@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.formats.files.structured import expect, read_json_values
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.structured import expect, read_json_values
 
 OWN_KEY = re.compile(r'\{.*"hyp_[0-9]+"\s*:', re.DOTALL)
 RANK = re.compile(r"hyp_([0-9]{1,9})")

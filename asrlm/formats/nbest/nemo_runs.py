@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Floats
+from asrlm.core.compute.arrays import Flags, Floats
 
 ALIKE = 0.5
 ODD_SHARE = 0.05  # a large set has some repeated sentences, and some lists of unlike texts

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from asrlm.core.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
 from asrlm.formats.files import format_suffix, read_lines
+from asrlm.formats.files.numbers import parse_score
 from asrlm.formats.nbest.folders import list_files, read_each, utterance_files
-from asrlm.formats.numbers import parse_score
 from asrlm.formats.options import ReadOptions
 
 SUFFIX = ".hyp"

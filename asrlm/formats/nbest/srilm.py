@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.nbest import ACOUSTIC, OLD_LM, Hypothesis
-from asrlm.core.vocabulary import END, START
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.core.sentences.vocabulary import END, START
 from asrlm.formats.files import read_lines
+from asrlm.formats.files.numbers import NUMBER, parse_score
 from asrlm.formats.nbest.folders import read_each, utterance_files
-from asrlm.formats.numbers import NUMBER, parse_score
 from asrlm.formats.options import ReadOptions
 
 LOG10, BYTELOG = math.log(10), 1024 / 10000.5  # each times this is a natural log

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.formats.files.structured import expect, read_json_values
 from asrlm.formats.nbest.folders import read_each, utterance_files
 from asrlm.formats.options import ReadOptions
-from asrlm.formats.structured import expect, read_json_values
 
 OWN_KEY = re.compile(r'[\[{].*"(alternatives|partial)"\s*:', re.DOTALL)
 NO_ALTERNATIVES = re.compile(r'[\[\s]*\{\s*("result"\s*:\s*\[|"text"\s*:\s*"[^"]*"\s*\})')

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
-from asrlm.core.markers import strip_markers
-from asrlm.core.transcripts import Transcripts
-from asrlm.formats import manifests
+from asrlm.core.sentences.markers import strip_markers
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import UTF8, format_suffix, read_first_lines, write_lines
 from asrlm.formats.lattices.timed_words import NO_WORDS
 from asrlm.formats.nbest import hyporadise, mlm
-from asrlm.formats.spreadsheets import has_header
+from asrlm.formats.text import manifests
+from asrlm.formats.text.spreadsheets import has_header
 from asrlm.formats.transcripts import lines, records, timed, trn
 from asrlm.formats.transcripts.ids import clearly_keyed, names_utterance
 from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from asrlm.core.errors import AsrlmError, quote
-from asrlm.core.transcripts import Transcripts
-from asrlm.core.vocabulary import fold, plain
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.text import is_id
+from asrlm.text.case import fold, plain
 
 JOINED_NAME = re.compile(r"\w[-./:]\w")
 TAB_AFTER_FIRST_FIELD = re.compile(r"\S+\t")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.kernels import parallel_map
-from asrlm.core.transcripts import PLAIN_HINT, Transcripts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import PLAIN_HINT, Transcripts
 from asrlm.formats.files import read_blocks
 from asrlm.formats.listing import librispeech_files
 from asrlm.formats.text import split_lines

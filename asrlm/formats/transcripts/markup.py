@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.alternations import Mark, Marked, first_reading
-from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.transcripts import Transcripts
-from asrlm.core.vocabulary import END, START, canonical
+from asrlm.core.sentences.alternations import Mark, Marked, first_reading
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.sentences.vocabulary import END, START, canonical
 from asrlm.formats.files import read_lines
 from asrlm.formats.transcripts.lines import refuse_repeated_ids
 

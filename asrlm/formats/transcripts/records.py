@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asrlm.core.corpus import Corpus
 from asrlm.core.errors import AsrlmError, StrPath, list_some
-from asrlm.core.transcripts import Transcripts
-from asrlm.formats import manifests
-from asrlm.formats.spreadsheets import (
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.formats.files.structured import expect, read_json_values
+from asrlm.formats.text import manifests
+from asrlm.formats.text.spreadsheets import (
     ID_NAMES,
     OUTPUT_NAMES,
     REFERENCE_NAMES,
     TEXT_NAMES,
     read_sheet,
 )
-from asrlm.formats.structured import expect, read_json_values
 from asrlm.formats.transcripts.lines import refuse_repeated_ids
 
 SPEAKER_NAMES = ("speaker", "speaker_id", "client_id")

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.alternations import Mark, Marked
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.transcripts import Segment, Transcripts
+from asrlm.core.sentences.alternations import Mark, Marked
+from asrlm.core.sentences.transcripts import Segment, Transcripts
 from asrlm.formats.files import read_lines
 from asrlm.formats.lattices.timed_words import NO_WORDS
 from asrlm.formats.transcripts.markup import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.transcripts.markup import Row, gather, parse_text, uncommented_lines
 
 # Sphinx puts a score after the id.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csc_array
 
-from asrlm.core.arrays import Flags, Floats, Integers
-from asrlm.core.grammar import Grammar
+from asrlm.core.compute.arrays import Flags, Floats, Integers
+from asrlm.core.models.grammar import Grammar
 
 START = 0
 NONE = -1  # an absent child. Arrays over symbols end with a neutral value for it to index.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from asrlm.core.grammar import Grammar, Rule, Symbol
+from asrlm.core.models.grammar import Grammar, Rule, Symbol
 from asrlm.models.grammar import cleaning
 from asrlm.models.grammar.binary import START, binarise
 from asrlm.models.grammar.finite_state import is_finite_state

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from asrlm.core.errors import AsrlmError, suggest
-from asrlm.core.grammar import Grammar, Rule, Symbol
+from asrlm.core.models.grammar import Grammar, Rule, Symbol
 from asrlm.core.notes import note
 
 Node = TypeVar("Node", bound=Hashable)

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from asrlm.core import limits
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError
 from asrlm.models.grammar.binary import NONE, START
 from asrlm.models.grammar.masses import chain_solver

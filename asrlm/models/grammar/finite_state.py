@@ -13,9 +13,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from asrlm.core import limits
-from asrlm.core.automaton import EPSILON, Automaton
 from asrlm.core.errors import AsrlmError
-from asrlm.core.grammar import Grammar, Rule, Symbol
+from asrlm.core.models.automaton import EPSILON, Automaton
+from asrlm.core.models.grammar import Grammar, Rule, Symbol
 from asrlm.models.grammar.binary import binarise
 from asrlm.models.grammar.cleaning import derivable, rule_error, usable
 from asrlm.models.grammar.masses import empty_mass

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Integers, offsets_of
+from asrlm.core.compute.arrays import Integers, offsets_of
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError
-from asrlm.core.kernels import kernel
 from asrlm.models.grammar.binary import NONE, START, BinaryGrammar
 from asrlm.models.grammar.cleaning import derivable
 

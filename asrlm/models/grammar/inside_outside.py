@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, log_of
-from asrlm.core.kernels import kernel
+from asrlm.core.compute.arrays import Floats, Integers, log_of
+from asrlm.core.compute.kernels import kernel
 from asrlm.models.grammar.binary import NONE, BinaryGrammar
 from asrlm.models.grammar.forest import Forest
 from asrlm.models.grammar.masses import empty_mass, unit_closure

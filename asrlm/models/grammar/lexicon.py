@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Integers
+from asrlm.core.compute.arrays import Integers
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.grammar import Grammar
-from asrlm.core.vocabulary import END, START, Vocabulary, canonical
+from asrlm.core.models.grammar import Grammar
+from asrlm.core.sentences.vocabulary import END, START, Vocabulary, canonical
 from asrlm.formats.files import UTF8
-from asrlm.formats.sentences import read_sentences
+from asrlm.formats.text.sentences import read_sentences
 from asrlm.models.grammar.binary import NONE
 from asrlm.models.grammar.cleaning import rule_error
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array, eye_array
 from scipy.sparse.linalg import splu
 
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError
 from asrlm.models.grammar.binary import NONE, BinaryGrammar
 from asrlm.models.grammar.cleaning import derivable

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, log_of
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
-from asrlm.core.grammar import Grammar
-from asrlm.core.interfaces import TokenScores
+from asrlm.core.compute.arrays import Floats, log_of
+from asrlm.core.models.grammar import Grammar
+from asrlm.core.models.interfaces import TokenScores
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END, END_ID, START, Vocabulary, canonical
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END, END_ID, START, Vocabulary, canonical
 from asrlm.models.grammar.binary import NONE
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.earley import Column, Earley

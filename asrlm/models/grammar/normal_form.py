@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from asrlm.core.grammar import Grammar, Rule, Symbol
+from asrlm.core.models.grammar import Grammar, Rule, Symbol
 from asrlm.models.grammar.binary import NONE, START, BinaryGrammar, binarise
 from asrlm.models.grammar.cleaning import as_pcfg, trimmed, usable
 from asrlm.models.grammar.masses import conditioned, empty_mass, ending_mass, unit_closure

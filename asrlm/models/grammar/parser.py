@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Integers, offsets_of
+from asrlm.core.compute.arrays import Integers, offsets_of
 from asrlm.core.errors import AsrlmError
-from asrlm.core.grammar import Grammar, Tree
+from asrlm.core.models.grammar import Grammar, Tree
 from asrlm.core.progress import progress
 from asrlm.models.grammar.binary import NONE, binarise
 from asrlm.models.grammar.cleaning import usable

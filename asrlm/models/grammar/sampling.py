@@ -6,9 +6,9 @@ from itertools import accumulate, islice
 
 from asrlm.core import limits
 from asrlm.core.errors import AsrlmError
-from asrlm.core.grammar import Grammar, Symbol
+from asrlm.core.models.grammar import Grammar, Symbol
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END, START
+from asrlm.core.sentences.vocabulary import END, START
 from asrlm.models.grammar.binary import binarise
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.masses import conditioned, ending_mass

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.grammar import Grammar
+from asrlm.core.models.grammar import Grammar
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.models.grammar.binary import NONE, binarise

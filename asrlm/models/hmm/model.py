@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, log_of, row_blocks, row_sums
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, log_of, row_blocks, row_sums
+from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.errors import StrPath
-from asrlm.core.hmm import STOP, Hmm
-from asrlm.core.interfaces import TokenScores
-from asrlm.core.kernels import parallel_map
-from asrlm.core.markers import add_markers
-from asrlm.core.vocabulary import END_ID, START_ID
-from asrlm.formats.hmm import write_hmm
+from asrlm.core.models.hmm import STOP, Hmm
+from asrlm.core.models.interfaces import TokenScores
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.markers import add_markers
+from asrlm.core.sentences.vocabulary import END_ID, START_ID
+from asrlm.formats.models.hmm import write_hmm
 from asrlm.models.hmm.trellis import forward, viterbi
 
 TOKENS_PER_BLOCK = 1 << 13

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Floats, Integers, row_blocks
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, Integers, row_blocks
+from asrlm.core.compute.kernels import kernel, parallel_map
 from asrlm.core.errors import AsrlmError
-from asrlm.core.hmm import STOP, Hmm
-from asrlm.core.kernels import kernel, parallel_map
+from asrlm.core.models.hmm import STOP, Hmm
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END, END_ID, MARKERS, START_ID, Vocabulary
-from asrlm.formats.tagged_text import is_tagged
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END, END_ID, MARKERS, START_ID, Vocabulary
+from asrlm.formats.text.tagged_text import is_tagged
 from asrlm.models.hmm.model import TOKENS_PER_BLOCK, HmmModel
 from asrlm.models.hmm.trellis import forward_backward
 from asrlm.models.ngram.training_text import TrainingText, word_counts

@@ -5,10 +5,10 @@ a[i, j] is P(state j | state i), and b[w, j] is P(word w | state j).
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, log_of
-from asrlm.core.hmm import STOP
-from asrlm.core.kernels import kernel
-from asrlm.core.vocabulary import START_ID
+from asrlm.core.compute.arrays import Floats, Integers, log_of
+from asrlm.core.compute.kernels import kernel
+from asrlm.core.models.hmm import STOP
+from asrlm.core.sentences.vocabulary import START_ID
 
 
 @kernel

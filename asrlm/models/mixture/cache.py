@@ -12,12 +12,12 @@ from dataclasses import InitVar, dataclass
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Floats, Integers, log_of
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, Integers, log_of
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.kernels import kernel
-from asrlm.core.vocabulary import END_ID, Vocabulary
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END_ID, Vocabulary
 from asrlm.models.mixture.parts import ABSTAINS
 
 HALF_LIVES = 8  # in a cache of the default decay

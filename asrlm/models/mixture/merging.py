@@ -9,12 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Integers, log_of, offsets_of
+from asrlm.core.compute.arrays import Integers, log_of, offsets_of
 from asrlm.core.errors import AsrlmError
-from asrlm.core.ngram_tables import NgramData, advance_states
+from asrlm.core.models.ngram_tables import NgramData, advance_states
+from asrlm.core.models.trie import ABSENT, Trie
 from asrlm.core.progress import progress
-from asrlm.core.trie import ABSENT, Trie
-from asrlm.core.vocabulary import MARKERS, Vocabulary
+from asrlm.core.sentences.vocabulary import MARKERS, Vocabulary
 from asrlm.models.mixture.parts import word_shares
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.normalising import context_places, normalised_tables

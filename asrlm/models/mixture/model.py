@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, log_of, row_sums
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import LanguageModel, TokenScores, for_decoding
-from asrlm.core.vocabulary import END_ID, Vocabulary
+from asrlm.core.compute.arrays import Floats, log_of, row_sums
+from asrlm.core.models.interfaces import LanguageModel, TokenScores, for_decoding
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END_ID, Vocabulary
 from asrlm.models.mixture.cache import Cache, CacheSettings
 from asrlm.models.mixture.parts import ModelPart, Part
 from asrlm.models.mixture.sharing import State, once, sharing_answers, state_of

@@ -6,13 +6,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, log_of, owners
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, Integers, log_of, owners
 from asrlm.core.errors import AsrlmError
-from asrlm.core.interfaces import ContextReader, LanguageModel, Scorer
+from asrlm.core.models.interfaces import ContextReader, LanguageModel, Scorer
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary
 from asrlm.metrics.perplexity import score_tokens
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.model import GrammarModel

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
 

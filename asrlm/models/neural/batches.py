@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from asrlm.core.arrays import Floats, Integers, slices
-from asrlm.core.vocabulary import END_ID
+from asrlm.core.compute.arrays import Floats, Integers, slices
+from asrlm.core.sentences.vocabulary import END_ID
 from asrlm.models.neural.networks import Network
 from asrlm.models.neural.units import Rows
 

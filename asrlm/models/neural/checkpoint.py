@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from asrlm.core.errors import AsrlmError
-from asrlm.formats.tensors import read_tensors, write_tensors
+from asrlm.formats.models.tensors import read_tensors, write_tensors
 from asrlm.models.neural.settings import NeuralSettings
 
 Groups = dict[str, dict[str, Tensor]]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from asrlm.core.errors import StrPath, import_extra
-from asrlm.core.interfaces import Scorer
+from asrlm.core.models.interfaces import Scorer
 from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.ngram.training import TrainingData
 

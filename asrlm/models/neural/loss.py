@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from asrlm.core.arrays import Floats, Integers
-from asrlm.core.vocabulary import START_ID
+from asrlm.core.compute.arrays import Floats, Integers
+from asrlm.core.sentences.vocabulary import START_ID
 from asrlm.models.neural.networks import Network
 
 

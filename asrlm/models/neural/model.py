@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from asrlm.core.arrays import Floats, Integers, ranges, row_sums, slices
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import TokenScores, start_states
+from asrlm.core.compute.arrays import Floats, Integers, ranges, row_sums, slices
+from asrlm.core.models.interfaces import TokenScores, start_states
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
 from asrlm.models.neural.batches import SCORED_TOKENS, score_rows
 from asrlm.models.neural.networks import Network
 from asrlm.models.neural.units import Rows, Units

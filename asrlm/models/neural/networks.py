@@ -10,8 +10,8 @@ Tensors are (time, row, feature). A layer's memory is one vector a row, and star
 import torch
 from torch import Tensor, nn
 
-from asrlm.core.arrays import slices
-from asrlm.core.vocabulary import START_ID
+from asrlm.core.compute.arrays import slices
+from asrlm.core.sentences.vocabulary import START_ID
 from asrlm.models.neural.settings import Shape
 
 CHARACTER_EMBEDDING = 32

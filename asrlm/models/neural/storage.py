@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import torch
 
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.vocabulary import Vocabulary
-from asrlm.formats.tensors import read_tensors, write_tensors
+from asrlm.core.sentences.vocabulary import Vocabulary
+from asrlm.formats.models.tensors import read_tensors, write_tensors
 from asrlm.models.neural.model import NeuralModel
 from asrlm.models.neural.networks import Network
 from asrlm.models.neural.settings import Shape

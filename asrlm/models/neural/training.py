@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from asrlm.core.arrays import slices
+from asrlm.core.compute.arrays import slices
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.notes import note
 from asrlm.core.progress import progress

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import xxhash
 
-from asrlm.core.arrays import Integers
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Integers
 from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END_ID, UNKNOWN_ID
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END_ID, UNKNOWN_ID
 from asrlm.models.neural.batches import Chunk, batches_by_length
 from asrlm.models.neural.settings import Shape
 from asrlm.models.neural.units import Rows, Units

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Integers, offsets_of, ranges
-from asrlm.core.corpus import Corpus
-from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, plain
+from asrlm.core.compute.arrays import Integers, offsets_of, ranges
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary
+from asrlm.text.case import plain
 
 SPACE = " "
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from asrlm.core.arrays import Integers, row_blocks, slices
-from asrlm.core.kernels import kernel
-from asrlm.core.trie import ABSENT, match_ngrams
-from asrlm.core.vocabulary import START_ID
+from asrlm.core.compute.arrays import Integers, row_blocks, slices
+from asrlm.core.compute.kernels import kernel
+from asrlm.core.models.trie import ABSENT, match_ngrams
+from asrlm.core.sentences.vocabulary import START_ID
 from asrlm.models.ngram.counts import NgramCounts
 from asrlm.models.ngram.smoothing.base import CountsOfCounts, HeldOutCounts, LowerOrders
 

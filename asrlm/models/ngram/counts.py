@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Integers
+from asrlm.core.compute.arrays import Integers
+from asrlm.core.compute.kernels import kernel
+from asrlm.core.compute.shared_arrays import SharedArray
+from asrlm.core.compute.workspace import Workspace
 from asrlm.core.errors import AsrlmError
-from asrlm.core.kernels import kernel
+from asrlm.core.models.trie import Trie, suffix_links
 from asrlm.core.progress import progress
-from asrlm.core.shared_arrays import SharedArray
-from asrlm.core.trie import Trie, suffix_links
-from asrlm.core.vocabulary import END_ID, START_ID, Vocabulary
-from asrlm.core.workspace import Workspace
+from asrlm.core.sentences.vocabulary import END_ID, START_ID, Vocabulary
 from asrlm.models.ngram.runs import Runs, unigram_runs
 from asrlm.models.ngram.shards import extensions
 from asrlm.models.ngram.training_text import TrainingText, word_counts

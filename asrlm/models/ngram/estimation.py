@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, log_of, offsets_of
-from asrlm.core.kernels import parallel_map
-from asrlm.core.ngram_tables import NgramData, NgramTables
+from asrlm.core.compute.arrays import Floats, Integers, log_of, offsets_of
+from asrlm.core.compute.kernels import parallel_map
+from asrlm.core.models.ngram_tables import NgramData, NgramTables
 from asrlm.core.progress import progress
-from asrlm.core.vocabulary import START_ID
+from asrlm.core.sentences.vocabulary import START_ID
 from asrlm.models.ngram.count_view import CountView
 from asrlm.models.ngram.counts import NgramCounts
 from asrlm.models.ngram.model import NgramModel

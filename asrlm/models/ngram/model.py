@@ -5,27 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, row_blocks, row_sums
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats, Integers, row_blocks, row_sums
+from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.interfaces import TokenScores
-from asrlm.core.kernels import parallel_map
-from asrlm.core.markers import add_markers
-from asrlm.core.ngram_tables import (
+from asrlm.core.models.interfaces import TokenScores
+from asrlm.core.models.ngram_tables import (
     NgramData,
     advance_state,
     score_matches,
     score_vocabulary,
     state_of,
 )
+from asrlm.core.models.trie import match_ngrams, suffix_links
 from asrlm.core.notes import note
-from asrlm.core.trie import match_ngrams, suffix_links
-from asrlm.core.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN, UNKNOWN_ID
-from asrlm.formats.arpa.writer import write_arpa
-from asrlm.formats.binary_model import write_binary_model
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.markers import add_markers
+from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN, UNKNOWN_ID
 from asrlm.formats.files import COMPRESSED_SUFFIXES, format_suffix
-from asrlm.formats.suffixes import check_suffix
+from asrlm.formats.files.suffixes import check_suffix
+from asrlm.formats.models.arpa.writer import write_arpa
+from asrlm.formats.models.binary import write_binary_model
 
 TOKENS_PER_BLOCK = 1 << 19
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Floats, Integers, log_of, owners, row_blocks, row_sums
-from asrlm.core.ngram_tables import NgramTables, advance_states
-from asrlm.core.trie import Trie, suffix_links
-from asrlm.core.vocabulary import START_ID
-from asrlm.core.workspace import IN_MEMORY, Workspace
+from asrlm.core.compute.arrays import Floats, Integers, log_of, owners, row_blocks, row_sums
+from asrlm.core.compute.workspace import IN_MEMORY, Workspace
+from asrlm.core.models.ngram_tables import NgramTables, advance_states
+from asrlm.core.models.trie import Trie, suffix_links
+from asrlm.core.sentences.vocabulary import START_ID
 
 RESOLUTION = 1e-7  # of float32: less left-over mass than this cannot be told from none
 

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Floats, Integers, log_of, owners, row_sums, slices
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Flags, Floats, Integers, log_of, owners, row_sums, slices
+from asrlm.core.compute.workspace import IN_MEMORY, Workspace
 from asrlm.core.errors import AsrlmError
-from asrlm.core.interfaces import Scorer
-from asrlm.core.markers import add_markers
+from asrlm.core.models.interfaces import Scorer
+from asrlm.core.models.trie import ABSENT, Trie, match_ngrams
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
-from asrlm.core.trie import ABSENT, Trie, match_ngrams
-from asrlm.core.vocabulary import END_ID, START_ID
-from asrlm.core.workspace import IN_MEMORY, Workspace
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.markers import add_markers
+from asrlm.core.sentences.vocabulary import END_ID, START_ID
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.normalising import (
     RESOLUTION,

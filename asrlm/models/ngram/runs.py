@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.arrays import Integers, offsets_of
-from asrlm.core.kernels import kernel
-from asrlm.core.vocabulary import END_ID
-from asrlm.core.workspace import Workspace
+from asrlm.core.compute.arrays import Integers, offsets_of
+from asrlm.core.compute.kernels import kernel
+from asrlm.core.compute.workspace import Workspace
+from asrlm.core.sentences.vocabulary import END_ID
 
 
 class Runs(NamedTuple):

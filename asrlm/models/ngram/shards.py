@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.arrays import Integers, row_blocks
-from asrlm.core.kernels import parallel_map
-from asrlm.core.shared_arrays import SharedArray
-from asrlm.core.workspace import Workspace
+from asrlm.core.compute.arrays import Integers, row_blocks
+from asrlm.core.compute.kernels import parallel_map
+from asrlm.core.compute.shared_arrays import SharedArray
+from asrlm.core.compute.workspace import Workspace
 from asrlm.models.ngram.runs import Extensions, Runs, extend
 
 BLOCKS_PER_SHARD = 16

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.arrays import Integers, ranges
-from asrlm.core.corpus import Corpus
-from asrlm.core.markers import add_markers
-from asrlm.core.trie import ABSENT, match_ngrams
-from asrlm.core.vocabulary import END_ID, START_ID, UNKNOWN, UNKNOWN_ID, canonical
-from asrlm.core.workspace import IN_MEMORY
+from asrlm.core.compute.arrays import Integers, ranges
+from asrlm.core.compute.workspace import IN_MEMORY
+from asrlm.core.models.trie import ABSENT, match_ngrams
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.markers import add_markers
+from asrlm.core.sentences.vocabulary import END_ID, START_ID, UNKNOWN, UNKNOWN_ID, canonical
 from asrlm.models.ngram.count_view import CountView
 from asrlm.models.ngram.counts import NgramCounts, check_order, count_ngrams
 from asrlm.models.ngram.smoothing.base import CountsOfCounts, LowerOrders

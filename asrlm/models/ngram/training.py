@@ -7,13 +7,13 @@ from os import PathLike
 
 import numpy as np
 
-from asrlm.core.arrays import Integers
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Integers
+from asrlm.core.compute.kernels import limited_jobs
+from asrlm.core.compute.workspace import IN_MEMORY, Workspace
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.kernels import limited_jobs
-from asrlm.core.markers import add_markers
-from asrlm.core.vocabulary import Vocabulary
-from asrlm.core.workspace import IN_MEMORY, Workspace
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.markers import add_markers
+from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.formats.files import UTF8
 from asrlm.formats.sources import TextSource, text_blocks
 from asrlm.formats.text import read_word_list

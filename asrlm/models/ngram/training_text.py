@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.arrays import Integers, slices
-from asrlm.core.corpus import Corpus, WordIds
+from asrlm.core.compute.arrays import Integers, slices
+from asrlm.core.compute.workspace import Workspace
 from asrlm.core.errors import AsrlmError
-from asrlm.core.markers import add_markers
 from asrlm.core.notes import note
-from asrlm.core.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, canonical, plain
-from asrlm.core.workspace import Workspace
+from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.core.sentences.markers import add_markers
+from asrlm.core.sentences.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, canonical
+from asrlm.text.case import plain
 
 BYTES_PER_WORD = 300  # words are Python strings, and always in memory
 

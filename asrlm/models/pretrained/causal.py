@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from asrlm.core.arrays import offsets_of, row_sums, slices
+from asrlm.core.compute.arrays import offsets_of, row_sums, slices
 from asrlm.models.pretrained.model import PretrainedModel, stated_limits
 from asrlm.models.pretrained.pieces import Piece, causal_pieces
 from asrlm.models.pretrained.prefix_tree import PrefixTree, grow_trees

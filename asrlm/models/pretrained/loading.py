@@ -1,8 +1,8 @@
 """Tells causal models from masked ones, and loads either."""
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.interfaces import Scorer
-from asrlm.formats.pretrained import load_network, load_part
+from asrlm.core.models.interfaces import Scorer
+from asrlm.formats.models.pretrained import load_network, load_part
 from asrlm.models.pretrained.settings import split_settings
 
 EXTRA = "neural"

@@ -9,17 +9,17 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from asrlm.core.arrays import Floats
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
-from asrlm.formats.pretrained import digest_network
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.formats.models.pretrained import digest_network
 from asrlm.models.pretrained.pieces import Piece
 from asrlm.models.pretrained.score_cache import ScoreCache
 from asrlm.models.pretrained.settings import Settings
-from asrlm.models.pretrained.written_form import written_form
+from asrlm.text.written_form import written_form
 
 Row = TypeVar("Row")
 

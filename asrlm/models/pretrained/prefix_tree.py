@@ -10,7 +10,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from asrlm.core.arrays import Flags
+from asrlm.core.compute.arrays import Flags
 from asrlm.models.pretrained.pieces import Piece
 
 

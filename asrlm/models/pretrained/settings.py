@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
-from asrlm.formats.pretrained import is_hub_name
+from asrlm.formats.models.pretrained import is_hub_name
 
 _LAST_SETTING = re.compile(r"(hf:.*):\s*(\w+)\s*=\s*([^:]*?)\s*")
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from asrlm.core.arrays import Integers
+from asrlm.core.compute.arrays import Integers
 from asrlm.report.comparison import format_rate
 from asrlm.report.plots.canvas import INK, MARGIN, Canvas, Plot, shorten
 from asrlm.report.plots.series import COLOURS, Series

@@ -11,7 +11,7 @@ import asrlm
 from asrlm import AsrlmError
 from asrlm.formats.lattices import read_lattices
 from asrlm.formats.options import ReadOptions
-from asrlm.rescoring.lattices import collection
+from asrlm.search.lattices import collection
 from tests.formats.lattices.samples import (
     KALDI_COMPACT,
     KALDI_PLAIN,
@@ -21,8 +21,8 @@ from tests.formats.lattices.samples import (
     WORDS,
     kaldi_binary,
 )
-from tests.rescoring.lattices.brute_force import all_paths, total
 from tests.samples import LN_10
+from tests.search.lattices.brute_force import all_paths, total
 
 BOTH = {"fox red": [-10, -1], "red fox": [-12, -9]}
 ACOUSTIC_ONLY = {"fox red": [-10], "red fox": [-12]}

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import product
 from operator import add
 
-from asrlm.core.grammar import Grammar, Rule, Symbol, word_symbols
-from asrlm.formats.nltk_grammar import parse_nltk_grammar
+from asrlm.core.models.grammar import Grammar, Rule, Symbol, word_symbols
+from asrlm.formats.grammars.nltk_grammar import parse_nltk_grammar
 
 LONGEST = 3
 SENTENCES = [words for n in range(LONGEST + 1) for words in product("ab", repeat=n)]

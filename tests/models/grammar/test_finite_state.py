@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from asrlm.core.errors import AsrlmError
-from asrlm.formats.automata import write_automaton
+from asrlm.formats.grammars.automata import write_automaton
 from asrlm.models.grammar.checking import check_grammar
 from asrlm.models.grammar.finite_state import compile_automaton
 from asrlm.models.grammar.parser import Parser

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.interfaces import LanguageModel
-from asrlm.core.vocabulary import END_ID
+from asrlm.core.models.interfaces import LanguageModel
+from asrlm.core.sentences.vocabulary import END_ID
 from asrlm.models.grammar.model import GrammarModel
 from asrlm.models.grammar.parser import Parser
 from asrlm.models.grammar.sampling import generate

@@ -3,7 +3,7 @@ import math
 import nltk
 import pytest
 
-from asrlm.formats.nltk_grammar import format_nltk_grammar
+from asrlm.formats.grammars.nltk_grammar import format_nltk_grammar
 from asrlm.models.grammar.normal_form import chomsky_normal_form
 from asrlm.models.grammar.parser import Parser
 from tests.models.grammar.brute_force import SENTENCES, enumerate_sentences, grammar, random_grammar

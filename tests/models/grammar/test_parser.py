@@ -4,7 +4,7 @@ import nltk
 import pytest
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.grammar import Symbol
+from asrlm.core.models.grammar import Symbol
 from asrlm.formats.grammars import read_grammar
 from asrlm.models.grammar.parser import Parser
 from asrlm.models.grammar.sampling import generate

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.hmm import Hmm
+from asrlm.core.models.hmm import Hmm
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.hmm.training import baum_welch, train_hmm
 from asrlm.models.hmm.trellis import forward_backward

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.contexts import Contexts
-from asrlm.core.corpus import Corpus
-from asrlm.core.interfaces import start_states
+from asrlm.core.models.interfaces import start_states
+from asrlm.core.sentences.contexts import Contexts
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.formats.sources import open_text
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.model import Mixture

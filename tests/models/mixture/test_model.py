@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import asrlm
-from asrlm.core.corpus import Corpus
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.mixture.parts import mixable
 from asrlm.models.mixture.weights import fit_weights, improving_weights

@@ -11,8 +11,8 @@ pytest.importorskip("torch")
 import torch
 
 import asrlm
-from asrlm.core.corpus import Corpus
-from asrlm.core.vocabulary import END_ID, START_ID
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.vocabulary import END_ID, START_ID
 from asrlm.models.neural import batches
 from asrlm.models.neural.model import NeuralModel
 from asrlm.models.neural.networks import Network

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.corpus import Corpus
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.models.ngram.smoothing import SMOOTHERS
 from tests.samples import LN_10, random_sentences, state_after
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.corpus import Corpus
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.models.ngram import pruning
 from tests.models.distributions import assert_normalised, listed_ngrams, probability, random_text
 

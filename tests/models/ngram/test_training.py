@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.workspace import Workspace
+from asrlm.core.compute.workspace import Workspace
 from asrlm.models.ngram.smoothing import SMOOTHERS
 from asrlm.models.ngram.training import Trainer, TrainingData
 from tests.models.ngram.formulas import Formulas

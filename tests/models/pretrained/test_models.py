@@ -14,7 +14,7 @@ import transformers
 from tokenizers.processors import TemplateProcessing
 
 import asrlm
-from asrlm.core.nbest import Hypothesis, NBestLists
+from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
 
 END, CLS, MASK = 0, 2, 3
 IDS = {"red": 5, "fox": 6, "ran": 7, "far": 8, "off": 9}

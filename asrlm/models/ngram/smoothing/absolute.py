@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.arrays import Floats
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.notes import note
 from asrlm.models.ngram.smoothing.base import (
     CountsOfCounts,

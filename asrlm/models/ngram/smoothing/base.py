@@ -13,7 +13,7 @@ from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from asrlm.core.arrays import Flags, Floats, Integers
+from asrlm.core.compute.arrays import Flags, Floats, Integers
 from asrlm.core.errors import AsrlmError
 
 

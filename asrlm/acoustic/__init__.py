@@ -1,1 +1,0 @@
-"""From audio to emissions, and from emissions to hypotheses."""

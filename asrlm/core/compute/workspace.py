@@ -1,0 +1,146 @@
+"""Where large arrays live: in memory while it lasts, then in files that the system pages."""
+
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from asrlm.core.compute.cluster import Cluster, new_file
+from asrlm.core.compute.kernels import jobs
+from asrlm.core.compute.memory import machine_memory, own_memory, parse_size
+from asrlm.core.errors import AsrlmError, StrPath
+
+SMALL = 1 << 21  # bytes; such an array is not worth a file, unless all go to files
+LEAST_MEMORY = 300 * 10**6
+BYTES_PER_THREAD = 50 * 10**6
+_allocating = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Code that takes its large arrays from here, and walks them in blocks, runs at any size."""
+
+    room: int | None = None  # arrays stay in memory while the whole process is below this
+    folder: StrPath | None = None  # for the others; None is the system's temporary folder
+    block: int = 1 << 17  # values that one thread handles at a time
+    threads: int | None = None  # at most
+    cluster: Cluster | None = None  # whose workers map the files, and share the counting
+
+    def fits(self, size: int) -> bool:
+        """Whether this many more bytes may go into memory."""
+        return self.room is None or (
+            self.room > 0 and (size < SMALL or own_memory() + size <= self.room)
+        )
+
+    def zeros(self, length: int, dtype: DTypeLike) -> NDArray[Any]:
+        with _allocating:
+            if self.fits(length * np.dtype(dtype).itemsize):
+                return np.full(length, 0, dtype)  # np.zeros would not yet count as used
+        array = GrowingArray(self, dtype, in_memory=False)
+        # Written, not sparse, so that a full disk is an error here and not a crash later.
+        for start in range(0, length, SMALL):
+            array.append(np.zeros(min(SMALL, length - start), dtype))
+        return array.finish()
+
+    def open_file(self) -> IO[bytes]:
+        """Unless workers need one, it has no name, so it is gone however the process ends."""
+        with temporary_files(self.folder):
+            if self.cluster:
+                return new_file(self.cluster.folder).open("w+b")
+            return tempfile.TemporaryFile(dir=self.folder)
+
+    def growing(self, dtype: DTypeLike) -> "GrowingArray":
+        return GrowingArray(self, dtype, in_memory=True)
+
+
+IN_MEMORY = Workspace()
+
+
+def default_limit(processes: int = 1) -> int:
+    """Half the machine's memory, shared by this many processes."""
+    return max(machine_memory() // (2 * processes), LEAST_MEMORY)
+
+
+def bounded_workspace(
+    memory: str | int | None = None, temp: StrPath | None = None, cluster: Cluster | None = None
+) -> Workspace:
+    """One that keeps the process's own memory under a limit."""
+    limit = default_limit() if memory is None else parse_size(memory)
+    if limit < LEAST_MEMORY:
+        raise AsrlmError(f"the memory limit {memory} is too low", remedy="Give at least 300M.")
+    if temp is not None:
+        Workspace(folder=temp).open_file().close()  # before any long work
+    threads = min(jobs(), limit // (5 * BYTES_PER_THREAD))
+    if cluster is not None:
+        return Workspace(0, cluster.folder, threads=threads, cluster=cluster)
+    # What is not room for arrays is for the blocks in work, and for fitting the smoother.
+    return Workspace(limit - (threads + 2) * BYTES_PER_THREAD, temp, threads=threads)
+
+
+@contextmanager
+def temporary_files(folder: StrPath | None) -> Iterator[None]:
+    """Name the cause when the temporary folder is full or cannot be used."""
+    try:
+        yield
+    except OSError as error:
+        raise AsrlmError(
+            f"cannot write temporary files: {error.strerror}",
+            path=folder or tempfile.gettempdir(),
+            remedy="Name a folder that exists and has room, with --temp.",
+        ) from error
+
+
+class GrowingArray:
+    """An array whose length is known only when its last piece has been appended."""
+
+    def __init__(self, workspace: Workspace, dtype: DTypeLike, *, in_memory: bool) -> None:
+        self._workspace, self._dtype, self._length = workspace, np.dtype(dtype), 0
+        self._file: IO[bytes] = BytesIO()
+        if not in_memory:
+            self._move_to_disk()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def append(self, values: NDArray[Any]) -> None:
+        data = np.ascontiguousarray(values, self._dtype).data
+        # Room for a copy is needed both to grow and to finish.
+        if isinstance(self._file, BytesIO) and not self._workspace.fits(
+            self._file.tell() + 2 * data.nbytes
+        ):
+            self._move_to_disk()
+        self._write(data)
+        self._length += len(values)
+
+    def finish(self) -> NDArray[Any]:
+        if isinstance(self._file, BytesIO) and not self._workspace.fits(self._file.tell()):
+            self._move_to_disk()
+        with self._file as file:
+            if not self._length:
+                return np.empty(0, self._dtype)
+            if isinstance(file, BytesIO):  # NumPy's own memory has huge pages: faster look-ups
+                return np.frombuffer(file.getbuffer(), self._dtype).copy()
+            mapped = np.memmap(file, self._dtype, "r+", shape=self._length)
+        if self._workspace.cluster:
+            weakref.finalize(mapped, Path(file.name).unlink, missing_ok=True)
+        return np.asarray(mapped)
+
+    def _move_to_disk(self) -> None:
+        assert isinstance(self._file, BytesIO)
+        data, self._file = self._file.getbuffer(), self._workspace.open_file()
+        self._write(data)
+
+    def _write(self, data: memoryview) -> None:
+        with temporary_files(self._workspace.folder), ExitStack() as on_failure:
+            on_failure.callback(self._file.close)  # or it would fail again when it is collected
+            self._file.write(data)
+            self._file.flush()
+            on_failure.pop_all()

@@ -1,0 +1,1 @@
+"""What recognisers give: lists, lattices, confusion networks and emissions."""

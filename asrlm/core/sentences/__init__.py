@@ -1,0 +1,1 @@
+"""Sentences as word ids: corpora, vocabularies, transcripts and contexts."""

@@ -1,0 +1,110 @@
+"""What was said before each sentence, as ranges of one shared text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+
+from asrlm.core.compute.arrays import Integers, offsets_of
+from asrlm.core.errors import AsrlmError
+from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.core.sentences.transcripts import Transcripts
+
+STRING_WORDS = 2_000  # whole contexts as strings would take time quadratic in the text
+
+_NUMBERED = re.compile(r"(.+)[-_]([0-9]{1,18})")
+_TIMED = re.compile(r"(.+)[-_]([0-9]{1,18})[-_]([0-9]{1,18})")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Contexts(Sequence[str]):
+    """Context i is the sentences `history[starts[i]:stops[i]]`.
+
+    It reads as a sequence of strings with a sentence on each line, made only when asked for. A
+    string holds the last sentence and as many before it as fit in `STRING_WORDS` words.
+    """
+
+    history: Corpus
+    starts: Integers
+    stops: Integers
+
+    @staticmethod
+    def of(contexts: Sequence[str] | None, sentences: int) -> "Contexts":
+        """The contexts that a caller gave for this many sentences. None means empty ones."""
+        if contexts is None:
+            nothing = np.zeros(sentences, np.int64)
+            return Contexts(Corpus.of([]), nothing, nothing)
+        if isinstance(contexts, str) or len(contexts) != sentences:
+            remedy = "Give a list with one string for each sentence; a string may be empty."
+            raise AsrlmError("the contexts do not pair up with the sentences", remedy=remedy)
+        if isinstance(contexts, Contexts):
+            return contexts
+        distinct = WordIds()
+        numbers = distinct.of(contexts)
+        lines = [context.splitlines() for context in distinct]
+        offsets = offsets_of(list(map(len, lines)))
+        history = Corpus.of(line for context in lines for line in context)
+        return Contexts(history, offsets[numbers], offsets[numbers + 1])
+
+    @staticmethod
+    def text_so_far(sentences: Corpus) -> "Contexts":
+        """The contexts of running text, for perplexity."""
+        return Contexts(sentences, np.zeros(len(sentences), np.int64), np.arange(len(sentences)))
+
+    @staticmethod
+    def earlier_utterances(first_pass: Transcripts) -> "Contexts":
+        """The contexts for rescoring: what the first pass made of each recording so far."""
+        recordings, places = _places(first_pass.utterances)
+        order = np.lexsort((places, recordings))
+        return Contexts(
+            first_pass.texts.take(order),
+            np.searchsorted(recordings[order], recordings),
+            np.argsort(order),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Contexts": ...
+    def __getitem__(self, index: int | slice) -> "str | Contexts":
+        if isinstance(index, slice):
+            return Contexts(self.history, self.starts[index], self.stops[index])
+        return "\n".join(self.recent(index, STRING_WORDS))
+
+    def __repr__(self) -> str:
+        return f"Contexts({len(self):,})"
+
+    def take(self, indices: Integers) -> "Contexts":
+        return Contexts(self.history, self.starts[indices], self.stops[indices])
+
+    def recent(self, index: int, words: int) -> Corpus:
+        """A context's last sentence, and as many before it as fit in this many words."""
+        stop, offsets = int(self.stops[index]), self.history.offsets
+        fitting = int(np.searchsorted(offsets, offsets[stop] - words))
+        return self.history[max(min(fitting, stop - 1), stop - words, self.starts[index]) : stop]
+
+    def groups(self) -> Iterator[tuple[int, int, Integers]]:
+        """Each distinct context as `(start, stop, the indices that have it)`, in the order of the
+        history, so that a model can read on from one to the next."""
+        order = np.lexsort((self.stops, self.starts))
+        changes = (np.diff(self.starts[order]) != 0) | (np.diff(self.stops[order]) != 0)
+        for indices in np.split(order, np.flatnonzero(changes) + 1) if len(order) else ():
+            yield int(self.starts[indices[0]]), int(self.stops[indices[0]]), indices
+
+
+def _places(utterances: Sequence[str]) -> tuple[Integers, Integers]:
+    """Each utterance's recording, and its place there, from ids like `RECORDING-NUMBER` or
+    `RECORDING-START-END`. Any other utterance is a recording of its own."""
+    matches = [_NUMBERED.fullmatch(utterance) for utterance in utterances]
+    if len({match[1] for match in matches if match}) == len(utterances):
+        timed = [_TIMED.fullmatch(utterance) for utterance in utterances]
+        if all(match and int(match[2]) < int(match[3]) for match in timed):
+            matches = timed
+    # No id has a space in it, so these names of lone utterances clash with none.
+    names = [match[1] if match else f" {row}" for row, match in enumerate(matches)]
+    return WordIds().of(names), np.array([int(match[2]) if match else 0 for match in matches])

@@ -1,0 +1,1 @@
+"""The files of language models and networks."""

@@ -1,0 +1,76 @@
+"""The sentences of a file: plain text, or transcripts without their ids and markup."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.formats import transcripts
+from asrlm.formats.files import UTF8, format_suffix, read_blocks, read_first_lines
+from asrlm.formats.text import Lines, is_id, sentence_blocks, spreadsheets, without_markers
+from asrlm.formats.transcripts import records, trn
+
+OPTIONAL_WORD = re.compile(r"^\((.+)\)$")
+FIRST_CELL = re.compile(r'[^\s,;|"]+')
+
+
+def read_sentences(
+    path: StrPath, *, keyed: bool | None = None, encoding: str = UTF8
+) -> Iterator[Lines]:
+    """In blocks, without blank lines and outer `<s>` `</s>`. `keyed` says whether plain lines
+    start with an id; by default, the lines show it."""
+    name = transcript_format(path, keyed, encoding)
+    if name is None:
+        yield from sentence_blocks(read_blocks(path, encoding=encoding), path, keyed)
+        return
+    if name in records.TABLES:  # whose rows need no ids here
+        table = records.TABLES[name](path, encoding, needs_ids=False)
+        numbers = np.array(table.lines, np.int64)
+        texts = Corpus.of(records.texts_of(table, spreadsheets.REFERENCE_NAMES)[1])
+    else:
+        read = transcripts.read_transcripts(path, format=name, encoding=encoding)
+        numbers = np.arange(1, len(read) + 1) if read.lines is None else read.lines
+        texts = read.texts
+    if name in transcripts.NIST:
+        texts = texts.respell(lambda word: OPTIONAL_WORD.sub(r"\1", word))
+    yield Lines(numbers, [], without_markers(texts, path, numbers))
+
+
+def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str | None:
+    """None for lines of text. Prose is expected, so a format must show more than for `wer`."""
+    if Path(path).is_dir():
+        return "librispeech"
+    head, suffix = read_first_lines(path, encoding=encoding), format_suffix(path)
+    if transcripts.JSON_OBJECT.match(head):
+        with_lists = ("mlm", "hyporadise")
+        known = (n for n in with_lists if transcripts.FORMATS[n].recognises(Path(path), head))
+        return next(known, "manifest")
+    if suffix in (".stm", ".ctm"):
+        return suffix[1:]
+    rows, named_table = transcripts.rows_of(head), suffix in spreadsheets.SUFFIXES
+    trn_ids = {match[2] for match in map(trn.LINE.fullmatch, rows) if match}
+    if suffix == ".trn" and 2 * len(trn_ids) > len(rows):  # the suffix may also mean "training"
+        return "trn"
+    if named_table and spreadsheets.has_header(head, needs_ids=False):
+        return "csv"
+    if keyed is not None:
+        return None
+    if spreadsheets.is_regular_table(rows):
+        return "csv"
+    if 4 * sum(map(is_id, trn_ids)) > 3 * len(rows):
+        return "trn"
+    for name in ("stm", "ctm"):
+        if transcripts.FORMATS[name].recognises(Path(path), head):
+            return name
+    cells = [match[0] for row in rows if (match := FIRST_CELL.search(row))]
+    if transcripts.is_table(head) and (named_table or all(map(is_id, cells))):
+        raise AsrlmError(
+            f"a table whose text column is not named: {quote(rows[0])}",
+            path=path,
+            remedy="Name the columns in a header, such as `id,text`. If it is no table, add "
+            "--keyed for lines that start with an id, or --no-keyed for lines that do not.",
+        )
+    return None

@@ -1,0 +1,1 @@
+"""Sound in, a network's output out."""

@@ -1,0 +1,74 @@
+"""A folder of saved emissions is read as one set, so it holds one network's work on one set.
+
+A hidden file in it has a digest of the network and of each recording. A later run may repeat all
+or part of that set, or add to the whole of it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from hashlib import file_digest
+from pathlib import Path
+from urllib.parse import unquote
+
+from asrlm.core.errors import AsrlmError, quote
+from asrlm.formats.audio import Recording
+from asrlm.formats.emissions import SUFFIXES, labels_beside
+from asrlm.formats.emissions.labels import read_labels
+from asrlm.formats.files import read_text
+from asrlm.formats.files.pipes import on_disk
+from asrlm.formats.files.structured import check_version, parse_json, plain, validate, write_json
+from asrlm.formats.listing import files_in
+
+FILE_NAME = ".sources.json"
+VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedSet:
+    network: str
+    recordings: dict[str, str]  # by utterance
+
+    @staticmethod
+    def of(network: str, recordings: Mapping[str, Recording]) -> "SavedSet":
+        digest = cache(_digest)
+        parts = {u: f"{digest(r.path)} {r.offset:f} {r.duration:f}" for u, r in recordings.items()}
+        return SavedSet(network=network, recordings=parts)
+
+    def joined_to(self, folder: Path) -> "SavedSet":
+        """What the folder will hold once this set is saved to it. A mix is refused."""
+        if not folder.exists():
+            return self
+        held = [unquote(file.stem) for file in files_in(folder, SUFFIXES, nested=True)]
+        path, labels = folder / FILE_NAME, labels_beside(folder)
+        if not held and (not labels.exists() or read_labels(labels).network):
+            return self
+        if not path.is_file():
+            raise _refusal(folder, "it holds the emissions of sound that it has no record of")
+        document = parse_json(read_text(path), path)
+        check_version(document, VERSION, path)
+        saved = validate(document, SavedSet, path)
+        if saved.network != self.network:
+            raise _refusal(folder, "it holds the emissions of another network")
+        if self.recordings.items() <= saved.recordings.items():
+            return saved
+        for utterance in held:
+            if self.recordings.get(utterance, "") != saved.recordings.get(utterance):
+                cause = f"it holds the emissions of other sound, such as {quote(utterance)}"
+                raise _refusal(folder, cause)
+        return self
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / FILE_NAME, {"format_version": VERSION, **plain(self)})
+
+
+def _digest(path: Path) -> str:
+    try:
+        with on_disk(path).open("rb") as file:
+            return file_digest(file, "sha256").hexdigest()[:32]
+    except OSError:  # it is named when it is decoded
+        return "unreadable"
+
+
+def _refusal(folder: Path, cause: str) -> AsrlmError:
+    return AsrlmError(cause, path=folder, remedy="Save to another folder, or delete this one.")

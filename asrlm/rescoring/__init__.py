@@ -1,1 +1,0 @@
-"""Combining a recogniser's scores with language models, and tuning the weights."""

@@ -1,0 +1,1 @@
+"""CTC emissions: a prefix beam search over the frames."""

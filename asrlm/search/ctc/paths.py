@@ -1,0 +1,51 @@
+"""What a path says: its text, and when each word was spoken."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from asrlm.core.compute.arrays import Floats, Integers, offsets_of, ranges
+from asrlm.core.hypotheses.confusion_network import TimedWord
+from asrlm.core.hypotheses.emissions import Labels
+from asrlm.core.sentences.corpus import Corpus
+
+
+def as_corpus(lines: bytes) -> Corpus:
+    return Corpus.of_lines(lines.decode(errors="replace"))
+
+
+class Speller:
+    def __init__(self, labels: Labels) -> None:
+        self._labels = labels
+        spellings = [*labels.spellings, b"\n"]  # one more label ends a path
+        self._bytes = np.frombuffer(b"".join(spellings), np.uint8)
+        self._lengths = np.array(list(map(len, spellings)))
+        self._starts = offsets_of(self._lengths)
+
+    def lines(self, paths: Integers) -> bytes:
+        """A line of text for each row: repeats merge, and then blanks go."""
+        ended = np.column_stack([paths, np.full(len(paths), len(self._lengths) - 1, paths.dtype)])
+        is_new = np.ones(ended.shape, np.bool_)
+        is_new[:, 1:] = ended[:, 1:] != ended[:, :-1]
+        return self._spell(ended[is_new])
+
+    def words(self, path: Integers, frames: Floats) -> Iterator[TimedWord]:
+        """A word lasts from the first frame of its first label to the last frame of its last. Its
+        confidence is the product of its labels' probabilities, each where it is highest."""
+        frame_shift = self._labels.seconds_per_frame()
+        firsts = np.flatnonzero(np.diff(path, prepend=-1))
+        stops, labels = np.append(firsts[1:], len(path)), path[firsts]
+        peaks = np.maximum.reduceat(frames[np.arange(len(path)), path], firsts)
+        run_of_byte = np.repeat(np.arange(len(labels)), self._lengths[labels])
+        for word in re.finditer(rb"\S+", self._spell(labels)):
+            runs = np.unique(run_of_byte[word.start() : word.end()])
+            yield TimedWord(
+                word[0].decode(errors="replace"),
+                float(np.exp(peaks[runs].sum())),
+                round(int(firsts[runs[0]]) * frame_shift, 6),
+                round(int(stops[runs[-1]]) * frame_shift, 6),
+            )
+
+    def _spell(self, labels: Integers) -> bytes:
+        return self._bytes[ranges(self._starts[labels], self._lengths[labels])].tobytes()

@@ -1,0 +1,1 @@
+"""Features: the terms of the total that are measured on the text."""

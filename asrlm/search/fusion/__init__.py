@@ -1,0 +1,1 @@
+"""Shallow fusion: features that read a text as a beam search spells it."""

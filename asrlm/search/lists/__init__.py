@@ -1,0 +1,1 @@
+"""N-best lists: every hypothesis is scored, and the best one wins."""

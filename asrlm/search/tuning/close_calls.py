@@ -1,0 +1,61 @@
+"""The size of each term, measured where it matters: in the close calls of a dev set.
+
+A hypothesis is misranked if it has fewer errors than rank 1, or has more and yet a better score.
+A list's close call is the misranked hypothesis whose score is nearest to that of rank 1. A wrong
+hypothesis that lies behind rank 1 is never one, so no number of those changes a size.
+"""
+
+import numpy as np
+
+from asrlm.core.compute.arrays import Flags, Floats, Integers, owners
+
+FAR = 20.0  # a gap of this many typical gaps is no close call
+ROUNDING = 1e-12  # of a sum taken in another order, which makes no gap
+
+
+def close_calls(scores: Floats, offsets: Integers, errors: Integers) -> Flags:
+    leads, extra_errors = from_rank_1(scores, offsets), from_rank_1(errors, offsets)
+    return _nearest(leads, offsets, (extra_errors < 0) | ((extra_errors > 0) & (leads > 0)))
+
+
+def term_sizes(terms: Floats, columns: int, offsets: Integers, calls: Flags) -> Floats:
+    """Each term's median difference between rank 1 and the close calls. The first `columns` terms
+    are the recogniser's, and the very first is its score.
+
+    Where the calls do not tell, the score's size is its gap to the runner-up, another column's is
+    the score's, and that of a model or a count is 1.
+    """
+    leads = np.array([from_rank_1(term, offsets) for term in terms])
+    leads[~np.isfinite(leads)] = 0
+    runners_up = _nearest(leads[0], offsets, leads[0] != 0)
+    score = _median(leads[0, calls], _median(leads[0, runners_up], 1.0))
+    # In lists that an LM helped to rank, the score has chance near-ties on both sides of rank 1.
+    score = max(score, float(np.median(np.maximum.reduceat(leads[0], offsets[:-1]))) / FAR)
+    defaults = [score] * (columns - 1) + [1.0] * (len(terms) - columns)
+    return np.array([score, *map(_median, leads[1:, calls], defaults)])
+
+
+def from_rank_1(values: Floats | Integers, offsets: Integers) -> Floats:
+    """Each value less that of its list's rank 1. Between two impossible ones it is NaN."""
+    firsts = values[offsets[owners(offsets)]]
+    with np.errstate(invalid="ignore"):
+        return np.where(np.abs(values - firsts) < ROUNDING * np.abs(firsts), 0.0, values - firsts)
+
+
+def _nearest(leads: Floats, offsets: Integers, among: Flags) -> Flags:
+    gaps = np.where(among & np.isfinite(leads), np.abs(leads), np.inf)
+    least = np.minimum.reduceat(gaps, offsets[:-1])[owners(offsets)]
+    nearest: Flags = (gaps == least) & (gaps < np.inf)
+    if not (apart := gaps[nearest & (gaps > 0)]).size:
+        return nearest
+    # The typical gap is the median of those that are not far. It is sought from below, so that
+    # far ones do not move it even when they are the majority.
+    typical = np.quantile(apart, 0.25, method="higher")
+    while (median := np.median(apart[apart <= FAR * typical])) != typical:
+        typical = median
+    close: Flags = nearest & (gaps <= FAR * typical)
+    return close
+
+
+def _median(leads: Floats, default: float) -> float:
+    return float(np.median(np.abs(leads[leads != 0]))) if leads.any() else default
