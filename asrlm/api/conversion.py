@@ -12,7 +12,6 @@ from asrlm.formats.nbest import jsonl
 from asrlm.formats.options import ReadOptions
 from asrlm.models.loading import load_model, model_files
 from asrlm.models.ngram.model import NgramModel, check_model_name
-from asrlm.search.lists.space import ListSpace
 from asrlm.search.sources import Source
 
 MODEL_SUFFIXES = (".arpa", ".asrlm")
@@ -41,8 +40,8 @@ def convert_file(
         _convert_model(sources[0], out, options)
     else:
         space = Source(sources, options=options).space()
-        if isinstance(space, ListSpace) and suffix == ".jsonl" and export == AS_IT_IS:
-            jsonl.write(out, space.lists)
+        if suffix == ".jsonl" and export == AS_IT_IS and space.knows_first_pass:
+            jsonl.write(out, space.shortlists(options.nbest))
         else:
             export_lattices(space, out, options, export)
 

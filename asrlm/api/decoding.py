@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from asrlm.api.rescoring import Choice, Models, as_models, open_models
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.confusion_network import TimedWord
-from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
+from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.notes import note
 from asrlm.core.sentences.transcripts import Transcripts
@@ -16,13 +16,14 @@ from asrlm.core.weights import Weights
 from asrlm.formats.emissions import labels_beside
 from asrlm.formats.emissions.labels import LabelSource
 from asrlm.formats.files import UTF8, check_folder, check_output
+from asrlm.formats.options import ReadOptions
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.models.names import in_order_of, model_names
 from asrlm.recognisers.recognition import Recogniser
-from asrlm.search.ctc.space import EmissionSpace, FusedSearch, best_first, check_size
-from asrlm.search.ctc.tuning import COLUMNS, FACTORS
+from asrlm.search.beams import check_size
+from asrlm.search.ctc.space import check_weights
 from asrlm.search.inputs import DecodeSource, Input, Settings, files_read
 
 WHISPER_LIST = 10  # the fewest hypotheses that a language model is given to choose from
@@ -90,16 +91,15 @@ def decode(
         _check_request(test, settings, keep, times, dev)
         _refuse_unused([test] if tuning is None else [test, tuning], settings, acoustic_model)
         models = in_order_of(given, open_models(lm, encoding))
+        if tuning is None:
+            check_weights(given, models, ReadOptions())
         chosen = given if tuning is None else _tune(tuning, models)
 
         space, words = test.space(keep), None
-        if isinstance(space, EmissionSpace):
-            if times:
-                space.emissions.labels.seconds_per_frame()  # to refuse before the search
-            search: FusedSearch = space.with_models(models)
-            scored = search.search(chosen, nbest)
-        else:
-            scored = space.with_models(models)
+        if times:
+            space.emissions.labels.seconds_per_frame()  # to refuse before the search
+        search = space.with_models(models)
+        scored = search.candidates(chosen, nbest)
         transcripts, scores = scored.choose(chosen)
         if times:
             words = search.timed_words(transcripts, chosen, nbest)
@@ -112,7 +112,7 @@ def decode(
     return Decoding(
         best=dict(zip(transcripts, map(Choice, transcripts.texts, scores.tolist()), strict=True)),
         transcripts=transcripts,
-        lists=best_first(scored, chosen, nbest),
+        lists=scored.best_first(chosen, nbest),
         words=words,
         weights=chosen,
         evaluation=evaluation,
@@ -135,11 +135,6 @@ def _given_weights(
         except AsrlmError as error:
             error.remedy = "Give one --lm-weight for each --lm, or tune them: --dev and --dev-ref."
             raise
-        if not models and (factors := [name for name in FACTORS if name in weights.column_weights]):
-            raise AsrlmError(f"`{factors[0]}` needs a language model", remedy="Give one with --lm.")
-        weights.vector([ACOUSTIC, *COLUMNS])  # refuses other columns
-        if weights.column_weights.get(ACOUSTIC, 1) != 1:
-            raise AsrlmError("the acoustic weight is not 1", remedy="Divide all weights by it.")
     return weights
 
 

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 
-from asrlm.core.errors import AsrlmError
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.report.table import Table
 from asrlm.search.first_pass import baseline, check_first_pass
-from asrlm.search.lattices.space import LatticeSpace
-from asrlm.search.lists.space import ListSpace
-from asrlm.search.space import SearchSpace, first_pass_name
+from asrlm.search.space import SearchSpace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,14 +41,14 @@ def hypothesis_statistics(
     space: SearchSpace, references: Transcripts | None, missing: str = "error"
 ) -> HypothesisStatistics:
     first_pass = space.first_pass()
-    name, before, at_best = first_pass_name(space), None, None
+    name, before, at_best = space.first_pass_name, None, None
     if references is not None:
         check_first_pass(space, references)
         name, first_pass = baseline(space, references)
         before = align_transcripts(references, first_pass, missing=missing).word_errors()
         oracle = space.oracle(references)
         at_best = align_transcripts(references, oracle, missing=missing).word_errors()
-    sizes = {"utterances": len(first_pass), **_sizes(space)}
+    sizes = {"utterances": len(first_pass), **space.sizes()}
     spoken = len((first_pass if references is None else references).texts.ids)
     return HypothesisStatistics(
         sizes=sizes,
@@ -60,13 +57,3 @@ def hypothesis_statistics(
         first_pass=before,
         oracle=at_best,
     )
-
-
-def _sizes(space: SearchSpace) -> dict[str, int]:
-    if isinstance(space, LatticeSpace):
-        found = space.lattices
-        sizes = {"nodes": found.nodes, "links": found.links, "words": found.word_links}
-        return {**sizes, "skipped": found.skipped}
-    if isinstance(space, ListSpace):
-        return {"hypotheses": len(space.lists.texts), "words": len(space.lists.texts.ids)}
-    raise AsrlmError("only lattices and lists have these statistics")

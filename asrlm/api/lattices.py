@@ -1,7 +1,6 @@
 """Writes what lattices hold, under their own scores or rescored. The suffix names the format."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -9,9 +8,9 @@ import numpy as np
 
 from asrlm.api.rescoring import Models, as_models, open_models
 from asrlm.core.compute.arrays import Floats
-from asrlm.core.errors import AsrlmError, StrPath, list_some
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.confusion_network import ConfusionNetwork, TimedWord
-from asrlm.core.hypotheses.lattice import GRAPH, Lattice
+from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.weights import Weights
 from asrlm.formats.files import format_suffix
@@ -20,16 +19,13 @@ from asrlm.formats.nbest import jsonl
 from asrlm.formats.options import ReadOptions
 from asrlm.models.names import in_order_of
 from asrlm.search.combiner import posterior_scale
-from asrlm.search.first_pass import completed, knows_first_pass
+from asrlm.search.first_pass import completed
 from asrlm.search.lattices import consensus
-from asrlm.search.lattices.collection import LatticeSet
-from asrlm.search.lattices.conversion import STORED, hypotheses_of, lattices_of
+from asrlm.search.lattices.conversion import list_of
 from asrlm.search.lattices.paths import best_path, link_posteriors
-from asrlm.search.lattices.search import DEFAULT_PATHS
 from asrlm.search.lattices.space import LatticeSpace
 from asrlm.search.lattices.terms import own_totals
-from asrlm.search.lists.space import ListSpace
-from asrlm.search.space import SearchSpace
+from asrlm.search.space import LIST_SIZE, SearchSpace
 
 Result = TypeVar("Result")
 
@@ -71,25 +67,10 @@ def export_lattices(space: SearchSpace, out: StrPath, options: ReadOptions, expo
     only_copies = suffix in (".slf", ".ark") and export.prune is None
     if export.weights is not None:
         export = export._replace(weights=completed(space, export.weights))
-    elif not only_copies and (isinstance(space, ListSpace) or not knows_first_pass(space)):
+    lattices = space.as_lattices(export.weights)
+    if export.weights is None and not only_copies and not lattices.knows_first_pass:
         completed(space, None)  # which refuses input that states no weights
-    if isinstance(space, ListSpace):
-        _check_columns(space.lists, export.weights)
-        lattices = LatticeSet(lattices_of(space.lists), space.lists.path, again=None)
-        space = LatticeSpace(lattices, replace(options, old_lm=None))
-    if not isinstance(space, LatticeSpace):
-        raise AsrlmError("only lattices and lists can be written so", path=out)
-    EXPORTERS[suffix](Job(space, out, options, export))
-
-
-def _check_columns(lists: NBestLists, weights: Weights | None) -> None:
-    kept = {*STORED, *([GRAPH, *weights.column_weights] if weights else [])}
-    if lost := [name for name in lists.columns if name not in kept]:
-        raise AsrlmError(
-            f"a lattice has no place for the scores {list_some(lost)}",
-            path=lists.path,
-            remedy=f"Fold each into the LM score with --column-weight {lost[0]}=W; 0 drops it.",
-        )
+    EXPORTERS[suffix](Job(lattices, out, options, export))
 
 
 def _scaled_totals(lattice: Lattice) -> Floats:
@@ -126,9 +107,8 @@ def _write_graphviz(job: Job) -> None:
 
 
 def _write_lists(job: Job) -> None:
-    n = job.options.nbest or DEFAULT_PATHS
-    lists = job.map(lambda lattice: hypotheses_of(lattice, n))
-    jsonl.write(job.out, NBestLists.of(hypothesis for one in lists for hypothesis in one))
+    lists = job.map(lambda lattice: list_of(lattice, job.options.nbest or LIST_SIZE))
+    jsonl.write(job.out, NBestLists.join(list(lists)))
 
 
 def _write_meshes(job: Job) -> None:

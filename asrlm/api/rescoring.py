@@ -17,7 +17,6 @@ from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.names import in_order_of, model_names
 from asrlm.search.first_pass import baseline, check_first_pass, choose
-from asrlm.search.lists.recombination import Recombiner
 from asrlm.search.sources import HypothesisSource, Records, Source
 from asrlm.search.space import FIRST_PASS, Rescorer, ScoredHypothesis, SearchSpace
 
@@ -136,7 +135,7 @@ def rescore(
     if references is not None:
         check_first_pass(space, references)
     scored = space.with_models(in_order_of(weights, open_models(lm)))
-    result = _choose(space, Recombiner(scored) if recombine else scored, weights, references, mbr)
+    result = _choose(space, scored.recombining() if recombine else scored, weights, references, mbr)
     if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):
         note("the WER rose; `asrlm explain`, with the same files and weights, looks for the cause")
     return result

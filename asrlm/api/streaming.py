@@ -15,7 +15,6 @@ from asrlm.formats.nbest.batches import ScatteredError
 from asrlm.formats.transcripts import transcript_lines
 from asrlm.models.names import in_order_of
 from asrlm.search.first_pass import choose
-from asrlm.search.lists.recombination import Recombiner
 from asrlm.search.sources import Source
 from asrlm.search.space import SearchSpace
 
@@ -38,7 +37,7 @@ def write_best(
         with tempfile.SpooledTemporaryFile(SPOOL_BYTES) as spool:
             for space in batches:
                 scored = space.with_models(models)
-                rescorer = Recombiner(scored) if recombine else scored
+                rescorer = scored.recombining() if recombine else scored
                 (chosen, _), _ = choose(space, rescorer, weights, mbr=mbr)
                 with temporary_files(None):
                     spool.writelines(f"{line}\n".encode() for line in transcript_lines(chosen, out))

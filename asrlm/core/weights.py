@@ -1,14 +1,10 @@
 """The weights of the terms in a hypothesis's total."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from asrlm.core.compute.arrays import Floats
-from asrlm.core.errors import AsrlmError, quote, suggest
-from asrlm.core.hypotheses.nbest import ACOUSTIC
+from asrlm.core.errors import AsrlmError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,24 +50,3 @@ class Weights:
         )
         cause = f"{models} language model(s), but {len(self.lm_weights)} LM weight(s)"
         raise AsrlmError(cause, remedy=remedy)
-
-    def vector(self, columns: Sequence[str]) -> Floats:
-        """In the order of the terms: these columns, the models, words, OOVs."""
-        for name in self.column_weights:
-            if name not in columns:
-                remedy = f"{suggest(name, columns)} If the weights were tuned on another kind of "
-                remedy += "input, tune again on this kind."
-                raise AsrlmError(f"unknown score column {quote(name)}", remedy=remedy)
-        by_column = [self.column_weights.get(name, float(name == ACOUSTIC)) for name in columns]
-        return np.array([*by_column, *self.lm_weights, self.word_bonus, self.oov_penalty])
-
-    @staticmethod
-    def from_vector(vector: Floats, columns: Sequence[str]) -> "Weights":
-        values: list[float] = vector.tolist()
-        *lm_weights, word_bonus, oov_penalty = values[len(columns) :]
-        return Weights(
-            lm_weights=tuple(lm_weights),
-            word_bonus=word_bonus,
-            oov_penalty=oov_penalty,
-            column_weights={n: w for n, w in zip(columns, values, strict=False) if n != ACOUSTIC},
-        )

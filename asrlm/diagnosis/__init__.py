@@ -65,8 +65,6 @@ def _gaps(evidence: Evidence) -> Iterator[str]:
         yield "the weights: give --weights or --lm-weight, as for `asrlm rescore`"
     if evidence.training_text is None:
         yield "references in the training text: give --train and --ref"
-    if evidence.lists is None:
-        yield "the scores' sign and scale, and variety: these are checked on n-best lists only"
     for named in evidence.models:
         if named.predictions is None:
             yield f"the spelling and sums of {named.name}, which does not go word by word"

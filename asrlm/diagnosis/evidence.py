@@ -9,14 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats
-from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import LanguageModel, Scorer
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.distributions import spread, steps
 from asrlm.metrics.wer import WordErrors, align_transcripts
-from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import Rescorer, SearchSpace
 
 SAMPLED_SENTENCES, SAMPLED_WORDS = 25, 6
@@ -75,10 +73,6 @@ class Evidence:
     references: Transcripts | None
     weights: Weights | None
     training_text: Iterable[Corpus] | None
-
-    @property
-    def lists(self) -> NBestLists | None:
-        return self.space.lists if isinstance(self.space, ListSpace) else None
 
     @cached_property
     def rescorer(self) -> Rescorer:

@@ -7,7 +7,7 @@ import numpy as np
 
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.metrics.wer import percent
-from asrlm.search.lists.order import REMEDY, order_fault
+from asrlm.search.lists.order import REMEDY
 from asrlm.text.case import fold
 
 ALIKE_SHARE = 0.5
@@ -16,13 +16,12 @@ MORE_HYPOTHESES = "Decode again with a wider beam, and keep more distinct hypoth
 
 
 def check_signs(evidence: Evidence) -> Iterator[Finding]:
-    if evidence.lists is not None and (fault := order_fault(evidence.lists, evidence.references)):
+    if fault := evidence.space.order_fault(evidence.references):
         yield Finding("costs", f"The lists are upside down: {fault}.", REMEDY, 1.0)
 
 
 def check_variety(evidence: Evidence) -> Iterator[Finding | Fact]:
-    if (lists := evidence.lists) is None:
-        return
+    lists = evidence.space.shortlists(None)
     texts, bounds = list(lists.texts.respell(fold)), lists.offsets.tolist()
     distinct = np.array([len(set(texts[start:stop])) for start, stop in pairwise(bounds)])
     mean, alike = float(distinct.mean()), float(np.mean(distinct == 1))

@@ -10,7 +10,7 @@ from asrlm.core.weights import Weights
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.metrics.wer import percent
 from asrlm.report.rescoring import weights_text
-from asrlm.search.lists.space import ScoredLists
+from asrlm.search.space import SHORT_LIST
 
 # A model's pull is the spread of its weighted scores within a list, over that of the recogniser's.
 WEAKEST_PULL, STRONGEST_PULL = 0.02, 8.0
@@ -47,14 +47,13 @@ def check_weights(evidence: Evidence) -> Iterator[Finding | Fact]:
 
 
 def _out_of_scale(evidence: Evidence, weights: Weights) -> Iterator[Finding]:
-    if evidence.lists is None or not isinstance(scored := evidence.rescorer, ScoredLists):
-        return
-    columns, offsets = list(scored.lists.columns), scored.lists.offsets
+    scored = evidence.rescorer.candidates(weights, SHORT_LIST)
+    columns, offsets = scored.lists.columns, scored.lists.offsets
     # Near the top of a list a weighted old LM all but cancels the acoustics, so each counts alone.
-    recogniser = spread(scored.terms[columns.index(ACOUSTIC)], offsets)
-    model_terms = scored.terms[len(columns) :]
-    for named, weight, term in zip(evidence.models, weights.lm_weights, model_terms, strict=False):
-        if not recogniser or not (own := spread(term, offsets)):
+    recogniser = _spread(columns[ACOUSTIC], offsets)
+    models = zip(evidence.models, weights.lm_weights, scored.terms.models, strict=True)
+    for named, weight, term in models:
+        if not recogniser or not (own := _spread(columns[term], offsets)):
             continue
         pull = abs(weight) * own / recogniser
         is_alone = len(evidence.models) == 1
@@ -76,7 +75,7 @@ def _out_of_scale(evidence: Evidence, weights: Weights) -> Iterator[Finding]:
         )
 
 
-def spread(term: Floats, offsets: Integers) -> float:
+def _spread(term: Floats, offsets: Integers) -> float:
     """The median standard deviation within a list, over the lists in which the term varies."""
     finite = np.isfinite(term)
     values, sizes = np.where(finite, term, 0), np.maximum(row_sums(finite, offsets), 1)

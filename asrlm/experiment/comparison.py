@@ -13,8 +13,7 @@ from asrlm.experiment.tuned import choices, tune_for_test
 from asrlm.metrics.significance import LEVEL, ErrorCounts, holm
 from asrlm.metrics.speakers import speaker_groups
 from asrlm.report.results import Comparison, Row, System
-from asrlm.search.first_pass import knows_first_pass
-from asrlm.search.space import FIRST_PASS, first_pass_name
+from asrlm.search.space import FIRST_PASS
 
 SUSPECT_OOV_RATE = 0.2
 
@@ -102,8 +101,8 @@ def compare_outcomes(
 
 def _baseline(dev: DataSet, test: DataSet) -> tuple[str, Transcripts, Transcripts]:
     """Its name, and its choices on dev and on test. An unknown LM weight is tuned like a row's."""
-    if knows_first_pass(dev.space) and knows_first_pass(test.space):
-        return first_pass_name(test.space), dev.space.first_pass(), test.space.first_pass()
+    if dev.space.knows_first_pass and test.space.knows_first_pass:
+        return test.space.first_pass_name, dev.space.first_pass(), test.space.first_pass()
     whole, parts = tune_for_test([], dev, test)
     on_dev = whole.on_dev.choose(whole.weights).transcripts
     return f"{FIRST_PASS} (old LM tuned on dev)", on_dev, choices(whole, parts)

@@ -23,8 +23,7 @@ from asrlm.formats.listing import Listing
 from asrlm.report.folder import result_files, write_results
 from asrlm.report.ownership import result_folder
 from asrlm.report.results import Results
-from asrlm.search.lists.recombination import NOT_FOR_SEARCHES
-from asrlm.search.lists.space import ListSpace
+from asrlm.search.space import NOT_FOR_SEARCHES
 
 CACHE_FOLDER = ".cache"
 
@@ -102,7 +101,7 @@ def _run(
 def _check_recombining(experiment: Experiment, sets: Sets) -> None:
     rows = [row.name for row in experiment.rows if row.recombine]
     for name, both in sets.items():
-        if rows and not all(isinstance(data.space, ListSpace) for data in both):
+        if rows and not all(data.space.is_enumerated for data in both):
             cause = f"{quote(rows[0])} has `recombine`, but condition {quote(name)} has no lists"
             raise AsrlmError(cause, remedy=NOT_FOR_SEARCHES)
 

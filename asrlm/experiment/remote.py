@@ -32,7 +32,6 @@ from asrlm.experiment.stage import Finished, Pending, run_rows
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.counts import SharedCounts
 from asrlm.models.ngram.model import NgramModel
-from asrlm.search.lists.space import ListSpace
 
 HYPOTHESES_PER_BATCH = 2_000
 
@@ -40,7 +39,7 @@ HYPOTHESES_PER_BATCH = 2_000
 def run_on_cluster(
     experiment: Experiment, pending: Pending, sets: Sets, workshop: Workshop, cluster: DaskCluster
 ) -> Iterator[Finished]:
-    all_lists = all(isinstance(s.space, ListSpace) for pair in sets.values() for s in pair)
+    all_lists = all(s.space.is_enumerated for pair in sets.values() for s in pair)
     if all_lists and len(pending) < cluster.workers:
         yield from run_rows(
             pending, sets, workshop, partial(_in_batches, cluster, experiment.encoding)

@@ -10,7 +10,6 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet
 from asrlm.models.mixture.model import Mixture
-from asrlm.search.lists.recombination import Recombiner
 from asrlm.search.space import Rescorer
 from asrlm.search.tuning.folds import tune_fold
 
@@ -41,7 +40,7 @@ def tune_for_test(
         scorers = stand_ins(mixed)
         on_dev, on_test = (data.space.with_models(scorers) for data in (dev, test))
         if recombine:
-            return mixed, Recombiner(on_dev), Recombiner(on_test)
+            return mixed, on_dev.recombining(), on_test.recombining()
         return mixed, on_dev, on_test
 
     mixed, on_dev, on_test = score(dev.references.texts)

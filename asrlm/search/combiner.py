@@ -2,35 +2,18 @@
 
     total(W) = acoustic(W) + sum_k weight_k ln P_k(W) + word_bonus |W| + oov_penalty OOVs(W)
 
-Other score columns of the input, such as an old LM, join the sum with weights of their own.
+Other terms, such as an old LM among the input's columns, join the sum with weights of their own.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers, owners, row_sums
-from asrlm.core.hypotheses.lattice import GRAPH
 from asrlm.core.hypotheses.nbest import OLD_LM
-from asrlm.core.models.interfaces import Scorer, score_sentences, unknown_words
-from asrlm.core.sentences.contexts import Contexts
-from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.weights import Weights
 
 LIKELY_BEAM = 15.0  # in log posterior: millions of times less likely than the best
-
-
-def measure_terms(
-    texts: Corpus,
-    columns: Mapping[str, Floats],
-    models: Sequence[Scorer],
-    contexts: Contexts | None = None,
-) -> Floats:
-    """A row for each term, in the order of `Weights.vector`. Each model counts its own OOVs."""
-    scores = [score_sentences(model, texts, contexts) for model in models]
-    oovs = [row_sums(unknown_words(model, texts), texts.offsets) for model in models]
-    return np.array([*columns.values(), *scores, texts.lengths, sum(oovs, np.zeros(len(texts)))])
 
 
 def weigh(terms: Floats, weights: Floats) -> Floats:
@@ -54,6 +37,11 @@ def combine(terms: Floats | Sequence[Floats], weights: Floats) -> Floats:
     return totals
 
 
+def totals_of(columns: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    """The same by name. A column that has no weight adds nothing."""
+    return combine(list(columns.values()), np.array([weights.get(name, 0.0) for name in columns]))
+
+
 def best_of_each(totals: Floats, offsets: Integers) -> Integers:
     """The winner of each list. The first wins a tie, so if all are impossible, rank 1 stands."""
     winners = np.flatnonzero(totals == np.maximum.reduceat(totals, offsets[:-1])[owners(offsets)])
@@ -66,14 +54,6 @@ def softmax(totals: Floats, offsets: Integers) -> Floats:
     odds = np.exp(totals - np.nan_to_num(totals[best], neginf=0)[lists])
     odds[best] = 1
     return odds / row_sums(odds, offsets)[lists]
-
-
-def with_graph_weight(weights: Weights, columns: Sequence[str]) -> Weights:
-    """Unless it has a weight, what is left of Kaldi's graph score takes the first LM's."""
-    if GRAPH not in columns:
-        return weights
-    first, *_ = *weights.lm_weights, weights.column_weights.get(OLD_LM, 0.0)
-    return replace(weights, column_weights={GRAPH: first, **weights.column_weights})
 
 
 def posterior_scale(weights: Weights) -> float:

@@ -2,39 +2,25 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.lattice import PRONUNCIATION
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.search.lists.order import REMEDY, order_fault
-from asrlm.search.lists.recombination import Recombiner
-from asrlm.search.lists.space import ListSpace
-from asrlm.search.space import FIRST_PASS, Choices, Rescorer, SearchSpace, first_pass_name
-
-
-def knows_first_pass(space: SearchSpace) -> bool:
-    """Not so for lattices whose best paths depend on an LM weight that they do not state."""
-    return bool(getattr(space, "knows_first_pass", True))
-
-
-def own_weights(space: SearchSpace) -> Weights | None:
-    """Those that the first pass chose by; None if the input does not state them."""
-    return getattr(space, "own_weights", Weights())
+from asrlm.search.lists.order import REMEDY
+from asrlm.search.space import FIRST_PASS, Choices, Rescorer, SearchSpace
 
 
 def check_first_pass(space: SearchSpace, references: Transcripts | None) -> None:
-    if isinstance(space, ListSpace) and (fault := order_fault(space.lists, references)):
-        raise AsrlmError(fault, path=space.lists.path, remedy=REMEDY)
+    if fault := space.order_fault(references):
+        raise AsrlmError(fault, path=space.first_pass().path, remedy=REMEDY)
 
 
 def baseline(space: SearchSpace, references: Transcripts) -> tuple[str, Transcripts]:
     """The first pass and its name. An unknown one is the best that the old LM can do on these
     references, as Kaldi's scoring reports it, so that no gain is overstated."""
-    if knows_first_pass(space):
-        return first_pass_name(space), space.first_pass()
+    if space.knows_first_pass:
+        return space.first_pass_name, space.first_pass()
     alone = space.with_models([])
     name = f"{FIRST_PASS} (old LM tuned on this set)"
     return name, alone.choose(alone.tune(references)).transcripts
@@ -44,7 +30,7 @@ def completed(space: SearchSpace, given: Weights | None) -> Weights:
     """Weights that name no model and no old LM leave the LM scores as the first pass had them."""
     if given and (given.lm_weights or OLD_LM in given.column_weights):
         return given
-    if (own := own_weights(space)) is None:
+    if (own := space.own_weights) is None:
         if given and _lm_columns(given):
             return given
         raise AsrlmError(
@@ -67,14 +53,10 @@ def choose(
 ) -> tuple[Choices, Weights]:
     """The winners, and the weights that they won by. With no weights given or stated, the first
     pass stands; its scores are the acoustic ones, where those are known."""
-    is_plain = given in (None, Weights()) and not mbr and not isinstance(rescorer, Recombiner)
+    is_plain = given in (None, Weights()) and not mbr and not rescorer.acts_by_default
     if is_plain:
         check_first_pass(space, None)
-    if is_plain and own_weights(space) is None and knows_first_pass(space):
-        first_pass = space.first_pass()
-        scores = np.full(len(first_pass), np.nan)
-        if isinstance(space, ListSpace):
-            scores = space.lists.columns[ACOUSTIC][space.lists.offsets[:-1]]
-        return Choices(first_pass, scores), Weights()
+    if is_plain and space.own_weights is None and space.knows_first_pass:
+        return Choices(space.first_pass(), space.first_pass_scores()), Weights()
     weights = completed(space, given)
     return rescorer.choose(weights, mbr=mbr), weights

@@ -86,13 +86,15 @@ class Input:
         failures = None if whole else self.failures
         beam = max(settings.beam or DEFAULT_BEAM, settings.nbest)
         if self._emissions is not None:
-            return EmissionSpace(_readable(self._emissions, failures), beam)
+            return EmissionSpace(_readable(self._emissions, failures), None, beam)
         if recogniser.is_whisper:
             size, punctuated = settings.list_size, settings.punctuated
             given = None if settings.beam is None else beam
             return ListSpace(recogniser.lists(self._recordings, failures, size, punctuated, given))
         scratch = Path(mkdtemp(dir=settings.scratch))
-        return EmissionSpace(recogniser.emissions(self._recordings, failures, scratch, keep), beam)
+        return EmissionSpace(
+            recogniser.emissions(self._recordings, failures, scratch, keep), None, beam
+        )
 
 
 def files_read(

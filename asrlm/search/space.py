@@ -1,15 +1,31 @@
-"""What `tune`, `rescore` and `compare` ask of a recogniser's output, whatever its kind."""
+"""What every command asks of a recogniser's output, whatever its kind."""
 
+import copy
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
 
 from asrlm.core.compute.arrays import Floats
+from asrlm.core.errors import AsrlmError
+from asrlm.core.hypotheses.confusion_network import TimedWord
+from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.formats.options import ReadOptions
+from asrlm.search.terms import Terms, TermWeights
+
+if TYPE_CHECKING:
+    from asrlm.search.lattices.space import LatticeSpace
+    from asrlm.search.lists.scored import ScoredLists
 
 FIRST_PASS = "first pass"
+LIST_SIZE = 100  # of a search's lists: for tuning, for features outside it, and for the oracle
+SHORT_LIST = 10  # for minimum Bayes risk, and for a look at one utterance
+NOT_FOR_SEARCHES = "Leave it out: a search of lattices or emissions joins the best parts already."
 
 
 class Choices(NamedTuple):
@@ -30,38 +46,98 @@ class ScoredHypothesis:
     chosen: bool
 
 
-class Rescorer(Protocol):
-    """Hypotheses joined to language models. References may cover more utterances than it has."""
+class Rescorer(ABC):
+    """Hypotheses joined to features. References may cover more utterances than it has."""
 
-    def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
+    terms: Terms
+
+    @abstractmethod
+    def candidates(self, weights: Weights, count: int) -> "ScoredLists":
+        """At least the best `count` texts under these weights, where there are that many."""
+
+    @abstractmethod
+    def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
         """The score columns in `held` keep the weights given there."""
 
+    @abstractmethod
     def only(self, utterances: Sequence[str]) -> "Rescorer":
         """The same for some of the utterances, which are given in their order."""
 
-    def choose(self, weights: Weights, *, mbr: bool = False) -> Choices: ...
+    @property
+    def acts_by_default(self) -> bool:
+        """Whether it may change the recogniser's choice even when no weights are given."""
+        return sum(bool(term.default) for term in self.terms.values()) > 1
+
+    def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
+        return self.candidates(weights, SHORT_LIST if mbr else 1).choose(weights, mbr=mbr)
 
     def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
         """The errors of the winners, for each of several weights."""
+        return [self.candidates(w, 1).errors_under(references, [w])[0] for w in trials]
 
     def ranking(
         self, utterance: str, weights: Weights, *, mbr: bool = False
     ) -> list[ScoredHypothesis]:
         """One utterance's hypotheses, highest total first."""
+        return self.candidates(weights, SHORT_LIST).ranking(utterance, weights, mbr=mbr)
+
+    def recombining(self) -> "Rescorer":
+        """One that also offers the text that joins the best parts of each list."""
+        raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
+
+    def timed_words(
+        self, chosen: Transcripts, weights: Weights, count: int
+    ) -> dict[str, list[TimedWord]]:
+        """The words of texts that were chosen among `candidates(weights, count)`."""
+        raise AsrlmError("these hypotheses have no word times", remedy="Decode with a CTC model.")
 
 
-@runtime_checkable
-class SearchSpace(Protocol):
+class SearchSpace(ABC):
     """The hypotheses for a set of utterances."""
 
+    options: ReadOptions
+    first_pass_name = FIRST_PASS
+    knows_first_pass = True  # not if it depends on an LM weight that the input does not state
+    is_enumerated = False  # if so, every hypothesis is written out, and is only scored whole
+
+    @abstractmethod
     def first_pass(self) -> Transcripts: ...
 
+    @abstractmethod
     def oracle(self, references: Transcripts) -> Transcripts:
         """The hypothesis with the fewest errors, for each utterance."""
 
+    @abstractmethod
     def with_models(self, models: Sequence[Scorer]) -> Rescorer: ...
 
+    @abstractmethod
+    def shortlists(
+        self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
+    ) -> NBestLists:
+        """The lists that the recogniser would write, had it decoded with these models."""
 
-def first_pass_name(space: SearchSpace) -> str:
-    """A space may have a `first_pass_name` that says more."""
-    return str(getattr(space, "first_pass_name", FIRST_PASS))
+    @property
+    def own_weights(self) -> Weights | None:
+        """Those that the first pass chose by; None if the input does not state them."""
+        return Weights()
+
+    def with_options(self, options: ReadOptions) -> Self:
+        space = copy.copy(self)
+        space.options = options
+        return space
+
+    def first_pass_scores(self) -> Floats:
+        """The acoustic ones, or NaN where they are not known."""
+        return np.full(len(self.first_pass()), np.nan)
+
+    def order_fault(self, references: Transcripts | None) -> str | None:
+        """What shows that the scores or the ranks are upside down, if anything does."""
+        return None
+
+    def sizes(self) -> dict[str, int]:
+        """How many it has of its parts, `words` among them."""
+        raise AsrlmError("only lattices and lists have these statistics")
+
+    def as_lattices(self, weights: Weights | None) -> "LatticeSpace":
+        """To be written under these weights."""
+        raise AsrlmError("only lattices and lists can be written so", path=self.first_pass().path)

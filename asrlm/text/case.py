@@ -17,3 +17,12 @@ def plain(text: str) -> str:
 def fold(text: str) -> str:
     """The same, whatever their letter case too."""
     return text.lower() if text.isascii() else plain(plain(text).casefold())
+
+
+def letters_exactly(text: str) -> str:
+    """As `plain`, but each letter's form does not depend on the next, so a search can add one."""
+    return unicodedata.normalize("NFD", plain(text))
+
+
+def letters_in_any_case(text: str) -> str:
+    return unicodedata.normalize("NFD", fold(text))

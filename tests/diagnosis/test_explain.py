@@ -15,7 +15,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.nbest import jsonl
 from asrlm.models.ngram.model import NgramModel
-from asrlm.search.lists.space import hypothesis_errors
+from asrlm.search.lists.scored import hypothesis_errors
 
 NUMBERS = {"ONE": "1", "TWO": "2", "THREE": "3", "FOUR": "4", "FIVE": "5", "TEN": "10"}
 RESPELLINGS = {

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numba.cpython.hashing  # noqa: F401 (defines symbols that compiled code may link to)
 from numba.core.caching import FunctionCache
@@ -28,7 +29,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """Numba watches only a kernel's own file, but compiles in the kernels that it calls."""
-        stamps = sorted(Path(file).stat().st_mtime_ns for file in _source_files(self._py_func))
+        stamps = sorted(crc32(Path(file).read_bytes()) for file in _source_files(self._py_func))
         return super()._index_key(signature, codegen), tuple(stamps)
 
 

@@ -3,10 +3,11 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import chain, islice
+from threading import Event
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,6 +21,7 @@ Result = TypeVar("Result")
 JOBS_VARIABLE = "ASRLM_JOBS"
 DEFAULT_JOBS_LIMIT = 8  # each thread holds a block in memory, and more of them gain little
 _jobs_limit: ContextVar[int | None] = ContextVar("jobs_limit", default=None)
+_map_is_over: ContextVar[Event | None] = ContextVar("map_is_over", default=None)
 
 
 def kernel(function: Function, **options: bool) -> Function:
@@ -64,11 +66,21 @@ def parallel_map(function: Callable[[Block], Result], blocks: Iterable[Block]) -
     if alone:
         yield from map(function, blocks)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    over = Event()
+    with ThreadPoolExecutor(threads, initializer=_map_is_over.set, initargs=(over,)) as pool:
         running: deque[Future[Result]] = deque()
-        for block in blocks:
-            running.append(pool.submit(function, block))
-            if len(running) > threads:
+        try:
+            for block in blocks:
+                running.append(pool.submit(function, block))
+                if len(running) > threads:
+                    yield running.popleft().result()
+            while running:
                 yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        finally:
+            over.set()
+
+
+def check_wanted() -> None:
+    """A long block calls this now and then, so that it ends soon after an error or Ctrl-C."""
+    if (over := _map_is_over.get()) and over.is_set():
+        raise CancelledError

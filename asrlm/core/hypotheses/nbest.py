@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, offsets_of, ranges, row_sums
+from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges, row_sums
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import strip_markers
@@ -47,22 +47,22 @@ class NBestLists:
         """Group hypotheses by utterance, keeping their order within each. The score columns must
         have these names, or else those of the first hypothesis."""
         numbers: dict[str, int] = {}
-        owners: list[int] = []
+        list_of: list[int] = []
         texts: list[str] = []
         columns: dict[str, list[float]] = {name: [] for name in names}
         for hypothesis in hypotheses:
             columns = columns or {name: [] for name in hypothesis.scores}
             _check(hypothesis, columns, path)
-            owners.append(numbers.setdefault(hypothesis.utterance, len(numbers)))
+            list_of.append(numbers.setdefault(hypothesis.utterance, len(numbers)))
             texts.append(hypothesis.text)
             for name, score in hypothesis.scores.items():
                 columns[name].append(score)
         if not texts:
             raise AsrlmError("no hypotheses", path=path, remedy="Check that decoding finished.")
-        order = np.argsort(owners, kind="stable")
+        order = np.argsort(list_of, kind="stable")
         lists = NBestLists(
             list(numbers),
-            offsets_of(np.bincount(owners)),
+            offsets_of(np.bincount(list_of)),
             strip_markers(Corpus.of(texts)).take(order),
             {name: np.array(scores, np.float64)[order] for name, scores in columns.items()},
             path,
@@ -92,17 +92,26 @@ class NBestLists:
             parts[0].path,
         )
 
-    def rows_of(self, utterances: Sequence[str]) -> tuple[Integers, Integers]:
-        """The hypotheses of these utterances, and how many each has."""
-        numbers = {utterance: number for number, utterance in enumerate(self.utterances)}
-        lists = np.array([numbers[utterance] for utterance in utterances], np.int64)
-        sizes = np.diff(self.offsets)[lists]
-        return ranges(self.offsets[lists], sizes), sizes
+    def utterance_of_each(self) -> list[str]:
+        return [self.utterances[owner] for owner in owners(self.offsets).tolist()]
 
     def only(self, utterances: Sequence[str]) -> "NBestLists":
-        rows, sizes = self.rows_of(utterances)
+        numbers = {utterance: number for number, utterance in enumerate(self.utterances)}
+        lists = np.array([numbers[utterance] for utterance in utterances], np.int64)
+        rows = ranges(self.offsets[lists], sizes := np.diff(self.offsets)[lists])
         columns = {name: scores[rows] for name, scores in self.columns.items()}
         return NBestLists(utterances, offsets_of(sizes), self.texts.take(rows), columns, self.path)
+
+    def take(self, rows: Integers) -> "NBestLists":
+        """These hypotheses, which come list by list, and at least one from each."""
+        columns = {name: scores[rows] for name, scores in self.columns.items()}
+        offsets = offsets_of(np.bincount(owners(self.offsets)[rows]))
+        return NBestLists(self.utterances, offsets, self.texts.take(rows), columns, self.path)
+
+    def first(self, count: int, by: Floats | None = None) -> "NBestLists":
+        """The top of each list, as it stands or as sorted by these totals."""
+        rows = ranges(self.offsets[:-1], np.minimum(np.diff(self.offsets), count))
+        return self.take(rows if by is None else np.lexsort((-by, owners(self.offsets)))[rows])
 
     def transcripts(self, hypotheses: Integers) -> Transcripts:
         """The transcripts made by one hypothesis from each list."""

@@ -56,7 +56,7 @@ class Contexts(Sequence[str]):
     @staticmethod
     def earlier_utterances(first_pass: Transcripts) -> "Contexts":
         """The contexts for rescoring: what the first pass made of each recording so far."""
-        recordings, places = _places(first_pass.utterances)
+        recordings, places = recordings_of(first_pass.utterances)
         order = np.lexsort((places, recordings))
         return Contexts(
             first_pass.texts.take(order),
@@ -97,7 +97,7 @@ class Contexts(Sequence[str]):
             yield int(self.starts[indices[0]]), int(self.stops[indices[0]]), indices
 
 
-def _places(utterances: Sequence[str]) -> tuple[Integers, Integers]:
+def recordings_of(utterances: Sequence[str]) -> tuple[Integers, Integers]:
     """Each utterance's recording, and its place there, from ids like `RECORDING-NUMBER` or
     `RECORDING-START-END`. Any other utterance is a recording of its own."""
     matches = [_NUMBERED.fullmatch(utterance) for utterance in utterances]

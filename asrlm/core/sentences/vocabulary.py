@@ -1,6 +1,5 @@
 """A model's words, and the rule by which other text finds them."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
@@ -11,7 +10,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.errors import quote
 from asrlm.core.notes import note
-from asrlm.text.case import fold, plain
+from asrlm.text.case import fold, letters_exactly, letters_in_any_case, plain
 
 UNKNOWN, START, END = MARKERS = ("<unk>", "<s>", "</s>")
 UNKNOWN_ID, START_ID, END_ID = range(3)
@@ -57,6 +56,13 @@ class Vocabulary(Sequence[str]):
         self._words = list(dict.fromkeys([*MARKERS, *words]))
         self._ids = dict(zip(self._words, range(len(self._words)), strict=True))
         self._noted_case = False
+
+    @staticmethod
+    def of_any_case(words: Iterable[str]) -> "Vocabulary":
+        """One whose words are found in any letter case, with no note."""
+        vocabulary = Vocabulary(map(fold, words))
+        vocabulary._one_case, vocabulary._noted_case = _OneCase(str.lower, []), True
+        return vocabulary
 
     @staticmethod
     def union(vocabularies: Sequence["Vocabulary"]) -> "Vocabulary":
@@ -114,9 +120,10 @@ class Vocabulary(Sequence[str]):
         ids[ids <= END_ID] = UNKNOWN_ID
         return ids
 
-    def comparable(self, text: str) -> str:
+    @property
+    def comparable(self) -> Callable[[str], str]:
         """The form in which spellings that `id` takes for one word are equal, letter by letter."""
-        return unicodedata.normalize("NFD", fold(text) if self._one_case else plain(text))
+        return letters_in_any_case if self._one_case else letters_exactly
 
     def _id_of_other_spelling(self, word: str) -> int:
         if not self._one_case:

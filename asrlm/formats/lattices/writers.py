@@ -81,7 +81,7 @@ def _links(lattice: Lattice, *values: Floats) -> Iterator[tuple[int, int, int, l
 
 def _slf(lattice: Lattice, posteriors: Floats) -> Iterator[str]:
     own, columns = lattice.own_weights, list(lattice.columns)
-    scales = dict(zip(columns, own.vector(columns), strict=False))
+    scales = {name: own.column_weights.get(name, float(name == ACOUSTIC)) for name in columns}
     if is_unweighted := OLD_LM in columns and OLD_LM not in own.column_weights:
         del scales[OLD_LM]  # and there are no posteriors without it
     yield f"VERSION=1.0\nUTTERANCE={escape(lattice.utterance)}"

@@ -8,64 +8,92 @@ Paths with the same text so far and the same last label have the same futures, s
 one hypothesis for all of them, with their summed probability.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asrlm.core.compute.arrays import Floats, Integers
-from asrlm.core.compute.kernels import kernel, step_kernel
+from asrlm.core.compute.kernels import kernel
 from asrlm.search.ctc.departures import change_word, write_in
-from asrlm.search.ctc.hypotheses import HYPOTHESIS, Hypotheses, merge, mix, prune, total, with_room
-from asrlm.search.fusion.spelling_tree import ROOT, SPACE, Alphabet
-from asrlm.search.fusion.walks import Ask, Fusion, add_end, add_letter, add_word, look_ahead
+from asrlm.search.ctc.hypotheses import HYPOTHESIS, Hypotheses, merge, prune, total, with_room
+from asrlm.search.fusion.spelling_tree import SPACE
+from asrlm.search.fusion.walks import Ask, Fusion, Places, finish, spell
 
 STEP = np.dtype([("label", np.int32), ("before", np.int32)])
 NO_LABEL = -1
+EFFORT = 1 << 22  # hypotheses times labels: compiled code then returns, to show progress or stop
+
+
+class Settings(NamedTuple):
+    size: int
+    margin: float
+    departure_weight: float
+
+
+class Beam(NamedTuple):
+    """All that the search needs to go on."""
+
+    hypotheses: Hypotheses
+    places: Places  # each hypothesis has a run of these, one for each walk
+    steps: NDArray[Any]  # of the best path of every hypothesis so far
+    taken: int  # of those steps
+    frames: int  # that are done
+    has_overflowed: bool
+    is_final: bool  # the hypotheses are whole texts
+
+    @staticmethod
+    def start(fusion: Fusion, frames: int) -> "Beam":
+        empty = np.zeros(1, HYPOTHESIS)
+        empty["label"] = NO_LABEL
+        return Beam(empty, fusion.start(), np.empty(frames, STEP), 0, 0, False, False)
 
 
 @kernel
-def beam_search(
-    frames: Floats, alphabet: Alphabet, fusion: Fusion, ask: Ask, size: int, margin: float
-) -> tuple[Hypotheses, NDArray[Any]]:
-    """The texts that survive, and the steps of their paths.
-
-    After each frame, at most `size` hypotheses are left, all within `margin` of the best. Nothing
-    is dropped until the beam first overflows, so a beam that never does is exact.
-    """
-    beam, candidates = np.zeros(1, HYPOTHESIS), np.zeros(1, HYPOTHESIS)
-    beam[0]["label"], beam[0]["state"] = NO_LABEL, fusion.words.start
-    beam[0]["letters"] = fusion.letters.start
-    steps = np.zeros(len(frames), STEP)
-    alive, taken, reach = 1, 0, np.inf
-    for frame in frames:
-        if alive * len(frame) > size:
-            reach = margin
-        candidates, count = _extend(beam[:alive], frame, alphabet, fusion, ask, reach, candidates)
-        alive = prune(candidates[: merge(candidates[:count])], size, reach)
-        beam, candidates, steps = candidates, beam, with_room(steps, taken + alive)
+def search_on(state: Beam, frames: Floats, settings: Settings, fusion: Fusion, ask: Ask) -> Beam:
+    """After each frame, at most `size` hypotheses are left, all within `margin` of the best.
+    Nothing is dropped until the beam first overflows, so a beam that never does is exact."""
+    beam, places, steps, taken, done, has_overflowed, _ = state
+    candidates, new_places = np.empty_like(beam), np.empty_like(places)
+    alive, effort = len(beam), 0
+    while done < len(frames):
+        if effort > EFFORT:
+            return Beam(beam[:alive], places, steps, taken, done, has_overflowed, False)
+        frame = frames[done]
+        effort, done = effort + alive * len(frame), done + 1
+        has_overflowed |= alive * len(frame) > settings.size
+        margin = settings.margin if has_overflowed else np.inf
+        candidates, new_places, count = _extend(
+            beam[:alive], places, frame, margin, settings, fusion, ask, candidates, new_places
+        )
+        alive = prune(candidates[: merge(candidates[:count])], settings.size, margin)
+        beam, candidates, places, new_places = candidates, beam, new_places, places
+        steps = with_room(steps, taken + alive)
         for hypothesis in beam[:alive]:
             steps[taken]["label"], steps[taken]["before"] = hypothesis["label"], hypothesis["step"]
             hypothesis["step"], taken = taken, taken + 1
     for hypothesis in beam[:alive]:
-        _end_word(hypothesis, fusion, ask)
-        add_end(hypothesis, fusion, ask)
-        hypothesis["label"], hypothesis["ahead"] = NO_LABEL, 0.0
-    return beam[: prune(beam[: merge(beam[:alive])], size, np.inf)], steps
+        finish(hypothesis, places, fusion, ask)
+        hypothesis["label"] = NO_LABEL
+    alive = prune(beam[: merge(beam[:alive])], settings.size, np.inf)
+    return Beam(beam[:alive], places, steps, taken, done, has_overflowed, True)
 
 
 @kernel
 def _extend(
     beam: Hypotheses,
+    places: Places,
     frame: Floats,
-    alphabet: Alphabet,
+    margin: float,
+    settings: Settings,
     fusion: Fusion,
     ask: Ask,
-    margin: float,
     candidates: Hypotheses,
-) -> tuple[Hypotheses, int]:
+    new_places: Places,
+) -> tuple[Hypotheses, Places, int]:
     """Follow each hypothesis with each label, the likeliest first so that the floor rises early."""
     leader, floor, count, likeliest = -np.inf, -np.inf, 0, int(np.argmax(frame))
+    alphabet, walks = fusion.alphabet, len(fusion.walks)
     for hypothesis in beam:
         leader = max(leader, total(hypothesis))
     for turn in range(len(frame)):
@@ -73,6 +101,7 @@ def _extend(
         if leader + frame[label] <= floor:
             continue
         candidates = with_room(candidates, count + len(beam))
+        new_places = with_room(new_places, (count + len(beam)) * walks)
         is_silent = alphabet.offsets[label] == alphabet.offsets[label + 1]
         ends_in_letter = not is_silent and alphabet.keys[alphabet.offsets[label + 1] - 1] != SPACE
         for hypothesis in beam:
@@ -80,38 +109,24 @@ def _extend(
                 continue
             candidates[count] = hypothesis
             candidate = candidates[count]
+            candidate["places"] = count * walks
+            for walk in range(walks):
+                new_places[count * walks + walk] = places[hypothesis["places"] + walk]
             candidate["acoustic"] += frame[label]
             candidate["viterbi"] += frame[label]
             is_spelled = label != candidate["label"] and not is_silent
             # A new letter may start a word, so `write_in` marks its word once it is spelled.
             if label != likeliest and not (is_spelled and ends_in_letter):
-                change_word(candidate, fusion.departure_weight)
+                change_word(candidate, settings.departure_weight)
             if is_spelled:
-                _spell(candidate, label, alphabet, fusion, ask)
+                if spell(candidate, new_places, label, fusion, ask):
+                    candidate["is_changed"] = False
                 if label != likeliest:
-                    write_in(candidate, fusion.departure_weight)
+                    write_in(candidate, settings.departure_weight)
             candidate["label"] = label
             floor = max(floor, total(candidate) - margin)
             count += total(candidate) > floor
-    return candidates, count
-
-
-@step_kernel
-def _spell(hypothesis: Any, label: int, alphabet: Alphabet, fusion: Fusion, ask: Ask) -> None:
-    for row in range(alphabet.offsets[label], alphabet.offsets[label + 1]):
-        if alphabet.keys[row] == SPACE:
-            _end_word(hypothesis, fusion, ask)
-        else:
-            hypothesis["text"] = mix(hypothesis["text"], alphabet.letters[row])
-            add_letter(hypothesis, alphabet.keys[row], fusion)
-    hypothesis["ahead"] = look_ahead(hypothesis, fusion, ask)
-
-
-@step_kernel
-def _end_word(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
-    if hypothesis["node"] != ROOT:
-        add_word(hypothesis, fusion, ask)
-        hypothesis["text"], hypothesis["is_changed"] = mix(hypothesis["text"], SPACE), False
+    return candidates, new_places, count
 
 
 @kernel

@@ -14,7 +14,6 @@ letter, of the word that it starts or continues.
 from typing import Any
 
 from asrlm.core.compute.kernels import step_kernel
-from asrlm.search.fusion.spelling_tree import ROOT
 
 DEPARTURES = "departures"
 
@@ -30,7 +29,7 @@ def change_word(hypothesis: Any, weight: float) -> None:
 def write_in(hypothesis: Any, weight: float) -> None:
     """For a label that has just been spelled, and so may have started a new word."""
     change_word(hypothesis, weight)
-    if hypothesis["node"] != ROOT:
+    if hypothesis["in_word"]:
         _count(hypothesis, 1, weight)
 
 

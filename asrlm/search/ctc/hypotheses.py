@@ -8,22 +8,17 @@ from numpy.typing import NDArray
 
 from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.compute.kernels import kernel, step_kernel
+from asrlm.search.fusion.walks import TEXT, mix
 
 HYPOTHESIS = np.dtype(
     [
-        ("text", np.int64),  # a hash of the text so far
         ("acoustic", np.float64),  # ln P of all its paths
         ("viterbi", np.float64),  # ln P of the best one, which gives times and departures
-        ("language", np.float64),  # what its whole words and its departures add to the total
-        ("ahead", np.float64),  # the look-ahead for its half-spelled word
-        ("spelling", np.float64),  # ln P of that word's letters, should it be unknown
-        ("letters", np.int32),  # the state of the letter model
-        ("state", np.int32),  # of the language model, after the whole words
-        ("node", np.int32),  # of the spelling tree
         ("label", np.int32),  # in the last frame
         ("step", np.int32),  # the last one of the best path
         ("departures", np.int32),
         ("is_changed", np.bool_),  # whether that path has left the greedy one in this word
+        *TEXT,
     ],
     align=True,
 )
@@ -96,14 +91,7 @@ def _merits(beam: Hypotheses, spared: int) -> Floats:
         merits[index] = total(hypothesis)
     safe, _ = _cutoff(merits.copy(), spared)
     for index, hypothesis in enumerate(beam):
-        place = (np.int64(hypothesis["state"]) << 32) + hypothesis["node"]
-        row = _find(
-            table,
-            mix(
-                mix(mix(place, place), np.int64(hypothesis["letters"])),
-                np.int64(hypothesis["label"]),
-            ),
-        )
+        row = _find(table, mix(hypothesis["future"], np.int64(hypothesis["label"])))
         leader = table[row, VALUE]
         if leader != FREE and merits[leader] >= merits[index]:
             merits[index] -= HANDICAP * (merits[index] <= safe)
@@ -133,13 +121,6 @@ def _cutoff(values: Floats, rank: int) -> tuple[float, int]:
             values[left] = value = values[index]
             left += side * value > side * pivot
         count, rank = left, rank if rank <= above else rank - above - equal
-
-
-@step_kernel
-def mix(digest: Any, value: Any) -> Any:
-    """A 64-bit hash of a sequence, one value at a time. The product wraps around."""
-    digest = (digest + value + 2) * 0x2545F4914F6CDD1D
-    return digest ^ ((digest >> 32) & 0xFFFFFFFF)
 
 
 @kernel

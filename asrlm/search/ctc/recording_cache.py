@@ -6,72 +6,84 @@ P(w) adapts to
     Q(w) = (c(w) + m P(w)) / (n + m),    m = PRIOR_WORDS + n
 
 and the model is rescaled by Q(w) / P(w) (Kneser, Peters and Klakow, 1997), with no normalising.
-The log of that ratio is the score column `cache`. Unknown words are not counted: most are
+The log of that ratio is the term `cache`. Unknown words are not counted: most are
 misspelled, and the cache would spread the mistake.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers, row_sums
-from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import LanguageModel
 from asrlm.core.notes import note
-from asrlm.core.sentences.contexts import Contexts
-from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.sentences.contexts import recordings_of
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import UNKNOWN_ID
+from asrlm.search.beams import BeamSpace
+from asrlm.search.features.base import Feature, by_utterance
+from asrlm.search.features.spelling import factor_of
+from asrlm.search.fusion.fuser import Fuser
 from asrlm.search.fusion.server import scores_without_context
 
 CACHE = "cache"
-PRIOR_WORDS = 1000  # m also grows with n, so that the model always keeps half of the say
+PRIOR_WORDS = 1000  # m also grows with n, so that the model always keeps half of the mass
 
 
-def shares_recordings(first_pass: Transcripts) -> bool:
-    """Whether the ids put any two utterances in one recording."""
-    contexts = Contexts.earlier_utterances(first_pass)
-    return bool((contexts.starts < contexts.stops).any())
+class RecordingCache(Feature):
+    def __init__(self, term: str, model: LanguageModel[Any], space: BeamSpace) -> None:
+        self._model_term, self._model, self._space = term, model, space
+        self._recordings = recordings_of(space.utterances)[0].tolist()
+        self._is_useful = len(set(self._recordings)) < len(self._recordings)
+        self.term = factor_of(term, CACHE, model.vocabulary)
+        if not self._is_useful:
+            self.term = replace(self.term, start=None)
 
+    def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
+        ids = self._model.vocabulary.encode(texts.words)
+        scores = [
+            self._by_id(name)[ids[part.ids]] for name, part in by_utterance(texts, utterances)
+        ]
+        return row_sums(np.concatenate(scores), texts.offsets)
 
-class RecordingCache:
-    def __init__(self, first_pass: Transcripts, model: LanguageModel[Any]) -> None:
-        self._first_pass, self._vocabulary = first_pass, model.vocabulary
-        self._unigrams = np.exp(scores_without_context(model))
-        self._ids = model.vocabulary.encode(first_pass.texts.words)
-        # The contexts of a recording all start at its first utterance.
-        self._recordings = Contexts.earlier_utterances(first_pass).starts.tolist()
-        members: dict[int, list[Integers]] = {}
-        for row, recording in enumerate(self._recordings):
-            members.setdefault(recording, []).append(self._known_words(row))
-        if len(members) == len(self._recordings):
-            note("no two ids name one recording, as talk-1 and talk-2 do, so `cache` is always 0")
-        self._counts = {
-            recording: np.unique(np.concatenate(words), return_counts=True)
-            for recording, words in members.items()
-        }
+    def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
+        if weight:
+            fuser.adjust(self._model_term, bonuses=weight * self._by_id(utterance))
+        return True
 
-    def word_scores(self, utterance: str) -> Floats:
-        """ln Q(w) / P(w) in this utterance, by word id."""
-        row = self._first_pass.rows[utterance]
+    def _by_id(self, utterance: str) -> Floats:
+        """ln Q(w) / P(w) in this utterance."""
+        row = self._space.first_pass().rows[utterance]
         words, counts = self._counts[self._recordings[row]]
-        own = np.searchsorted(words, self._known_words(row))
+        own = np.searchsorted(words, self._known_words[row])
         counts = counts - np.bincount(own, minlength=len(words))
         heard = counts.sum()
         prior = PRIOR_WORDS + heard
-        scores = np.full(len(self._vocabulary), np.log(prior / (heard + prior)))
+        scores = np.full(len(self._unigrams), np.log(prior / (heard + prior)))
         scores[words] += np.log1p(counts / (prior * self._unigrams[words]))
         return scores
 
-    def scores(self, lists: NBestLists) -> Floats:
-        """For each text, the sum over its words."""
-        texts = lists.texts
-        ids, bounds = self._vocabulary.encode(texts.words)[texts.ids], texts.offsets[lists.offsets]
-        by_utterance = zip(lists.utterances, np.split(ids, bounds[1:-1]), strict=True)
-        scores = [self.word_scores(utterance)[words] for utterance, words in by_utterance]
-        return row_sums(np.concatenate(scores), texts.offsets)
+    @cached_property
+    def _unigrams(self) -> Floats:
+        return np.exp(scores_without_context(self._model))
 
-    def _known_words(self, row: int) -> Integers:
-        texts = self._first_pass.texts
-        ids = self._ids[texts.ids[texts.offsets[row] : texts.offsets[row + 1]]]
-        known: Integers = ids[ids != UNKNOWN_ID]
-        return known
+    @cached_property
+    def _known_words(self) -> list[Integers]:
+        texts = self._space.first_pass().texts
+        ids = self._model.vocabulary.encode(texts.words)[texts.ids]
+        return [words[words != UNKNOWN_ID] for words in np.split(ids, texts.offsets[1:-1])]
+
+    @cached_property
+    def _counts(self) -> dict[int, tuple[Integers, Integers]]:
+        if not self._is_useful:
+            note("no two ids name one recording, as talk-1 and talk-2 do, so `cache` is always 0")
+        members: dict[int, list[Integers]] = {}
+        for recording, words in zip(self._recordings, self._known_words, strict=True):
+            members.setdefault(recording, []).append(words)
+        return {
+            recording: np.unique(np.concatenate(words), return_counts=True)
+            for recording, words in members.items()
+        }

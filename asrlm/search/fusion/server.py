@@ -1,20 +1,21 @@
-"""Serves any `LanguageModel` to the compiled search, which knows its states by number."""
+"""Serves features written in Python to a compiled search, which knows their states by number."""
 
 import ctypes
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.models.interfaces import BackoffModel, LanguageModel
-from asrlm.core.sentences.vocabulary import END_ID, UNKNOWN
-from asrlm.search.fusion.spelling_tree import OUTSIDE, best_below
-from asrlm.search.fusion.walks import ADVANCE
+from asrlm.core.sentences.vocabulary import UNKNOWN
+from asrlm.search.fusion.readers import Reader
+from asrlm.search.fusion.spelling_tree import OUTSIDE, best_below, spelling_tree
+from asrlm.search.fusion.walks import ADVANCE, FINISH, NO_WALK
 
 SMALL_VOCABULARY = 5000  # up to here, the look-ahead is worked out for each state
-_Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+_Callback = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)
 
 
 def scores_without_context(model: LanguageModel[Any]) -> Floats:
@@ -32,53 +33,75 @@ def scores_without_context(model: LanguageModel[Any]) -> Floats:
     return floored
 
 
-def shared_look_ahead(model: LanguageModel[Any], tree: Integers) -> Floats:
-    """One look-ahead for all states, or none if the vocabulary is small."""
-    if len(model.vocabulary) <= SMALL_VOCABULARY:
-        return np.empty(0)
-    return best_below(tree, scores_without_context(model))
+class ServedModel:
+    """Reads word ids, and looks ahead from a node of the spelling tree."""
+
+    def __init__(self, model: LanguageModel[Any]) -> None:
+        self._model, self.start, self.finish = model, model.start(), model.finish
+        self.tree, self.comparable = spelling_tree(model.vocabulary), model.vocabulary.comparable
+        self._best_after = lru_cache(1 << 9)(self._work_out_best)
+        self.best: Floats = np.empty(0)
+        if len(model.vocabulary) > SMALL_VOCABULARY:
+            self.best = best_below(self.tree, scores_without_context(model))
+
+    def advance(self, state: Hashable, word: int) -> tuple[float, Hashable]:
+        return self._model.advance(state, self._model.vocabulary[word])
+
+    def look_ahead(self, state: Hashable, node: int) -> tuple[float, float]:
+        best = self._best_after(state)
+        return best[node], best[OUTSIDE]
+
+    def _work_out_best(self, state: Hashable) -> Floats:
+        return best_below(self.tree, np.asarray(self._model.distribution(state), np.float64))
 
 
-class ModelServer:
-    """For one utterance. The start is state 0."""
+class ServedReader:
+    """Reads bytes."""
 
-    def __init__(self, model: LanguageModel[Any], tree: Integers) -> None:
-        self._model, self._tree = model, tree
-        self._states: list[Hashable] = [model.start()]
-        self._numbers = {self._states[0]: 0}
-        self._advance = lru_cache(1 << 16)(self._work_out_advance)
-        self._look_ahead = lru_cache(1 << 9)(self._work_out_look_ahead)
+    tree, best = NO_WALK.tree[:0], NO_WALK.best[:0]
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self.start, self.comparable = reader, reader.start, reader.comparable
+        self.advance, self.finish = reader.advance, reader.finish
+
+    def look_ahead(self, state: Hashable, node: int) -> tuple[float, float]:
+        return (self._reader.look_ahead(state),) * 2
+
+
+class Server:
+    """For one utterance. Each walk starts in its state 0."""
+
+    def __init__(self, served: Mapping[int, ServedModel | ServedReader]) -> None:
+        self._served = served
+        self._states = {walk: [each.start] for walk, each in served.items()}
+        self._numbers = {(walk, each.start): 0 for walk, each in served.items()}
+        self._answers = lru_cache(1 << 16)(self._work_out)
         self._failure: BaseException | None = None
         self.answer = np.zeros(2)
-        self.ask = _Callback(self._reply)
+        self.ask = _Callback(self._reply) if served else None
 
     def check(self) -> None:
         """An exception cannot cross compiled code, so it ends the search and waits here."""
         if self._failure is not None:
             raise self._failure
 
-    def _reply(self, question: int, state: int, subject: int) -> None:
+    def _reply(self, question: int, walk: int, state: int, subject: int) -> None:
         try:
-            if self._failure is not None:
-                self.answer[:] = -np.inf, 0
-            elif question == ADVANCE:
-                self.answer[0], self.answer[1] = self._advance(state, subject)
-            else:
-                best = self._look_ahead(state)
-                self.answer[0], self.answer[1] = best[subject], best[OUTSIDE]
+            if self._failure is None:
+                self.answer[0], self.answer[1] = self._answers(question, walk, state, subject)
+                return
         except BaseException as failure:
             self._failure = failure
-            self.answer[:] = -np.inf, 0
+        self.answer[:] = -np.inf, 0
 
-    def _work_out_advance(self, state: int, word: int) -> tuple[float, int]:
-        if word == END_ID:
-            return self._model.finish(self._states[state]), state
-        score, following = self._model.advance(self._states[state], self._model.vocabulary[word])
-        number = self._numbers.setdefault(following, len(self._states))
-        if number == len(self._states):
-            self._states.append(following)
+    def _work_out(self, question: int, walk: int, state: int, subject: int) -> tuple[float, float]:
+        served, states = self._served[walk], self._states[walk]
+        if question == FINISH:
+            return served.finish(states[state]), state
+        if question != ADVANCE:
+            return served.look_ahead(states[state], subject)
+        score, following = served.advance(states[state], subject)
+        number = self._numbers.setdefault((walk, following), len(states))
+        if number == len(states):
+            states.append(following)
         return score, number
-
-    def _work_out_look_ahead(self, state: int) -> Floats:
-        scores = self._model.distribution(self._states[state])
-        return best_below(self._tree, np.asarray(scores, np.float64))

@@ -1,14 +1,12 @@
 """Finds a model's words letter by letter, as the labels spell them."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Bytes, Floats, Integers, offsets_of
+from asrlm.core.compute.arrays import Bytes, Floats, Integers
 from asrlm.core.compute.kernels import kernel, step_kernel
-from asrlm.core.hypotheses.emissions import Labels
 from asrlm.core.sentences.vocabulary import MARKERS, Vocabulary
 
 ROOT, OUTSIDE = 0, 1  # the nodes for no letter yet, and for letters that begin no known word
@@ -16,27 +14,6 @@ KEY, WORD, PARENT, CHILD, SIBLING = range(5)  # the columns of a spelling tree
 SPACE, NEWLINE = b" \n"
 
 _trees: WeakKeyDictionary[Vocabulary, Integers] = WeakKeyDictionary()
-
-
-class Alphabet(NamedTuple):
-    """Label i is the rows `offsets[i]:offsets[i + 1]`: a row for each byte that it matches."""
-
-    offsets: Integers
-    keys: Bytes  # as the model's words are compared
-    letters: Integers  # as the label has it, so that texts in two cases stay two texts
-
-    @staticmethod
-    def of(labels: Labels, comparable: Callable[[str], str]) -> "Alphabet":
-        rows = [
-            [
-                (key, ord(letter))
-                for letter in spelling.decode(errors="surrogateescape")
-                for key in comparable(letter).encode(errors="surrogateescape")
-            ]
-            for spelling in labels.spellings
-        ]
-        keys, letters = np.array([row for label in rows for row in label], int).reshape(-1, 2).T
-        return Alphabet(offsets_of(list(map(len, rows))), keys.astype(np.uint8), letters.copy())
 
 
 def spelling_tree(vocabulary: Vocabulary) -> Integers:
@@ -94,3 +71,12 @@ def best_below(tree: Integers, log_probabilities: Floats) -> Floats:
             best[node] = max(best[node], log_probabilities[tree[node, WORD]])
         best[tree[node, PARENT]] = max(best[tree[node, PARENT]], best[node])
     return best
+
+
+@kernel
+def depths(tree: Integers) -> Integers:
+    """How many bytes lead to each node; 0 for OUTSIDE."""
+    found = np.zeros(len(tree), np.int32)
+    for node in range(OUTSIDE + 1, len(tree)):
+        found[node] = found[tree[node, PARENT]] + 1
+    return found

@@ -1,23 +1,59 @@
-"""A language model inside the search, a word at a time.
+"""Features inside a compiled search. Each walks along the text as the search spells it.
 
 A word's score falls due at its end. So that a half-spelled word does not look cheaper than a whole
 one, it carries a look-ahead: the score of the likeliest word that it could still become.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from asrlm.core.compute.arrays import Floats, Integers
+from asrlm.core.compute.arrays import Bytes, Floats, Integers, offsets_of
 from asrlm.core.compute.kernels import step_kernel
-from asrlm.core.models.ngram_tables import NgramTables, advance_state
-from asrlm.core.sentences.vocabulary import END_ID, UNKNOWN_ID
-from asrlm.search.fusion.spelling_tree import OUTSIDE, ROOT, WORD, follow
+from asrlm.core.models.ngram_tables import NgramTables, advance_state, state_of
+from asrlm.core.models.trie import ABSENT, Trie
+from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
+from asrlm.search.fusion.spelling_tree import OUTSIDE, ROOT, SPACE, WORD, follow
 
-# A model that has no tables is asked through a callback: ask(question, state, word or node).
-Ask = Callable[[int, int, int], None] | None
-ADVANCE, LOOK_AHEAD = range(2)
+# Python code is asked through a callback: ask(question, walk, state, word or byte or node).
+Ask = Callable[[int, int, int, int], None] | None
+ADVANCE, FINISH, LOOK_AHEAD = range(3)
+
+TEXT = [  # the fields that the hypotheses of any search have
+    ("in_word", np.bool_),
+    ("places", np.int32),  # where its run of places starts
+    ("text", np.int64),  # a hash of the text so far
+    ("future", np.int64),  # a hash of its places: equal ones score all that follows alike
+    ("language", np.float64),  # what the features have added to the total
+    ("ahead", np.float64),  # their look-ahead
+]
+PLACE = np.dtype(  # where a text has led one walk
+    [
+        ("spelling", np.float64),  # ln P of the letters of its last word, should that be unknown
+        ("letters", np.int32),  # the state of the letter model
+        ("state", np.int32),
+        ("node", np.int32),  # of the spelling tree
+    ],
+    align=True,
+)
+Places = NDArray[Any]
+
+
+class Alphabet(NamedTuple):
+    """Label i spells the bytes `keys[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Integers
+    keys: Bytes
+
+    @staticmethod
+    def of(labels: Sequence[bytes], comparable: Callable[[str], str] = str) -> "Alphabet":
+        texts = (
+            "".join(map(comparable, label.decode(errors="surrogateescape"))) for label in labels
+        )
+        keys = [text.encode(errors="surrogateescape") for text in texts]
+        return Alphabet(offsets_of(list(map(len, keys))), np.frombuffer(b"".join(keys), np.uint8))
 
 
 class Ngram(NamedTuple):
@@ -25,91 +61,144 @@ class Ngram(NamedTuple):
     links: Integers
     start: int
 
+    @staticmethod
+    def of(tables: NgramTables, links: Integers) -> "Ngram":
+        tables, links = _read_only(tables), _read_only(links)
+        return Ngram(tables, links, state_of(tables, links, START_ID))
 
-class Fusion(NamedTuple):
-    """What kernels take."""
 
-    tree: Integers
+class Walk(NamedTuple):
+    alphabet: Alphabet  # as this feature compares letters
+    tree: Integers  # finds its words; empty if it reads bytes
     best: Floats  # the look-ahead of each node, in any state; empty if it must be asked for
-    words: Ngram
-    answer: Floats  # the two numbers that `ask` leaves
+    ngram: Ngram
+    is_asked: bool  # for its scores, since it has no n-gram
+    weight: float
+    # A model's walk carries the terms that depend on which words it knows, for one look-ahead.
+    oov_penalty: float
     letters: Ngram  # for the spelling of unknown words
     letter_ids: Integers  # by byte
-    cache_scores: Floats  # by word id, for one utterance; read only if it has a weight
-    weight: float = 0.0
-    word_bonus: float = 0.0
-    oov_penalty: float = 0.0
-    spelling_weight: float = 0.0
-    cache_weight: float = 0.0
-    departure_weight: float = 0.0
+    spelling_weight: float
+    bonuses: Floats  # by word id, and weighted; empty if there are none
+
+
+class Fusion(NamedTuple):
+    """What kernels take. They are compiled once for each number of walks."""
+
+    alphabet: Alphabet  # as the labels have it, so that texts in two cases stay two texts
+    walks: tuple[Walk, ...]
+    word_bonus: float
+    answer: Floats  # the two numbers that `ask` leaves
+
+    def start(self) -> Places:
+        """Those of the empty text."""
+        return np.array([(0, w.letters.start, w.ngram.start, ROOT) for w in self.walks], PLACE)
 
 
 @step_kernel
-def add_letter(hypothesis: Any, key: int, fusion: Fusion) -> None:
-    hypothesis["node"] = follow(fusion.tree, hypothesis["node"], key)
-    if fusion.spelling_weight:
-        _spell(hypothesis, np.int64(fusion.letter_ids[key]), fusion.letters)
+def spell(text: Any, places: Places, label: int, fusion: Fusion, ask: Ask) -> bool:
+    """Add a label to a text, in place. Says whether that ended a word."""
+    alphabet, ends_word = fusion.alphabet, False
+    for row in range(alphabet.offsets[label], alphabet.offsets[label + 1]):
+        ends_word |= alphabet.keys[row] == SPACE and text["in_word"]
+        _write(text, alphabet.keys[row], fusion)
+    text["ahead"], text["future"] = fusion.word_bonus * text["in_word"], 0
+    for index in range(len(fusion.walks)):
+        walk, place = fusion.walks[index], places[text["places"] + index]
+        for row in range(walk.alphabet.offsets[label], walk.alphabet.offsets[label + 1]):
+            text["language"] += _read(place, walk.alphabet.keys[row], walk, index, fusion, ask)
+        text["ahead"] += _look_ahead(place, walk, index, fusion, ask)
+        where = (np.int64(place["state"]) << 32) + place["node"]
+        text["future"] = mix(mix(mix(text["future"], where), where), np.int64(place["letters"]))
+    return ends_word
 
 
 @step_kernel
-def add_word(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
-    """Score the word that has been spelled, and get ready for the next."""
-    word = np.int64(fusion.tree[hypothesis["node"], WORD])
-    _advance(hypothesis, word, fusion, ask)
-    hypothesis["language"] += fusion.word_bonus
-    if fusion.cache_weight:
-        hypothesis["language"] += fusion.cache_weight * fusion.cache_scores[word]
-    if word == UNKNOWN_ID:
-        if fusion.spelling_weight:
-            _spell(hypothesis, np.int64(END_ID), fusion.letters)
-        hypothesis["language"] += _unknown_terms(hypothesis, fusion)
-    hypothesis["node"], hypothesis["spelling"] = ROOT, 0.0
-    hypothesis["letters"] = fusion.letters.start
+def finish(text: Any, places: Places, fusion: Fusion, ask: Ask) -> None:
+    _write(text, SPACE, fusion)
+    text["ahead"] = 0.0
+    for index in range(len(fusion.walks)):
+        walk, place = fusion.walks[index], places[text["places"] + index]
+        text["language"] += _read(place, SPACE, walk, index, fusion, ask)
+        text["language"] += _advance(place, FINISH, np.int64(END_ID), walk, index, fusion, ask)
 
 
 @step_kernel
-def add_end(hypothesis: Any, fusion: Fusion, ask: Ask) -> None:
-    _advance(hypothesis, np.int64(END_ID), fusion, ask)
+def _write(text: Any, key: int, fusion: Fusion) -> None:
+    """Spaces that end no word are no part of the text."""
+    if key == SPACE and text["in_word"]:
+        text["language"] += fusion.word_bonus
+    if key != SPACE or text["in_word"]:
+        text["text"], text["in_word"] = mix(text["text"], np.int64(key)), key != SPACE
 
 
 @step_kernel
-def look_ahead(hypothesis: Any, fusion: Fusion, ask: Ask) -> float:
-    node = hypothesis["node"]
-    if node == ROOT:
+def _read(place: Any, key: int, walk: Walk, index: int, fusion: Fusion, ask: Ask) -> float:
+    """What one more byte adds to the total."""
+    if key == SPACE and place["node"] == ROOT:
         return 0.0
-    if ask is not None and not len(fusion.best):
-        ask(LOOK_AHEAD, hypothesis["state"], node)
+    if not len(walk.tree):
+        place["node"] = ROOT if key == SPACE else OUTSIDE
+        return _advance(place, ADVANCE, np.int64(key), walk, index, fusion, ask)
+    if key != SPACE:
+        place["node"] = follow(walk.tree, place["node"], key)
+        if walk.spelling_weight:
+            _add_letter(place, np.int64(walk.letter_ids[key]), walk.letters)
+        return 0.0
+    word = np.int64(walk.tree[place["node"], WORD])
+    score = _advance(place, ADVANCE, word, walk, index, fusion, ask)
+    if len(walk.bonuses):
+        score += walk.bonuses[word]
+    if word == UNKNOWN_ID:
+        if walk.spelling_weight:
+            _add_letter(place, np.int64(END_ID), walk.letters)
+        score += _unknown_terms(place, walk)
+    place["node"], place["spelling"], place["letters"] = ROOT, 0.0, walk.letters.start
+    return score
+
+
+@step_kernel
+def _look_ahead(place: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask) -> float:
+    node = place["node"]
+    if node == ROOT and len(walk.tree):
+        return 0.0
+    if ask is None or len(walk.best):
+        known, unknown = walk.best[node], walk.best[OUTSIDE]
+    else:
+        ask(LOOK_AHEAD, index, place["state"], node)
         known, unknown = fusion.answer[0], fusion.answer[1]
-    else:
-        known, unknown = fusion.best[node], fusion.best[OUTSIDE]
-    score = _weigh(unknown, fusion.weight) + _unknown_terms(hypothesis, fusion)
-    if node != OUTSIDE:
-        score = max(score, _weigh(known, fusion.weight))
-    return score + fusion.word_bonus
+    as_unknown = _weigh(unknown, walk.weight) + _unknown_terms(place, walk)
+    if node == OUTSIDE:
+        return as_unknown
+    if walk.weight < 0:  # the best total would be that of the least likely word
+        return _weigh(max(known, unknown), walk.weight)
+    return max(as_unknown, _weigh(known, walk.weight))
 
 
 @step_kernel
-def _advance(hypothesis: Any, word: Any, fusion: Fusion, ask: Ask) -> None:
-    state: Any = np.int64(hypothesis["state"])
-    if ask is None:
-        score, state = advance_state(fusion.words.tables, fusion.words.links, state, word)
-    else:
-        ask(ADVANCE, state, word)
+def _advance(
+    place: Any, question: int, symbol: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask
+) -> float:
+    state: Any = np.int64(place["state"])
+    if ask is not None and walk.is_asked:
+        ask(question, index, state, symbol)
         score, state = fusion.answer[0], int(fusion.answer[1])
-    hypothesis["language"] += _weigh(score, fusion.weight)
-    hypothesis["state"] = state
+    else:
+        score, state = advance_state(walk.ngram.tables, walk.ngram.links, state, symbol)
+    place["state"] = state
+    return _weigh(score, walk.weight)
 
 
 @step_kernel
-def _spell(hypothesis: Any, letter: Any, letters: Ngram) -> None:
-    state: Any = np.int64(hypothesis["letters"])
-    score, hypothesis["letters"] = advance_state(letters.tables, letters.links, state, letter)
-    hypothesis["spelling"] += score
+def _add_letter(place: Any, letter: Any, letters: Ngram) -> None:
+    state: Any = np.int64(place["letters"])
+    score, place["letters"] = advance_state(letters.tables, letters.links, state, letter)
+    place["spelling"] += score
 
 
 @step_kernel
-def _unknown_terms(hypothesis: Any, fusion: Fusion) -> float:
-    score: float = fusion.oov_penalty + fusion.spelling_weight * hypothesis["spelling"]
+def _unknown_terms(place: Any, walk: Walk) -> float:
+    score: float = walk.oov_penalty + walk.spelling_weight * place["spelling"]
     return score
 
 
@@ -119,3 +208,33 @@ def _weigh(score: float, weight: float) -> float:
     if score == -np.inf:
         return score if weight else 0.0
     return weight * score
+
+
+@step_kernel
+def mix(digest: Any, value: Any) -> Any:
+    """A 64-bit hash of a sequence, one value at a time. The product wraps around."""
+    digest = (digest + value + 2) * 0x2545F4914F6CDD1D
+    return digest ^ ((digest >> 32) & 0xFFFFFFFF)
+
+
+def _read_only(value: Any) -> Any:
+    """Numba compiles anew for arrays that can be written to, and a model's may be either kind."""
+    if isinstance(value, tuple):
+        return type(value)(*map(_read_only, value))
+    view = np.asarray(value).view()
+    view.flags.writeable = False
+    return view
+
+
+def _no_walk() -> Walk:
+    """It knows no word, and scores each 0. Every other walk starts as a copy of it."""
+    size, ids, floats = len(MARKERS), np.zeros(0, np.int32), np.zeros(0)
+    trie = Trie(offsets_of([size]), np.arange(size, dtype=np.int32), np.zeros(1, np.int32))
+    tables = NgramTables(trie, np.zeros(size, np.float32), floats.astype(np.float32))
+    zeros = Ngram(_read_only(tables), _read_only(np.full(size, ABSENT, np.int32)), ABSENT)
+    tree = np.zeros((OUTSIDE + 1, 5), np.int32)
+    best = np.zeros(len(tree))
+    return Walk(Alphabet.of([]), tree, best, zeros, False, 0.0, 0.0, zeros, ids, 0.0, floats)
+
+
+NO_WALK = _no_walk()

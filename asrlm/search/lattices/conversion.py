@@ -8,11 +8,13 @@ import numpy as np
 
 from asrlm.core.compute.arrays import Floats, offsets_of
 from asrlm.core.hypotheses.lattice import PRONUNCIATION, Lattice
-from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis, NBestLists
+from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, NBestLists
 from asrlm.core.weights import Weights
+from asrlm.search.combiner import totals_of
 from asrlm.search.lattices.nbest import best_paths
 from asrlm.search.lattices.paths import Paths, prune
-from asrlm.search.lattices.terms import OOVS, WORDS, TermWeights, link_totals, own_totals
+from asrlm.search.lattices.terms import own_totals
+from asrlm.search.terms import OOVS, WORDS, Terms
 
 STORED = (ACOUSTIC, OLD_LM, PRONUNCIATION)  # the columns that lattice files have room for
 
@@ -41,31 +43,26 @@ def lattices_of(lists: NBestLists) -> Iterator[Lattice]:
         yield Paths(loose_links, np.arange(len(labels)), offsets).side_by_side()
 
 
-def hypotheses_of(lattice: Lattice, n: int, lm_weight: float = 1.0) -> list[Hypothesis]:
+def list_of(lattice: Lattice, n: int, lm_weight: float = 1.0) -> NBestLists:
     """The n best distinct word sequences by `own_totals`, with the lattice's columns."""
-    paths = best_paths(lattice, own_totals(lattice, lm_weight), n)
-    return [
-        Hypothesis(lattice.utterance, text, dict(zip(lattice.columns, scores, strict=True)))
-        for text, scores in zip(paths.texts(), paths.terms().T.tolist(), strict=True)
-    ]
+    return best_paths(lattice, own_totals(lattice, lm_weight), n).as_list()
 
 
-def as_first_pass(
-    lattice: Lattice, weights: TermWeights, beam: float, posterior_scale: float | None
-) -> Lattice:
+def as_first_pass(lattice: Lattice, terms: Terms, given: Weights, beam: float) -> Lattice:
     """A rescored lattice as a recogniser would write it: its own weights give the same totals.
 
-    The models and the OOV penalty are folded into the one LM column, whose weight is their sum.
+    The features are folded into the one LM column, whose weight is the sum of the models'.
     """
-    lattice = prune(lattice, link_totals(lattice, weights), beam=beam)
+    weights = terms.weights_of(given)
+    lattice = prune(lattice, totals_of(lattice.columns, weights), beam=beam)
     columns = {name: scores for name, scores in lattice.columns.items() if name in STORED}
     own = {name: weights[name] for name in columns}
     if weights.keys() - {*STORED, WORDS, OOVS}:
         language = {n: w for n, w in weights.items() if n not in (ACOUSTIC, PRONUNCIATION, WORDS)}
-        scale = sum(w for name, w in language.items() if name == OLD_LM or name.startswith("lm"))
+        scale = sum(w for name, w in language.items() if name in (OLD_LM, *terms.models))
         own[OLD_LM] = scale if scale > 0 else 1.0
-        columns[OLD_LM] = link_totals(lattice, language) / own[OLD_LM]
+        columns[OLD_LM] = totals_of(lattice.columns, language) / own[OLD_LM]
     own_weights = Weights(
-        column_weights=own, word_bonus=weights[WORDS], posterior_scale=posterior_scale
+        column_weights=own, word_bonus=weights[WORDS], posterior_scale=given.posterior_scale
     )
     return replace(lattice, columns=columns, own_weights=own_weights)

@@ -20,7 +20,7 @@ from asrlm.formats.files import read_head
 from asrlm.formats.models.arpa.reader import read_arpa
 from asrlm.formats.models.binary import MAGIC, read_binary_model
 from asrlm.search.lattices.collection import LatticeSet
-from asrlm.search.lattices.conversion import hypotheses_of
+from asrlm.search.lattices.conversion import list_of
 from asrlm.search.lattices.ngram_expansion import expand_by_ngram
 from asrlm.search.lattices.terms import USUAL_LM_WEIGHT
 
@@ -70,12 +70,9 @@ class OldLm:
 
     def check_fit(self, lattices: LatticeSet) -> None:
         """Judged on the best paths of the first lattices."""
-        sample = (
-            hypothesis
-            for lattice in islice(lattices, SAMPLED_LATTICES)
-            for hypothesis in hypotheses_of(lattice, SAMPLED_PATHS, USUAL_LM_WEIGHT)
-        )
-        self.subtracted_from_lists(NBestLists.of(sample, lattices.path))
+        sample = islice(lattices, SAMPLED_LATTICES)
+        lists = [list_of(lattice, SAMPLED_PATHS, USUAL_LM_WEIGHT) for lattice in sample]
+        self.subtracted_from_lists(replace(NBestLists.join(lists), path=lattices.path))
 
 
 def _misfit(lists: NBestLists, old: Floats) -> str | None:

@@ -1,5 +1,6 @@
 """Sweeps over a lattice, given a total for each link: the best path, posteriors and pruning."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats, Integers, offsets_of, row_sums
 from asrlm.core.compute.kernels import kernel
 from asrlm.core.hypotheses.lattice import Lattice
+from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.automaton import EPSILON
 from asrlm.core.sentences.corpus import Corpus
 
@@ -21,6 +23,14 @@ class Paths(NamedTuple):
     links: Integers
     offsets: Integers
 
+    @staticmethod
+    def join(parts: Sequence["Paths"]) -> "Paths":
+        """Of one lattice."""
+        lengths = np.concatenate([np.diff(part.offsets) for part in parts])
+        return Paths(
+            parts[0].lattice, np.concatenate([p.links for p in parts]), offsets_of(lengths)
+        )
+
     @property
     def size(self) -> int:
         return len(self.offsets) - 1
@@ -32,9 +42,12 @@ class Paths(NamedTuple):
     def sums(self, scores: Floats) -> Floats:
         return row_sums(scores[self.links], self.offsets)
 
-    def terms(self) -> Floats:
-        """A row for each of the lattice's columns."""
-        return np.array([self.sums(scores) for scores in self.lattice.columns.values()])
+    def as_list(self) -> NBestLists:
+        """With a column for each of the lattice's."""
+        lattice = self.lattice
+        columns = {name: self.sums(scores) for name, scores in lattice.columns.items()}
+        offsets = np.array([0, self.size])
+        return NBestLists([lattice.utterance], offsets, self.texts(), columns, lattice.path)
 
     def side_by_side(self) -> Lattice:
         """A lattice in which these paths share only the start and the end."""

@@ -1,55 +1,48 @@
-"""Lattices joined to models: a `Rescorer`. Each call goes through the lattices once, and expands
+"""Lattices joined to features: a `Rescorer`. Each call goes through the lattices once, and expands
 each once, however many weights it tries."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats
-from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.hypotheses.lattice import GRAPH, Lattice
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
 from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import combine, posterior_scale, with_graph_weight
+from asrlm.search.combiner import posterior_scale, totals_of
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.consensus import confusion_network, likely_part
 from asrlm.search.lattices.conversion import as_first_pass
-from asrlm.search.lattices.nbest import best_paths
 from asrlm.search.lattices.oracle import nearest_path
 from asrlm.search.lattices.paths import best_forward, best_path, prune
 from asrlm.search.lattices.search import Search
-from asrlm.search.lattices.terms import TermWeights, link_totals, own_totals, term_weights
-from asrlm.search.lattices.tuning import tune_on_lattices
-from asrlm.search.lists.space import ScoredLists, count_errors
-from asrlm.search.space import Choices, ScoredHypothesis
-
-SHOWN_PATHS = 10
+from asrlm.search.lattices.terms import own_totals
+from asrlm.search.lattices.tuning import best_list, tune_on_lattices
+from asrlm.search.lists.scored import ScoredLists, check_utterance, count_errors
+from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis
+from asrlm.search.terms import WORDS, Term, Terms, TermWeights
+from asrlm.search.tuning.rounds import Pool
 
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True, eq=False)
-class ScoredLattices:
+@dataclass(eq=False)
+class ScoredLattices(Rescorer):
     lattices: LatticeSet
     first_pass: Transcripts
     search: Search
-    columns: Sequence[str]  # of the input
-    models: int
-
-    def term_weights(self, weights: Weights) -> TermWeights:
-        weights.check_models(self.models)
-        return term_weights(weights, self.columns)
+    terms: Terms
 
     def map(
         self, function: Callable[[Lattice], Result], weights: Weights, task: str
     ) -> Iterator[Result]:
         """Call a function on each lattice once it has every term. The weights steer any pruning."""
-        by_term = self.term_weights(weights)
+        by_term = self.terms.weights_of(weights)
         return self.lattices.map(
             lambda lattice: function(self.search.run(lattice, by_term)),
             task,
@@ -66,34 +59,35 @@ class ScoredLattices:
     ) -> Iterator[Result]:
         """Call a function on each lattice, or on one, as a file would hold it: pruned, and with
         these weights, if any, as its own."""
-        by_term = None if weights is None else self.term_weights(weights)
-        scale = None if weights is None else weights.posterior_scale
         if weights is not None:
             self._note_lost_costs(weights)
 
         def rewrite(lattice: Lattice) -> Result:
-            if by_term is None:
+            if weights is None:
                 return function(prune(lattice, own_totals(lattice), beam=beam))
-            return function(as_first_pass(self.search.run(lattice, by_term), by_term, beam, scale))
+            expanded = self.search.run(lattice, self.terms.weights_of(weights))
+            return function(as_first_pass(expanded, self.terms, weights, beam))
 
         if utterance is not None:
             return iter([rewrite(self._find(utterance))])
         return self.lattices.map(rewrite, "Converting", threads=self.search.is_compiled)
 
     def _note_lost_costs(self, weights: Weights) -> None:
-        is_kept = GRAPH in self.columns or OLD_LM in weights.column_weights
+        is_kept = GRAPH in self.terms or OLD_LM in weights.column_weights
         if self.lattices.has_graph_costs and not is_kept:
             note("the whole graph cost is replaced; --old-lm keeps its lexicon and HMM parts")
 
     def _find(self, utterance: str) -> Lattice:
-        if utterance not in self.first_pass:
-            remedy = suggest(utterance, self.first_pass) or "Give an id from that file."
-            path = self.lattices.path
-            raise AsrlmError(f"no utterance {quote(utterance)}", path=path, remedy=remedy)
+        check_utterance(utterance, self.first_pass)
         return next(lattice for lattice in self.lattices if lattice.utterance == utterance)
 
-    def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
-        return tune_on_lattices(self, references, held)
+    def candidates(self, weights: Weights, count: int) -> ScoredLists:
+        by_term = self.terms.weights_of(weights)
+        lists = self.map(lambda lattice: best_list(lattice, by_term, count), weights, "Rescoring")
+        return ScoredLists(NBestLists.join(list(lists)), self.terms)
+
+    def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
+        return tune_on_lattices(self.lattices, self.map, Pool(self.terms.to_tune(held), references))
 
     def only(self, utterances: Sequence[str]) -> "ScoredLattices":
         first_pass = Transcripts(utterances, self.first_pass.select(utterances), self.lattices.path)
@@ -122,27 +116,18 @@ class ScoredLattices:
         self, utterance: str, weights: Weights, *, mbr: bool = False
     ) -> list[ScoredHypothesis]:
         """The best few paths. Ranks, by the lattice's own scores, and posteriors are among them."""
-        by_term = self.term_weights(weights)
+        by_term = self.terms.weights_of(weights)
         lattice = self.search.run(self._find(utterance), by_term)
-        paths = best_paths(lattice, link_totals(lattice, by_term), SHOWN_PATHS)
+        best = best_list(lattice, by_term, SHORT_LIST)
         stated = self.lattices.own_weights or lattice.own_weights
-        terms, own = paths.terms(), term_weights(stated, self.columns)
-        before = combine(terms, np.array([own.get(name, 0.0) for name in by_term]))
-        order = np.argsort(-before, kind="stable")
-        columns = dict(zip(self.columns, terms[:, order], strict=False))
-        lists = NBestLists(
-            [utterance], np.array([0, paths.size]), paths.texts().take(order), columns
-        )
-        weights = with_graph_weight(weights, self.columns)
+        own = Terms.of(self.terms.columns, [Term(WORDS)]).weights_of(stated)
+        scored = ScoredLists(best.first(SHORT_LIST, by=totals_of(best.columns, own)), self.terms)
         chosen = self._choose(lattice, weights, mbr)[0]
-        return [
-            replace(hypothesis, chosen=hypothesis.text == chosen)
-            for hypothesis in ScoredLists(lists, terms[:, order]).ranking(utterance, weights)
-        ]
+        return [replace(h, chosen=h.text == chosen) for h in scored.ranking(utterance, weights)]
 
     def _choose(self, lattice: Lattice, weights: Weights, mbr: bool) -> tuple[str, float]:
-        by_term = self.term_weights(weights)
-        totals = link_totals(lattice, by_term)
+        by_term = self.terms.weights_of(weights)
+        totals = totals_of(lattice.columns, by_term)
         path = best_path(lattice, totals)
         score = float(path.sums(totals)[0])
         if score == -np.inf:
@@ -150,7 +135,7 @@ class ScoredLattices:
         if not mbr:
             return path.texts()[0], score
         lattice = likely_part(lattice, totals * posterior_scale(weights))
-        totals = link_totals(lattice, by_term)
+        totals = totals_of(lattice.columns, by_term)
         network = confusion_network(lattice, totals * posterior_scale(weights))
         words = [word.word for word in network.consensus()]
         return " ".join(words), _total_of_nearest(lattice, totals, words)

@@ -1,108 +1,91 @@
-"""Applies models to one lattice, each in the best way that its kind allows.
+"""Applies features to one lattice, each in the best way that it offers.
 
-1. N-grams expand it exactly.
-2. Other `LanguageModel`s expand its best part, keeping a few states at each node.
-3. Any other `Scorer` scores its best distinct paths.
+1. Scores of single words are a column of the links.
+2. Automata, such as n-grams, expand it exactly.
+3. Other readers expand its best part, keeping a few states at each node.
+4. Any other feature scores its best distinct paths.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import OLD_LM
-from asrlm.core.models.interfaces import (
-    BackoffModel,
-    LanguageModel,
-    Scorer,
-    for_decoding,
-    score_sentences,
-    start_states,
-    unknown_words,
-)
 from asrlm.core.notes import note
-from asrlm.core.sentences.contexts import Contexts
-from asrlm.core.sentences.corpus import Corpus
-from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.options import ReadOptions
+from asrlm.search.combiner import totals_of
+from asrlm.search.features.base import Feature
+from asrlm.search.fusion.readers import WordReader
 from asrlm.search.lattices.expansion import Beam
 from asrlm.search.lattices.nbest import best_paths
 from asrlm.search.lattices.ngram_expansion import NO_BEAM, expand_by_ngram
 from asrlm.search.lattices.old_lm import OldLm
 from asrlm.search.lattices.paths import prune
 from asrlm.search.lattices.state_expansion import expand_by_states
-from asrlm.search.lattices.terms import (
-    OOVS,
-    TermWeights,
-    link_totals,
-    model_columns,
-    with_word_counts,
-)
+from asrlm.search.space import LIST_SIZE
+from asrlm.search.terms import Terms, TermWeights
 
 STATES_PER_NODE = 16
-LINKS_FOR_STATES = 1000  # a larger lattice is pruned to this before a model goes word by word
-DEFAULT_PATHS = 100
+LINKS_FOR_STATES = 1000  # a larger lattice is pruned to this before a feature reads word by word
 
 
 class Search:
     def __init__(
         self,
-        models: Sequence[Scorer],
-        first_pass: Transcripts,
+        features: Sequence[Feature],
+        utterance: str,
         old_lm: OldLm | None,
         options: ReadOptions,
     ) -> None:
-        self._models = dict(zip(model_columns(len(models)), map(for_decoding, models), strict=True))
-        self._old_lm, self._rows = old_lm, first_pass.rows
-        self._beam, self._paths = options.beam or np.inf, options.nbest or DEFAULT_PATHS
-        self._contexts = Contexts.earlier_utterances(first_pass)
-        self._ngrams: dict[str, BackoffModel] = {}
-        self._stepwise: dict[str, tuple[LanguageModel[Any], dict[int, Hashable]]] = {}
-        self._scorers: dict[str, Scorer] = {}
-        for name, model in self._models.items():
-            if isinstance(model, BackoffModel):
-                self._ngrams[name] = model
-                _ = model.links  # made now, and not by several threads
-            elif isinstance(model, LanguageModel) and options.nbest is None:
-                starts = start_states(model, self._contexts)
-                self._stepwise[name] = model, {int(r): s for rows, s in starts for r in rows}
+        """The features are tried on one utterance, to see what they offer."""
+        self._models, self._old_lm = Terms(feature.term for feature in features).models, old_lm
+        self._beam, self._paths = options.beam or np.inf, options.nbest or LIST_SIZE
+        self._by_word: list[Feature] = []
+        self._compiled: list[Feature] = []
+        self._stepwise: list[Feature] = []
+        self._whole: list[Feature] = []
+        for feature in features:
+            if feature.word_scores([], utterance) is not None:
+                self._by_word.append(feature)
+            elif feature.automaton(utterance):
+                self._compiled.append(feature)
+            elif options.nbest is None and feature.word_reader(utterance):
+                self._stepwise.append(feature)
             else:
-                self._scorers[name] = model
+                self._whole.append(feature)
         self._note_limits()
 
     @property
     def is_compiled(self) -> bool:
         """If so, several threads may run it."""
-        return not (self._stepwise or self._scorers)
+        return not (self._stepwise or self._whole)
 
     def run(self, lattice: Lattice, weights: TermWeights) -> Lattice:
         """A lattice with a column for each term, in the order of the weights."""
-        row = self._rows[lattice.utterance]
-        lattice = with_word_counts(lattice).with_columns({OOVS: self._count_oovs(lattice)})
+        for feature in self._by_word:
+            scores = np.zeros(len(lattice.words), np.float32)
+            scores[1:] = feature.word_scores(lattice.words[1:], lattice.utterance)
+            lattice = lattice.with_columns({feature.term.name: scores[lattice.labels]})
         if self._old_lm:
             lattice = self._old_lm.subtracted_from(lattice)
-        for name, ngram in self._ngrams.items():
+        for feature in self._compiled:
+            name, automaton = feature.term.name, feature.automaton(lattice.utterance)
+            assert automaton is not None
             beam = NO_BEAM if self._beam == np.inf else self._beam_for(lattice, weights, name)
-            lattice = expand_by_ngram(lattice, ngram, name, beam)
-        for name, (model, starts) in self._stepwise.items():
-            lattice = self._go_word_by_word(lattice, model, starts[row], weights, name)
-        if self._scorers:
-            lattice = self._score_paths(lattice, weights, row)
+            lattice = expand_by_ngram(lattice, automaton, name, beam)
+        for feature in self._stepwise:
+            reader = feature.word_reader(lattice.utterance)
+            assert reader is not None
+            lattice = self._go_word_by_word(lattice, reader, weights, feature.term.name)
+        if self._whole:
+            lattice = self._score_paths(lattice, weights)
         return replace(lattice, columns={name: lattice.columns[name] for name in weights})
 
-    def _count_oovs(self, lattice: Lattice) -> Floats:
-        words = len(lattice.words) - 1
-        each_word = Corpus(lattice.words[1:], np.arange(words), np.array([0, words]))
-        counts = np.zeros(words + 1, np.float32)
-        for model in self._models.values():
-            counts[1:] += unknown_words(model, each_word)
-        return counts[lattice.labels]
-
     def _beam_for(self, lattice: Lattice, weights: TermWeights, name: str) -> Beam:
-        others = link_totals(lattice, {**weights, name: 0.0})
+        others = totals_of(lattice.columns, {**weights, name: 0.0})
         return Beam(float(self._beam), others, weights[name])
 
     def _stand_in(self, lattice: Lattice) -> str | None:
@@ -115,47 +98,43 @@ class Search:
         if name := self._stand_in(lattice):
             pending = sum(weights[other] for other in self._models if other not in lattice.columns)
             weights = {**weights, name: weights[name] + max(pending, 0)}
-        return link_totals(lattice, weights)
+        return totals_of(lattice.columns, weights)
 
     def _go_word_by_word(
-        self,
-        lattice: Lattice,
-        model: LanguageModel[Any],
-        start: Hashable,
-        weights: TermWeights,
-        name: str,
+        self, lattice: Lattice, reader: WordReader, weights: TermWeights, name: str
     ) -> Lattice:
         if lattice.links > LINKS_FOR_STATES and self._stand_in(lattice):
             totals = self._estimated_totals(lattice, weights)
             lattice = prune(lattice, totals, links=LINKS_FOR_STATES)
         elif lattice.links > LINKS_FOR_STATES:
             # With one state at each node, the model is its own stand-in, unless it forbids paths.
-            beam = self._beam_for(lattice, weights, name)
-            rough = expand_by_states(lattice, model, start, beam, 1)
+            rough = expand_by_states(lattice, reader, self._beam_for(lattice, weights, name), 1)
             if np.isfinite(rough.scores).all():
                 scouted = rough.of(lattice, name)
-                lattice = prune(scouted, link_totals(scouted, weights), links=LINKS_FOR_STATES)
+                lattice = prune(
+                    scouted, totals_of(scouted.columns, weights), links=LINKS_FOR_STATES
+                )
         beam = self._beam_for(lattice, weights, name)
-        return expand_by_states(lattice, model, start, beam, STATES_PER_NODE).of(lattice, name)
+        return expand_by_states(lattice, reader, beam, STATES_PER_NODE).of(lattice, name)
 
-    def _score_paths(self, lattice: Lattice, weights: TermWeights, row: int) -> Lattice:
+    def _score_paths(self, lattice: Lattice, weights: TermWeights) -> Lattice:
         paths = best_paths(lattice, self._estimated_totals(lattice, weights), self._paths)
         if paths.size == self._paths and not self._stand_in(lattice):
             note("with no LM in the lattices, the paths to score are poor: add an n-gram as --lm")
-        texts, contexts = paths.texts(), self._contexts.take(np.full(paths.size, row))
-        columns = {name: np.zeros(len(paths.links)) for name in self._scorers}
-        for name, scorer in self._scorers.items():
-            columns[name][paths.offsets[:-1]] = score_sentences(scorer, texts, contexts)
+        texts, utterances = paths.texts(), [lattice.utterance] * paths.size
+        columns = {feature.term.name: np.zeros(len(paths.links)) for feature in self._whole}
+        for feature in self._whole:
+            columns[feature.term.name][paths.offsets[:-1]] = feature.score(texts, utterances)
         return paths.side_by_side().with_columns(columns)
 
     def _note_limits(self) -> None:
         limits = []
-        if self._models and self._beam < np.inf:
+        if (self._compiled or self._stepwise) and self._beam < np.inf:
             limits.append(f"a beam of {self._beam:g}")
         if self._stepwise:
             part = f"the best {LINKS_FOR_STATES:,} links"
             limits.append(f"{STATES_PER_NODE} states at each node of {part}")
-        if self._scorers:
+        if self._whole:
             limits.append(f"the {self._paths:,} best distinct paths")
         if limits:
             note(f"the search keeps {' and '.join(limits)}, so it may miss the best path")

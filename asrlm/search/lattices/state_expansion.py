@@ -1,18 +1,17 @@
-"""Expands a lattice by the states of any `LanguageModel`.
+"""Expands a lattice by the states of any feature that reads word by word.
 
-Such a model may have a state for every history, so each node keeps only its best few.
+It may have a state for every history, so each node keeps only its best few.
 """
 
 from collections.abc import Hashable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.models.automaton import EPSILON
-from asrlm.core.models.interfaces import LanguageModel
+from asrlm.search.fusion.readers import WordReader
 from asrlm.search.lattices.expansion import Beam, Expansion, words_to_score
 
 REMEMBERED_STEPS = 1 << 12
@@ -21,13 +20,14 @@ Arrival = tuple[int, int, float]  # a link, the new node that it leaves, and the
 
 
 def expand_by_states(
-    lattice: Lattice, model: LanguageModel[Any], start: Hashable, beam: Beam, most_states: int
+    lattice: Lattice, model: WordReader, beam: Beam, most_states: int
 ) -> Expansion:
     advance = lru_cache(REMEMBERED_STEPS)(model.advance)
     words, sources = words_to_score(lattice).tolist(), lattice.sources.tolist()
     totals, weight, end = beam.totals.tolist(), beam.lm_weight, lattice.nodes - 1
     entering, offsets = (array.tolist() for array in lattice.entering())
-    kept: list[list[tuple[int, Hashable, float]]] = [[(0, start, 0.0)]]  # number, state, merit
+    # The number, state and merit of what each node keeps.
+    kept: list[list[tuple[int, Hashable, float]]] = [[(0, model.start, 0.0)]]
     links: list[tuple[int, int, float, int]] = []
     made = 1
     for node in range(1, lattice.nodes):
@@ -53,6 +53,6 @@ def expand_by_states(
 
     origins, new_sources, scores, new_targets = map(np.array, zip(*links, strict=True))
     if not (scores < np.inf).all():
-        cause = f"{type(model).__name__} gave a word a log probability of NaN or plus infinity"
+        cause = "a model gave a word a log probability of NaN or plus infinity"
         raise AsrlmError(cause, remedy="Return a natural log, or minus infinity for zero.")
     return Expansion(np.array(list(map(len, kept))), origins, new_sources, new_targets, scores)

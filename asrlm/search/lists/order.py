@@ -5,7 +5,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats, owners
 from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.search.lists.space import hypothesis_errors
+from asrlm.search.lists.scored import hypothesis_errors
 
 STANDARD_ERRORS = 3
 STRONG_TREND = 0.4  # as when 70% of the pairs rise and 30% fall

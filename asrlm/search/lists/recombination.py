@@ -13,7 +13,6 @@ from itertools import pairwise
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges, row_sums
-from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus, WordIds
@@ -21,28 +20,28 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH
-from asrlm.search.combiner import best_of_each, combine
-from asrlm.search.lists.space import ScoredLists
-from asrlm.search.space import Choices, Rescorer, ScoredHypothesis
+from asrlm.search.combiner import best_of_each, totals_of
+from asrlm.search.lists.scored import ScoredLists
+from asrlm.search.space import Rescorer
 
 TOP_RANKS = 100  # the fit grows with the cube of this
-NOT_FOR_SEARCHES = "Leave it out: a search of lattices or emissions joins the best parts already."
 
 Slot = list[str]  # what each hypothesis of a list has there
 
 
-class Recombiner:
-    """A `Rescorer` whose lists end in the best variant of every slot, if that text is new."""
+class Recombiner(Rescorer):
+    """Its lists end in the best variant of every slot, if that text is new."""
 
-    def __init__(self, scored: Rescorer) -> None:
-        if not isinstance(scored, ScoredLists):
-            raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
-        self._scored = scored
+    acts_by_default = True
+
+    def __init__(self, scored: ScoredLists) -> None:
+        self._scored, self.terms = scored, scored.terms
+        self._values = np.array(list(scored.lists.columns.values()))
         variants: list[list[str]] = []
         gains, slot_counts = [], []
         with progress("Recombining", len(scored.lists.utterances)) as advance:
             for rows, slots in _slots(scored.lists):
-                terms = scored.terms[:, rows]
+                terms = self._values[:, rows]
                 # A probability of zero is no sum of parts, so such a list offers only its rank 1.
                 slots = slots if np.isfinite(terms).all() else [slot[:1] for slot in slots]
                 variants += [list(dict.fromkeys(slot)) for slot in slots]
@@ -62,20 +61,10 @@ class Recombiner:
     def only(self, utterances: Sequence[str]) -> "Recombiner":
         return Recombiner(self._scored.only(utterances))
 
-    def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
-        return self._extended(weights).choose(weights, mbr=mbr)
-
-    def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
-        return [self._extended(trial).errors_under(references, [trial])[0] for trial in trials]
-
-    def ranking(
-        self, utterance: str, weights: Weights, *, mbr: bool = False
-    ) -> list[ScoredHypothesis]:
-        return self._extended(weights).ranking(utterance, weights, mbr=mbr)
-
-    def _extended(self, weights: Weights) -> ScoredLists:
-        lists, terms = self._scored.lists, self._scored.terms
-        merits = combine(self._gains, self._scored.vector(weights))
+    def candidates(self, weights: Weights, count: int) -> ScoredLists:
+        lists, terms = self._scored.lists, self._values
+        by_name = dict(zip(lists.columns, self._gains, strict=True))
+        merits = totals_of(by_name, self.terms.weights_of(weights))
         best = best_of_each(merits, self._variant_offsets)
         parts = self._variants.take(best)
         texts = Corpus(parts.words, parts.ids, parts.offsets[self._slot_offsets])
@@ -89,10 +78,10 @@ class Recombiner:
             lists.utterances,
             offsets_of(np.bincount(list_of)),
             Corpus.join([lists.texts, texts.take(new)]).take(order),
-            dict(zip(lists.columns, terms, strict=False)),
+            dict(zip(lists.columns, terms, strict=True)),
             lists.path,
         )
-        return ScoredLists(extended, terms)
+        return ScoredLists(extended, self.terms)
 
 
 def _slots(lists: NBestLists) -> Iterator[tuple[Integers, list[Slot]]]:

@@ -1,191 +1,57 @@
-"""Finds the weights, and the scale of the posteriors, that best explain a dev set.
-
-The error count is a staircase in the weights, and its lowest step overfits. So tuning maximises the
-likelihood of the references, times a prior that keeps weights small when the data are few:
-
-    P(W | X) = softmax(scale * total(W))
-    likelihood = product over utterances of sum_W P(W | X) * ERROR_ODDS ** errors(W)
-
-A hypothesis with no posterior adds nothing to that sum, whatever its errors. Each term is measured
-in its own size (`close_calls.py`), so the size of a decoder's scores does not matter either.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+"""Tunes the weights of any terms on a dev set's lists, each by its own policy."""
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Flags, Floats, Integers, owners, row_sums
-from asrlm.core.errors import AsrlmError
-from asrlm.core.hypotheses.lattice import GRAPH
-from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.compute.arrays import Integers
+from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.notes import note
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import best_of_each, combine, softmax
-from asrlm.search.tuning.close_calls import close_calls, from_rank_1, term_sizes
+from asrlm.search.combiner import best_of_each, totals_of
+from asrlm.search.terms import Policy, Terms
+from asrlm.search.tuning.likelihood import likeliest_weights
 
-ERROR_ODDS = 0.1  # each error makes a hypothesis this much less likely to be what was said
-MOST_ERRORS = 20  # more or fewer than rank 1 has, so that no one list outweighs the rest
-SCORE_SHAPE, SCORE_RATE = 0.03, 1 / 3  # these five are explained in `_prior`
-ODDS_WIDTH, WEIGHT_WIDTH, TAILS = 0.5, 15.0, 3
-LEAST_VETO = 1e-3  # a term with zeros rules hypotheses out only while its weight is not 0
 FEW_UTTERANCES = 100
 SIGNIFICANT_DIGITS = 4
-COUNTS = 2  # the last terms: words and OOVs
 
 
-def tune_weights(
-    terms: Floats,
-    columns: Sequence[str],
-    offsets: Integers,
-    errors: Integers,
-    held: Mapping[str, float] | None = None,
-    *,
-    first_lm_leads: bool = False,
-) -> Weights:
-    """`terms` are those of `measure_terms`, and `errors` has each hypothesis's count. The columns
-    in `held` keep the weights given there.
+def tune_weights(terms: Terms, lists: NBestLists, errors: Integers) -> Weights:
+    """The lists have a column for each term, and `errors` has each hypothesis's count.
 
-    A sole model's weight is 0 or more. Of several, any may be subtracted, as an internal LM is,
-    but not the first if it leads.
+    Terms that must gain stay 0 unless they save a standard error each (Breiman et al., 1984).
     """
-    held, models = held or {}, len(terms) - len(columns) - COUNTS
-    if ACOUSTIC in held:
-        remedy = "It stays at 1, and the other weights are relative to it."
-        raise AsrlmError("the acoustic weight is not tuned", remedy=remedy)
-    if len(offsets) - 1 < FEW_UTTERANCES:
+    if len(lists) < FEW_UTTERANCES:
         note(
-            f"a set of {len(offsets) - 1} utterance(s) is too small to tune on reliably; "
+            f"a set of {len(lists)} utterance(s) is too small to tune on reliably; "
             f"use {FEW_UTTERANCES} or more"
         )
-    ties_graph = GRAPH in columns and GRAPH not in held
-    if ties_graph:
-        terms, columns = _with_graph_in_lms(terms, list(columns))
 
-    vector = Weights(lm_weights=(0.0,) * models, column_weights=held).vector(columns)
-    free_columns = [row for row, name in enumerate(columns) if name not in (ACOUSTIC, *held)]
-    free = [*free_columns, *range(len(columns), len(terms))]
-    leader = len(free_columns) + 1 if models == 1 or (models and first_lm_leads) else None
-    score_and_free = np.vstack([combine(terms, vector), terms[free]])
-    scale, weights = _tune(score_and_free, 1 + len(free_columns), offsets, errors, leader)
-    vector[free] = list(map(_rounded, weights[1:]))
+    def errors_of(weights: Weights) -> Integers:
+        totals = totals_of(lists.columns, terms.weights_of(weights))
+        return errors[best_of_each(totals, lists.offsets)]
 
-    tuned = replace(Weights.from_vector(vector, columns), posterior_scale=_rounded(scale))
-    if ties_graph and models > 1:
-        return replace(tuned, column_weights={**tuned.column_weights, GRAPH: sum(tuned.lm_weights)})
-    return tuned
+    full = _fit(terms, lists, errors)
+    doubtful = [name for name in terms.having(Policy.IF_IT_GAINS) if lists.columns[name].any()]
+    if not doubtful:
+        return full
+    plain = _fit(terms.with_policy(Policy.FIXED, *doubtful), lists, errors)
+    saved = errors_of(plain) - errors_of(full)
+    return full if saved.sum() > len(doubtful) * np.sqrt(saved @ saved) else plain
 
 
-def _tune(
-    terms: Floats, columns: int, offsets: Integers, errors: Integers, leader: int | None
-) -> tuple[float, Floats]:
-    """The scale of the posteriors, and the weights. Term 0 is the score whose weight stays 1."""
-    calls = close_calls(terms[0], offsets, errors)
-    sizes = term_sizes(terms, columns, offsets, calls)
-    likelihood = _Likelihood(terms / sizes[:, None], offsets, errors)
+def _fit(terms: Terms, lists: NBestLists, errors: Integers) -> Weights:
+    """The fixed terms add up to one score, and a tied term adds to each that it is tied to."""
+    columns, tied = dict(lists.columns), terms.having(Policy.TIED)
+    for name in tied:
+        for leader in terms[name].tied_to:
+            columns[leader] = columns[leader] + columns[name]
+    weights = {name: terms[name].default or 0.0 for name in terms.having(Policy.FIXED)}
+    free = {terms[name]: columns[name] for name in terms if name not in (*weights, *tied)}
 
-    def merit(fit: tuple[float, Floats]) -> tuple[int, float]:
-        # Counted errors come first: a veto that empties a list flatters the likelihood.
-        loss, coefficients = fit
-        winners = best_of_each(combine(terms, coefficients / sizes), offsets)
-        return int(errors[winners].sum()), loss
+    scale, found = likeliest_weights(totals_of(columns, weights), free, lists.offsets, errors)
 
-    # With no close call, the score alone picks the best of every list.
-    subsets = _subsets(likelihood.has_zeros) if calls.any() else [np.arange(len(terms)) == 0]
-    _, coefficients = min((_fit(likelihood, used, leader) for used in subsets), key=merit)
-    scale = coefficients[0] / sizes[0]
-    return scale, coefficients / sizes / scale
-
-
-def _subsets(has_zeros: Flags) -> Iterator[Flags]:
-    """The terms to try together: all, all but those with zeros, and the score alone. Any weight but
-    0 makes a zero a veto, so no gradient leads from one of these to another."""
-    rows = np.arange(len(has_zeros))
-    vetoing = rows[has_zeros & (rows > 0)]
-    for off in dict.fromkeys([(), *((row,) for row in vetoing), tuple(vetoing), tuple(rows[1:])]):
-        yield ~np.isin(rows, off)
-
-
-def _fit(likelihood: "_Likelihood", used: Flags, leader: int | None) -> tuple[float, Floats]:
-    """The least loss, and its coefficients. The search is in the log of the score's coefficient,
-    which must stay above 0."""
-    from scipy.optimize import minimize
-
-    vetoes = likelihood.vetoes(used)
-
-    def coefficients_at(point: Floats) -> Floats:
-        return np.append(np.exp(point[0]), point[1:])
-
-    def loss(point: Floats) -> tuple[float, Floats]:
-        coefficients = coefficients_at(point)
-        value, gradient = likelihood.loss(coefficients, vetoes)
-        penalty, slopes = _prior(coefficients)
-        return value + penalty, (gradient + slopes) * np.append(coefficients[0], used[1:])
-
-    limits = np.where(used, np.inf, 0.0)
-    limits[0] = 20  # of the log, against overflow
-    bounds = np.column_stack([-limits, limits])
-    if leader is not None:
-        bounds[leader, 0] = 0
-    start = ODDS_WIDTH * (used & likelihood.varies)
-    start[0] = start[-COUNTS:] = 0
-    # Tight enough that the digits kept do not depend on the way to the optimum.
-    precision = {"ftol": 1e-15, "gtol": 1e-8}
-    result = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=precision)
-    coefficients = coefficients_at(result.x)
-    coefficients[used & likelihood.has_zeros & (coefficients == 0)] = LEAST_VETO * coefficients[0]
-    return float(result.fun), coefficients
-
-
-def _prior(coefficients: Floats) -> tuple[float, Floats]:
-    """Minus the log prior, and its gradient.
-
-    A coefficient is the log odds that one size of its term adds. The score's has a vague gamma
-    prior. Each other term probably adds little, and probably does not drown out the score: its
-    coefficient and its weight each have a Student prior, whose tails yield to clear evidence.
-    """
-    score, others = coefficients[0], coefficients[1:]
-    weights = others / score
-    odds_penalty, by_odds = _student(others, ODDS_WIDTH)
-    weight_penalty, by_weight = _student(weights, WEIGHT_WIDTH)
-    penalty = SCORE_RATE * score - SCORE_SHAPE * np.log(score) + odds_penalty + weight_penalty
-    by_score = SCORE_RATE - (SCORE_SHAPE + by_weight @ weights) / score
-    return float(penalty), np.append(by_score, by_odds + by_weight / score)
-
-
-def _student(values: Floats, width: float) -> tuple[float, Floats]:
-    excess = 1 + (values / width) ** 2 / TAILS
-    return TAILS / 2 * float(np.log(excess).sum()), values / width**2 / excess
-
-
-class _Likelihood:
-    def __init__(self, terms: Floats, offsets: Integers, errors: Integers) -> None:
-        self._offsets, self._lists, self._zeros = offsets, owners(offsets), np.isneginf(terms)
-        self._terms = np.array([from_rank_1(t, offsets) for t in np.where(self._zeros, 0, terms)])
-        self._gains = ERROR_ODDS ** from_rank_1(errors, offsets).clip(-MOST_ERRORS, MOST_ERRORS)
-        self.has_zeros: Flags = self._zeros.any(axis=1)
-        self.varies: Flags = self._terms.any(axis=1)
-
-    def vetoes(self, used: Flags) -> Floats:
-        return np.where(self._zeros[used].any(axis=0), -np.inf, 0.0)
-
-    def loss(self, coefficients: Floats, vetoes: Floats) -> tuple[float, Floats]:
-        """Minus the log likelihood. Its gradient is each term's expectation before the references
-        are seen, less that after."""
-        before = softmax(combine(self._terms, coefficients) + vetoes, self._offsets)
-        by_list = row_sums(before * self._gains, self._offsets)
-        after = before * self._gains / by_list[self._lists]
-        return -float(np.log(by_list).sum()), (self._terms * (before - after)).sum(axis=1)
-
-
-def _with_graph_in_lms(terms: Floats, columns: list[str]) -> tuple[Floats, list[str]]:
-    """What is left of Kaldi's graph score takes the sum of the models' weights, or the old LM's."""
-    graph, terms = columns.index(GRAPH), terms.copy()
-    if len(terms) > len(columns) + COUNTS:
-        terms[len(columns) : -COUNTS] += terms[graph]
-    elif OLD_LM in columns:
-        terms[columns.index(OLD_LM)] += terms[graph]
-    return np.delete(terms, graph, axis=0), [name for name in columns if name != GRAPH]
+    weights |= {term.name: _rounded(weight) for term, weight in zip(free, found, strict=True)}
+    weights |= {name: sum((weights[t] for t in terms[name].tied_to), 0.0) for name in tied}
+    return terms.as_weights(weights, _rounded(scale))
 
 
 def _rounded(value: float) -> float:

@@ -5,6 +5,8 @@ A list's close call is the misranked hypothesis whose score is nearest to that o
 hypothesis that lies behind rank 1 is never one, so no number of those changes a size.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from asrlm.core.compute.arrays import Flags, Floats, Integers, owners
@@ -18,12 +20,14 @@ def close_calls(scores: Floats, offsets: Integers, errors: Integers) -> Flags:
     return _nearest(leads, offsets, (extra_errors < 0) | ((extra_errors > 0) & (leads > 0)))
 
 
-def term_sizes(terms: Floats, columns: int, offsets: Integers, calls: Flags) -> Floats:
-    """Each term's median difference between rank 1 and the close calls. The first `columns` terms
-    are the recogniser's, and the very first is its score.
+def term_sizes(
+    terms: Floats, are_recognisers: Sequence[bool], offsets: Integers, calls: Flags
+) -> Floats:
+    """Each term's median difference between rank 1 and the close calls. The first is the score,
+    and `are_recognisers` says of the others whether they come from the recogniser too.
 
-    Where the calls do not tell, the score's size is its gap to the runner-up, another column's is
-    the score's, and that of a model or a count is 1.
+    Where the calls do not tell, the score's size is its gap to the runner-up, that of another of
+    the recogniser's is the score's, and that of a model or a count is 1.
     """
     leads = np.array([from_rank_1(term, offsets) for term in terms])
     leads[~np.isfinite(leads)] = 0
@@ -31,7 +35,7 @@ def term_sizes(terms: Floats, columns: int, offsets: Integers, calls: Flags) -> 
     score = _median(leads[0, calls], _median(leads[0, runners_up], 1.0))
     # In lists that an LM helped to rank, the score has chance near-ties on both sides of rank 1.
     score = max(score, float(np.median(np.maximum.reduceat(leads[0], offsets[:-1]))) / FAR)
-    defaults = [score] * (columns - 1) + [1.0] * (len(terms) - columns)
+    defaults = [score if is_recognisers else 1.0 for is_recognisers in are_recognisers]
     return np.array([score, *map(_median, leads[1:, calls], defaults)])
 
 

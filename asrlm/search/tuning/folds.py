@@ -3,14 +3,11 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
-from asrlm.core.hypotheses.nbest import ACOUSTIC
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.speakers import NEARLY_ALL, speaker_groups
-from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import Rescorer, SearchSpace
 from asrlm.text.case import fold
 
@@ -18,7 +15,9 @@ MOST_FOLDS = 5
 ON_DEV, ON_ITSELF = "tuned on dev", "tuned on itself"
 BY_SPEAKER, BY_UTTERANCE = "cross-validated by speaker", "cross-validated by utterance"
 
-Content = tuple[str, str, bytes]  # the reference, the first pass, and a list's scores
+Content = tuple[
+    str, str, float
+]  # the reference, the first pass, and its score unless that is a rank
 
 
 class Fold(NamedTuple):
@@ -92,11 +91,7 @@ def _speakers(references: Transcripts) -> dict[str, str]:
 
 def _contents(space: SearchSpace, references: Transcripts) -> dict[str, Content]:
     first_pass = space.first_pass()
-    scores = [b""] * len(first_pass)
-    if isinstance(space, ListSpace):
-        acoustic, bounds = space.lists.columns[ACOUSTIC], pairwise(space.lists.offsets.tolist())
-        lists = (acoustic[start:stop] for start, stop in bounds)
-        scores = [one.tobytes() if (one % 1 != 0).any() else b"" for one in lists]  # not ranks
+    scores = [score if score % 1 > 0 else 0.0 for score in space.first_pass_scores().tolist()]
     said, heard = references.select(first_pass.utterances), first_pass.texts
     contents = zip(map(fold, said), map(fold, heard), scores, strict=True)
     return dict(zip(first_pass, contents, strict=True))

@@ -1,5 +1,8 @@
 import math
 import re
+import signal
+import threading
+from contextlib import nullcontext
 from itertools import product
 
 import numpy as np
@@ -9,7 +12,10 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 import asrlm
+from asrlm.core.progress import showing_progress
+from asrlm.formats.emissions import open_emissions
 from asrlm.search.ctc.hypotheses import HYPOTHESIS, prune
+from asrlm.search.ctc.space import EmissionSpace
 from asrlm.search.features.spelling import letter_model
 from tests.samples import LN_10, MODEL_WITH_ZERO, MODEL_WITHOUT_UNKNOWN
 from tests.search.ctc.tiny import (
@@ -222,7 +228,7 @@ def test_blanks_or_no_frames_give_an_empty_text(model_m, scores):
 @given(st.lists(st.integers(-9, 0), min_size=1, max_size=40), st.integers(1, 40))
 def test_pruning_keeps_the_best_even_among_ties(totals, size):
     beam = np.zeros(len(totals), HYPOTHESIS)
-    beam["acoustic"], beam["state"] = totals, range(len(totals))
+    beam["acoustic"], beam["future"] = totals, range(len(totals))
     kept = beam[: prune(beam, size, 5.5)]["acoustic"]
     assert sorted(kept) == [t for t in sorted(totals)[-size:] if t > max(totals) - 5.5]
 
@@ -248,3 +254,47 @@ def test_the_spelling_of_unknown_words_counts_inside_the_search(trigram, seed, l
     lm = Plain(trigram) if is_plain else trigram
     winner = best(scores, labels, lm=lm, weights=chosen, beam=UNBOUNDED)
     assert winner.score == pytest.approx(max(map(total, acoustic)), abs=1e-4)
+
+
+@given(seeds, lengths, st.booleans())
+def test_a_second_model_is_subtracted_inside_the_search(trigram, seed, length, is_plain):
+    """Only the winner is kept, so no rescoring could find it afterwards."""
+    (labels, spellings), scores = ALPHABETS["letters"], random_frames(seed, length, 4)
+    unigram, acoustic = asrlm.train_ngram(["a a ba bb"], order=1), summed_scores(scores, spellings)
+    texts = list(acoustic)
+    totals = [*acoustic.values()] + 1.5 * trigram.score(texts) - 0.7 * unigram.score(texts)
+    space = EmissionSpace(open_emissions(scores, labels), beam=UNBOUNDED)
+    search = space.with_models([trigram, Plain(unigram) if is_plain else unigram])
+    found = search.candidates(both := asrlm.Weights(lm_weights=(1.5, -0.7)), 1)
+    assert found.totals(both) == pytest.approx([totals.max()], abs=1e-4)
+
+
+def test_a_long_search_resumes_where_it_paused_and_shows_its_progress():
+    labels, scores, shown = ["_", " ", *"abcdefghijklmnopqrstuvwxyz"], random_frames(0, 900, 28), []
+    with showing_progress(lambda task, total: nullcontext(shown.append)):
+        winner = best(scores, labels, beam=400)
+    assert len(shown) > 1
+    assert sum(shown) == pytest.approx(1)
+    assert winner.score > scores.max(axis=1).sum()
+
+    certain = np.random.default_rng(0).integers(0, 28, 200_000)
+    spellings = ["", *labels[1:]]
+    assert best(np.eye(28)[certain] * 30, labels).text == spell(certain, spellings)
+
+
+@pytest.mark.parametrize("recordings", [1, 3])
+def test_ctrl_c_stops_the_search_within_a_recording(recordings, monkeypatch):
+    monkeypatch.setenv("ASRLM_JOBS", "2")
+    scores, stretches = random_frames(0, 100_000, len(LETTERS), spread=0.5), []
+
+    def interrupt_soon(share):
+        stretches.append(share)
+        if len(stretches) == 1:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    def display(task, total):
+        return nullcontext(interrupt_soon if task == "Searching" else lambda amount: None)
+
+    with showing_progress(display), pytest.raises(KeyboardInterrupt):
+        asrlm.decode({f"u{n}": scores for n in range(recordings)}, labels=LETTERS, beam=1000)
+    assert sum(stretches) < 0.1

@@ -5,55 +5,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
-from asrlm.search.ctc.tuning import pooled, tune_search
-from asrlm.search.lists.space import ListSpace
 from tests.search.ctc.tiny import LETTERS, frames
-
-
-class Indifferent:
-    def score(self, sentences, contexts=None):
-        return [0.0] * len(sentences)
-
-
-@pytest.mark.parametrize(
-    ("harmed", "has_oovs", "is_kept"),
-    [(3, False, True), (6, False, False), (1, True, True), (3, True, False)],
-)
-def test_a_word_bonus_and_an_oov_penalty_must_save_a_standard_error_each(harmed, has_oovs, is_kept):
-    """A bonus saves 9 - harmed errors, with a standard error of sqrt(9 + harmed)."""
-    references = {f"u{i}": "a b" if i < 9 else "a" for i in range(9 + harmed)}
-    lists = NBestLists.of(
-        Hypothesis(utterance, text, {"acoustic": score})
-        for utterance in references
-        for text, score in [("a", 0.0), ("a b", -0.2)]
-    )
-    scored = ListSpace(lists).with_models([Indifferent()])
-    scored.terms[-1, :2] = has_oovs  # in both texts of the first list
-    tuned = tune_search(scored, asrlm.Transcripts.of(references), {})
-    assert (tuned.word_bonus > 0.2) if is_kept else (tuned.word_bonus == 0)
-
-
-def test_the_weight_of_departures_is_tuned_on_the_pooled_lists():
-    """The right text lies 0.4 below the wrong one, and has 2 more departures."""
-    references = {f"u{i}": "owl" for i in range(10)}
-    searches = [
-        NBestLists.of(Hypothesis(u, text, {"acoustic": a, "departures": d}) for u in references)
-        for text, a, d in [("fox", 0.0, 0), ("owl", -9.0, -1), ("owl", -0.4, 2)]
-    ]
-    scored = ListSpace(pooled(searches)).with_models([Indifferent()])
-    tuned = tune_search(scored, asrlm.Transcripts.of(references), {})
-    assert 0.2 < tuned.column_weights["departures"] < 4.5
-
-
-def test_searches_that_each_find_new_texts_pool_into_one_list_for_an_utterance():
-    searches = [
-        NBestLists.of(
-            Hypothesis(u, text, {"acoustic": -n}) for u in "ab" for n, text in enumerate(texts)
-        )
-        for texts in (["fox", "box"], ["owl", "howl"])
-    ]
-    assert list(pooled(searches).texts) == ["fox", "box", "owl", "howl"] * 2
 
 
 @pytest.fixture

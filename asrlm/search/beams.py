@@ -1,0 +1,163 @@
+"""A network's output as a search space: each set of weights is a new beam search.
+
+Features run inside the search if they can (shallow fusion). All of them then score the texts that
+were found, so totals come from the combiner, as those of any n-best list do.
+"""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+from asrlm.core.errors import AsrlmError
+from asrlm.core.hypotheses.confusion_network import TimedWord
+from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
+from asrlm.core.models.interfaces import LanguageModel, Scorer, for_decoding
+from asrlm.core.notes import note
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.weights import Weights
+from asrlm.search.features import features_of
+from asrlm.search.features.base import Feature
+from asrlm.search.features.models import fused_models
+from asrlm.search.features.spelling import Spelling
+from asrlm.search.fusion.fuser import Alphabets, Fused, Fuser
+from asrlm.search.lists.scored import ScoredLists, measured
+from asrlm.search.lists.space import ListSpace
+from asrlm.search.space import LIST_SIZE, Rescorer, SearchSpace
+from asrlm.search.terms import OOVS, WORDS, Policy, Term, Terms, TermWeights
+from asrlm.search.tuning.rounds import Pool, tune_in_rounds
+
+TUNING_ROUNDS = 3
+WIDEST_BEAM = 1_000_000
+
+
+def check_size(name: str, size: int) -> None:
+    if not (isinstance(size, int) and 1 <= size <= WIDEST_BEAM):
+        raise AsrlmError(f"{name} is {size}", remedy=f"Give a count from 1 to {WIDEST_BEAM:,}.")
+
+
+class BeamSpace(SearchSpace):
+    """An architecture gives its labels and its search. Features and tuning are shared."""
+
+    first_pass_name = "greedy"
+    utterances: Sequence[str]
+    alphabets: Alphabets
+    beam: int
+
+    @abstractmethod
+    def search(self, fusions: Iterable[Fused], count: int, least: int) -> NBestLists:
+        """The best `count` texts of each utterance, trying for at least `least`, with the columns
+        `acoustic` and those of `path_terms`."""
+
+    @abstractmethod
+    def timed_words(
+        self, fusions: Iterable[Fused], chosen: Transcripts, least: int
+    ) -> dict[str, list[TimedWord]]: ...
+
+    @abstractmethod
+    def only(self, utterances: Sequence[str]) -> Self: ...
+
+    def path_terms(self, has_model: bool) -> list[Term]:
+        """Those that depend on the path, and that the search counts itself."""
+        return []
+
+    def factors(self, term: str, model: LanguageModel[Any]) -> list[Feature]:
+        """Features that multiply the P(word) of the largest model inside the search."""
+        return [Spelling(term, model.vocabulary)]
+
+    def with_models(self, models: Sequence[Scorer]) -> "FusedSearch":
+        return FusedSearch(self, [for_decoding(model) for model in models])
+
+    def oracle(self, references: Transcripts) -> Transcripts:
+        """A network can spell anything, so this is the best that rescoring could do: the oracle of
+        the lists that the search finds with no model."""
+        return ListSpace(self.shortlists(LIST_SIZE), self.options).oracle(references)
+
+    def shortlists(
+        self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
+    ) -> NBestLists:
+        size, weights = LIST_SIZE if size is None else size, weights or Weights()
+        check_size("the list size", size)
+        space = copy.copy(self)
+        space.beam = max(self.beam, size)
+        return space.with_models(models).candidates(weights, size).best_first(weights, size)
+
+
+class FusedSearch(Rescorer):
+    def __init__(self, space: BeamSpace, models: Sequence[Scorer]) -> None:
+        self._space, self._models, self._inside = space, models, fused_models(models)
+        largest = list(self._inside.items())[:1]
+        factors = [factor for term, model in largest for factor in space.factors(term, model)]
+        general = features_of(space, models)
+        self._features = [*general, *factors]  # factors adjust a model's walk, so they come after
+        own = space.path_terms(bool(self._inside))
+        terms = Terms.of([ACOUSTIC], [*own, *(feature.term for feature in (*factors, *general))])
+        # A good network leaves few close calls to tune on, and every free weight overfits those.
+        terms = terms.with_policy(Policy.IF_IT_GAINS, WORDS, OOVS)
+        self.terms = terms.with_policy(Policy.NOT_NEGATIVE, *dict(largest))
+
+    def weights_of(self, weights: Weights) -> TermWeights:
+        if (by_name := self.terms.weights_of(weights))[ACOUSTIC] != 1:
+            raise AsrlmError("the acoustic weight is not 1", remedy="Divide all weights by it.")
+        return by_name
+
+    def candidates(self, weights: Weights, count: int) -> ScoredLists:
+        kept = max(count, LIST_SIZE if self._outside else 1)
+        return ScoredLists(self._lists(weights, kept, count), self.terms)
+
+    def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
+        terms = self.terms.to_tune(held)
+        off = terms.as_weights({name: term.default or 0.0 for name, term in terms.items()})
+        start = terms.as_weights({name: term.start or 0.0 for name, term in terms.items()})
+        pool, unaided = Pool(terms, references), self._lists(off, LIST_SIZE)
+        pool.add([unaided], off)
+        if any(name not in (*self._outside, WORDS, OOVS) for name in self._names):
+            weights = tune_in_rounds(
+                lambda weights: [self._lists(weights, LIST_SIZE)], pool, start, TUNING_ROUNDS
+            )
+        else:
+            weights = tune_in_rounds(lambda weights: [], pool, start, 1)
+        # Lists cannot show all the harm that a model with zeros does inside the search.
+        tuned, untuned = self.errors_under(references, [weights, off])
+        if tuned <= untuned:
+            return weights
+        return ScoredLists(unaided, terms.with_policy(Policy.FIXED, *terms)).tune(references)
+
+    def only(self, utterances: Sequence[str]) -> "FusedSearch":
+        return FusedSearch(self._space.only(utterances), self._models)
+
+    def timed_words(
+        self, chosen: Transcripts, weights: Weights, count: int
+    ) -> dict[str, list[TimedWord]]:
+        return self._space.timed_words(self._fusions(self.weights_of(weights)), chosen, count)
+
+    @property
+    def _names(self) -> list[str]:
+        return [feature.term.name for feature in self._features]
+
+    @cached_property
+    def _outside(self) -> list[str]:
+        """The features that cannot run inside the search."""
+        for model in self._inside.values():
+            self._space.alphabets.question_spelling(model.vocabulary)
+        fuser, first = Fuser(self._space.alphabets, {}), self._space.utterances[0]
+        outside = [f.term.name for f in self._features if not f.fuse(fuser, 0.0, first)]
+        if names := ", ".join(map(self.terms.label, outside)):
+            note(f"{names} cannot run inside the search, and rescores its {LIST_SIZE} best texts")
+        return outside
+
+    def _fusions(self, weights: TermWeights) -> Iterator[Fused]:
+        for utterance in self._space.utterances:
+            fuser = Fuser(self._space.alphabets, weights)
+            for feature in self._features:
+                if feature.term.name in weights:
+                    feature.fuse(fuser, weights[feature.term.name], utterance)
+            yield fuser.fused(utterance)
+
+    def _lists(self, weights: Weights, count: int, least: int = 1) -> NBestLists:
+        by_name = self.weights_of(weights)
+        found = self._space.search(self._fusions(by_name), count, least)
+        lists = measured(found, (f for f in self._features if f.term.name in by_name))
+        return replace(lists, columns={name: lists.columns[name] for name in by_name})

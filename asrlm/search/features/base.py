@@ -1,0 +1,76 @@
+"""What a search asks of a feature."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from asrlm.core.compute.arrays import Floats
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.search.fusion.fuser import Fuser
+from asrlm.search.fusion.readers import Automaton, Reader, WordReader
+from asrlm.search.fusion.server import ServedReader
+from asrlm.search.terms import Term
+
+
+class Feature(ABC):
+    """`score` is enough for every search: lattices and beams then apply it to their best texts.
+
+    Each other method is a faster way to the same values, with which the feature acts inside the
+    search. A feature offers what it can, and the same for every utterance.
+    """
+
+    term: Term
+
+    @abstractmethod
+    def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
+        """The term of each text. Text i is a hypothesis for `utterances[i]`."""
+
+    def word_scores(self, words: Sequence[str], utterance: str) -> Floats | None:
+        """What each word adds, if its neighbours do not matter."""
+        return None
+
+    def automaton(self, utterance: str) -> Automaton | None:
+        """Tables that compiled code walks."""
+        return None
+
+    def reader(self, utterance: str) -> Reader | None:
+        """Python code that reads a text byte by byte."""
+        return None
+
+    def word_reader(self, utterance: str) -> WordReader | None:
+        """For lattices, whose links have whole words."""
+        reader = self.reader(utterance)
+        return None if reader is None else _SpelledOut(reader, reader.start)
+
+    def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
+        """Join a beam search, or say that it cannot."""
+        if automaton := self.automaton(utterance):
+            fuser.add_automaton(self.term.name, automaton, weight)
+        elif reader := self.reader(utterance):
+            fuser.add_served(self.term.name, ServedReader(reader), weight)
+        return self.term.name in fuser.walks
+
+
+def by_utterance(texts: Corpus, utterances: Sequence[str]) -> Iterator[tuple[str, Corpus]]:
+    """Each run of texts that belong to one utterance."""
+    start = 0
+    for utterance, run in groupby(utterances):
+        stop = start + len(list(run))
+        yield utterance, texts[start:stop]
+        start = stop
+
+
+class _SpelledOut(NamedTuple):
+    reader: Reader
+    start: Hashable
+
+    def advance(self, state: Hashable, word: str) -> tuple[float, Hashable]:
+        total = 0.0
+        for byte in f"{self.reader.comparable(word)} ".encode(errors="replace"):
+            score, state = self.reader.advance(state, byte)
+            total += score
+        return total, state
+
+    def finish(self, state: Hashable) -> float:
+        return self.reader.finish(state)

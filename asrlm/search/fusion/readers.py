@@ -1,0 +1,79 @@
+"""The forms in which a feature follows a text while a search is still making it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from asrlm.core.compute.arrays import Floats, Integers
+from asrlm.core.models.interfaces import BackoffModel, LanguageModel
+from asrlm.core.models.ngram_tables import NgramTables
+from asrlm.core.sentences.vocabulary import Vocabulary
+from asrlm.search.fusion.spelling_tree import best_below, spelling_tree
+from asrlm.search.fusion.walks import NO_WALK, Ngram, Walk
+
+
+class Reader(Protocol):
+    """Reads the UTF-8 of a text's words, with one space after each. The scores add up to the term.
+
+    States are hashable, and equal states have equal futures.
+    """
+
+    @property
+    def start(self) -> Any: ...
+
+    def comparable(self, text: str) -> str:
+        """The form in which it is given each letter: in one case, say."""
+
+    def advance(self, state: Any, byte: int) -> tuple[float, Any]: ...
+
+    def finish(self, state: Any) -> float: ...
+
+    def look_ahead(self, state: Any) -> float:
+        """What an unfinished word or phrase is expected to add. It only steers the pruning."""
+
+
+class WordReader(Protocol):
+    """The same, a word at a time."""
+
+    @property
+    def start(self) -> Hashable: ...
+
+    def advance(self, state: Any, word: str) -> tuple[float, Hashable]: ...
+
+    def finish(self, state: Any) -> float: ...
+
+
+class StartedModel:
+    """A language model as a `WordReader`."""
+
+    def __init__(self, model: LanguageModel[Any], start: Hashable) -> None:
+        self.start, self.advance, self.finish = start, model.advance, model.finish
+
+
+@dataclass(frozen=True, eq=False)
+class Automaton:
+    """Weighted arcs on words, and failure arcs, in the layout of a back-off n-gram. A state is one
+    integer. `look_ahead` gives, for each node of the spelling tree, what its word may add."""
+
+    vocabulary: Vocabulary
+    tables: NgramTables
+    links: Integers
+    look_ahead: Callable[[], Floats]
+
+    @staticmethod
+    def of(model: BackoffModel) -> "Automaton":
+        """A half-spelled word is expected to score as the likeliest unigram that it can become."""
+
+        def look_ahead() -> Floats:
+            unigrams = model.tables.log_probabilities[: len(model.vocabulary)]
+            return best_below(spelling_tree(model.vocabulary), unigrams.astype(np.float64))
+
+        return Automaton(model.vocabulary, model.tables, model.links, look_ahead)
+
+    @cached_property
+    def walk(self) -> Walk:
+        tree, ngram = spelling_tree(self.vocabulary), Ngram.of(self.tables, self.links)
+        return NO_WALK._replace(tree=tree, best=self.look_ahead(), ngram=ngram)
