@@ -35,12 +35,12 @@ from .metrics.wer import AlignedWord as AlignedWord
 from .metrics.wer import WordErrors as WordErrors
 from .models.loading import load_model as load_model
 from .models.ngram.model import NgramModel as NgramModel
+from .report.comparison import Comparison as Comparison
 from .report.prediction import Guess as Guess
 from .report.prediction import Prediction as Prediction
-from .report.results import Comparison as Comparison
 from .report.results import Results as Results
-from .report.results import Row as Row
-from .report.results import System as System
+from .report.rows import Row as Row
+from .report.rows import System as System
 from .search.space import ScoredHypothesis as ScoredHypothesis
 from .search.space import SearchSpace as SearchSpace
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from asrlm.api.lattices import EXPORTERS, Export, export_lattices
 from asrlm.api.rescoring import as_models
 from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.formats.files import check_output, format_suffix
 from asrlm.formats.lattices.writers import words_beside
 from asrlm.formats.nbest import jsonl
-from asrlm.formats.options import ReadOptions
 from asrlm.models.loading import load_model, model_files
 from asrlm.models.ngram.model import NgramModel, check_model_name
 from asrlm.search.sources import Source
@@ -21,7 +21,7 @@ AS_IT_IS = Export()
 def convert_file(
     sources: Sequence[Path],
     out: Path,
-    options: ReadOptions,
+    options: SourceOptions,
     export: Export = AS_IT_IS,
     *,
     also_read: Sequence[Path | None] = (),
@@ -49,7 +49,7 @@ def convert_file(
 def _check_output(
     out: Path,
     sources: Sequence[Path],
-    options: ReadOptions,
+    options: SourceOptions,
     export: Export,
     also_read: Sequence[Path | None],
 ) -> None:
@@ -64,7 +64,7 @@ def _check_output(
         check_output(words_beside(out), inputs=read, suffixes=[".txt"], outputs=[out])
 
 
-def _convert_model(source: StrPath, out: StrPath, options: ReadOptions) -> None:
+def _convert_model(source: StrPath, out: StrPath, options: SourceOptions) -> None:
     check_model_name(out)
     model = load_model(source, encoding=options.encoding)
     if not isinstance(model, NgramModel):

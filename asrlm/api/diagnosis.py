@@ -1,20 +1,22 @@
 """Why did the language model make the WER worse?"""
 
-from asrlm.api.rescoring import Models, as_models, open_models
+from asrlm.api.rescoring import Models, as_models, as_weights, models_for
 from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.options import with_keywords
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.text import TextOptions
 from asrlm.core.weights import Weights
 from asrlm.diagnosis import Diagnosis, diagnose
 from asrlm.diagnosis.evidence import Evidence, NamedModel
-from asrlm.formats.files import UTF8
-from asrlm.formats.options import ReadOptions
 from asrlm.formats.sources import TextSource, TranscriptSource, text_blocks
-from asrlm.formats.weights import read_weights
-from asrlm.models.names import in_order_of, model_names
+from asrlm.models.names import model_names
 from asrlm.search.first_pass import baseline, completed
 from asrlm.search.sources import HypothesisSource, Source
-from asrlm.search.space import FIRST_PASS
+from asrlm.search.sources.kinds import Request
+from asrlm.search.space import FIRST_PASS, NOT_FOR_SEARCHES
 
 
+@with_keywords
 def explain(
     hypotheses: HypothesisSource,
     *,
@@ -22,21 +24,23 @@ def explain(
     ref: TranscriptSource | None = None,
     weights: Weights | StrPath | None = None,
     train: TextSource | None = None,
-    keyed: bool | None = None,
-    missing: str = "error",
-    encoding: str = UTF8,
+    text: TextOptions,
+    deciding: Deciding,
+    options: SourceOptions,
 ) -> Diagnosis:
     """Look for the usual causes of a bad result. Each further argument allows further checks."""
     if train is not None and ref is None:
         raise AsrlmError("the training text is searched for references", remedy="Give --ref too.")
-    if weights is not None:
-        weights = weights if isinstance(weights, Weights) else read_weights(weights)
-        weights.check_models(len(as_models(lm)))
-    space, references = Source(hypotheses, ref, ReadOptions(encoding=encoding), missing).open()
+    if (given := as_weights(weights)) is not None:
+        given.check_models(len(as_models(lm)))
+    source = Source(hypotheses, ref, options, Request(deciding=deciding))
+    models = models_for(source, lm, given)
+    space, references = source.open()
+    if deciding.recombine and not space.is_enumerated:
+        raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
     name, first_pass = FIRST_PASS, space.first_pass()
     if references is not None:
         name, first_pass = baseline(space, references)
-    models = in_order_of(weights, open_models(lm, encoding))
     named = zip(model_names(models), models, strict=True)
     evidence = Evidence(
         space=space,
@@ -44,7 +48,8 @@ def explain(
         first_pass_name=name,
         models=[NamedModel(*pair, first_pass.texts) for pair in named],
         references=references,
-        weights=weights and completed(space, weights),
-        training_text=None if train is None else text_blocks(train, keyed=keyed, encoding=encoding),
+        deciding=deciding,
+        weights=given and completed(space, given),
+        training_text=None if train is None else text_blocks(train, **vars(text)),
     )
     return diagnose(evidence)

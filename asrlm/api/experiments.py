@@ -6,18 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asrlm.api.rescoring import Models, as_models, optional_path
+from asrlm.api.rescoring import Models, as_models
 from asrlm.core.errors import StrPath
+from asrlm.core.options import with_keywords
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.text import TrainingOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import Scheduler
 from asrlm.experiment.engine import run_experiment
 from asrlm.experiment.plan import Condition, Experiment, given_rows, ngram_rows
 from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import find_recipe, shipped_data
-from asrlm.formats.files import UTF8
 from asrlm.formats.listing import is_path
 from asrlm.formats.models.pretrained import is_hub_name
-from asrlm.formats.options import ReadOptions
 from asrlm.formats.sources import (
     TextSource,
     TranscriptSource,
@@ -26,10 +27,14 @@ from asrlm.formats.sources import (
     open_transcripts,
 )
 from asrlm.models.ngram.training import TrainingData
-from asrlm.report.results import Comparison, Results
+from asrlm.report.comparison import Comparison
+from asrlm.report.results import Results
 from asrlm.search.sources import HypothesisSource
 
+_TEXTS = ("held_out", "vocabulary")
 
+
+@with_keywords
 def compare(
     *,
     dev: HypothesisSource,
@@ -40,28 +45,15 @@ def compare(
     smoothing: str | Sequence[str] = "all",
     order: int | Sequence[int] = 3,
     lm: Models = (),
-    vocabulary: StrPath | Iterable[str] | None = None,
-    vocabulary_size: int | None = None,
-    min_count: int | None = None,
-    held_out: TextSource | None = None,
-    keyed: bool | None = None,
-    format: str | None = None,
-    encoding: str = UTF8,
-    labels: StrPath | None = None,
-    blank: str | int | None = None,
-    words: StrPath | None = None,
-    old_lm: StrPath | None = None,
-    first_pass: StrPath | None = None,
     dev_first_pass: StrPath | None = None,
-    skip_bad: bool = False,
-    beam: float | None = None,
-    nbest: int | None = None,
-    missing: str = "error",
     speakers: StrPath | Mapping[str, str] | None = None,
     seed: int = 0,
     out: StrPath | None = None,
     scheduler: Scheduler | None = None,
     temp: StrPath | None = None,
+    training: TrainingOptions,
+    deciding: Deciding,
+    options: SourceOptions,
 ) -> Comparison:
     """Tune each model on dev and measure it on test: an n-gram of `train` for each smoothing and
     order, and each model of `lm`."""
@@ -72,36 +64,20 @@ def compare(
         rows = ngram_rows([name.strip() for name in smoothings], orders) + rows
         data = TrainingData(
             train=_with_paths(as_training_source(train)),
-            held_out=_with_paths(held_out),
-            vocabulary=_with_paths(_as_file(vocabulary)),
-            vocabulary_size=vocabulary_size,
-            min_count=min_count,
-            keyed=keyed,
-            encoding=encoding,
+            **vars(training) | {key: _with_paths(getattr(training, key)) for key in _TEXTS},
         )
     condition = Condition(
         dev=_as_files(dev),
         dev_ref=_references(dev_ref),
         test=_as_files(test),
         test_ref=_references(test_ref),
-        options=ReadOptions(
-            format=format,
-            encoding=encoding,
-            labels=optional_path(labels),
-            blank=blank,
-            words=optional_path(words),
-            old_lm=optional_path(old_lm),
-            first_pass=optional_path(first_pass),
-            skip_bad=skip_bad,
-            beam=beam,
-            nbest=nbest,
-        ),
-        dev_first_pass=optional_path(dev_first_pass),
-        missing=missing,
+        options=options,
+        deciding=deciding,
+        dev_first_pass=_as_file(dev_first_pass),
         speakers=_as_file(speakers),
     )
     experiment = Experiment(
-        rows=rows, conditions={"test": condition}, data=data, encoding=encoding, seed=seed
+        rows=rows, conditions={"test": condition}, data=data, encoding=options.encoding, seed=seed
     )
     folder = None if out is None else Path(out)
     return run_experiment(experiment, folder, scheduler, temp).conditions["test"]

@@ -12,11 +12,11 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.confusion_network import ConfusionNetwork, TimedWord
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import NBestLists
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.weights import Weights
 from asrlm.formats.files import format_suffix
 from asrlm.formats.lattices import timed_words, writers
 from asrlm.formats.nbest import jsonl
-from asrlm.formats.options import ReadOptions
 from asrlm.models.names import in_order_of
 from asrlm.search.combiner import posterior_scale
 from asrlm.search.first_pass import completed
@@ -49,7 +49,7 @@ class Export(NamedTuple):
 class Job(NamedTuple):
     space: LatticeSpace
     out: StrPath
-    options: ReadOptions
+    options: SourceOptions
     export: Export
 
     def map(self, function: Callable[[Lattice], Result]) -> Iterator[Result]:
@@ -61,7 +61,9 @@ class Job(NamedTuple):
         return scored.rewritten(function, weights, beam=beam, utterance=utterance)
 
 
-def export_lattices(space: SearchSpace, out: StrPath, options: ReadOptions, export: Export) -> None:
+def export_lattices(
+    space: SearchSpace, out: StrPath, options: SourceOptions, export: Export
+) -> None:
     suffix = format_suffix(out)
     # A lattice file can leave the LM weight open, as its source did. All else needs a best path.
     only_copies = suffix in (".slf", ".ark") and export.prune is None

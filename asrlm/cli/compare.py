@@ -4,27 +4,10 @@ from typing import Annotated
 from typer import Option
 
 import asrlm
-from asrlm.cli.lattice_options import Beam, FirstPass, Nbest, OldLm, SkipBad, Words
-from asrlm.cli.options import (
-    Blank,
-    Encoding,
-    HeldOut,
-    HypothesisFormat,
-    Jobs,
-    Json,
-    Keyed,
-    Labels,
-    MinCount,
-    Missing,
-    Models,
-    Scheduler,
-    Temp,
-    VocabularyFile,
-    VocabularySize,
-    comma_separated,
-    whole_numbers,
-)
+from asrlm.cli.options import Jobs, Json, Models, Scheduler, Temp, comma_separated, whole_numbers
 from asrlm.core.errors import AsrlmError
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.text import TrainingOptions
 
 
 def compare(
@@ -47,29 +30,18 @@ def compare(
         Path | None,
         Option("-o", "--out", metavar="DIR", help="The folder for results and finished stages."),
     ] = None,
-    vocabulary: VocabularyFile = None,
-    vocabulary_size: VocabularySize = None,
-    min_count: MinCount = None,
-    held_out: HeldOut = None,
-    keyed: Keyed = None,
-    format: HypothesisFormat = None,
-    labels: Labels = None,
-    blank: Blank = None,
-    words: Words = None,
-    old_lm: OldLm = None,
-    first_pass: FirstPass = None,
-    dev_first_pass: Annotated[
-        Path | None, Option(metavar="FILE", help="Lattices: the same for the dev set.")
-    ] = None,
-    skip_bad: SkipBad = False,
-    beam: Beam = None,
-    nbest: Nbest = None,
-    missing: Missing = "error",
     speakers: Annotated[
         Path | None, Option(metavar="FILE", help="`id speaker` lines (default: read from the ids).")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The seed of the sign-flip test.")] = 0,
-    encoding: Encoding = "utf-8",
+    *,
+    training: TrainingOptions,
+    deciding: Deciding,
+    options: SourceOptions,
+    dev_first_pass: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The dev set's --first-pass.", rich_help_panel="Lattices"),
+    ] = None,
     scheduler: Scheduler = None,
     temp: Temp = None,
     jobs: Jobs = None,
@@ -95,27 +67,12 @@ def compare(
         smoothing=comma_separated(smoothing or ["all"]),
         order=whole_numbers(order or ["3"], "--order"),
         lm=lm or (),
-        vocabulary=vocabulary,
-        vocabulary_size=vocabulary_size,
-        min_count=min_count,
-        held_out=held_out,
-        keyed=keyed,
-        format=format,
-        encoding=encoding,
-        labels=labels,
-        blank=blank,
-        words=words,
-        old_lm=old_lm,
-        first_pass=first_pass,
-        skip_bad=skip_bad,
-        beam=beam,
-        nbest=nbest,
         dev_first_pass=dev_first_pass,
-        missing=missing,
         speakers=speakers,
         seed=seed,
         out=out,
         scheduler=scheduler,
         temp=temp,
+        **vars(training) | vars(deciding) | vars(options),
     )
     print(to_json(comparison) if as_json else comparison)

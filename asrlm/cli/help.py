@@ -14,6 +14,13 @@ OUTPUTS = ("out", "ctm", "cnf")
 NOT_INPUTS = (*OUTPUTS, "blank")  # where `-` is not standard input
 
 
+def _write_sections(formatter: Any, sections: dict[str, list[tuple[str, str]]]) -> None:
+    for heading, rows in sections.items():
+        if rows:
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
 class CommandsByTask(TyperGroup):
     """Lists each command under its `rich_help_panel`, which Typer does only with Rich."""
 
@@ -22,9 +29,7 @@ class CommandsByTask(TyperGroup):
         for name, command in self.commands.items():
             row = name.ljust(12), command.get_short_help_str(SUMMARY_WIDTH)
             tasks.setdefault(getattr(command, "rich_help_panel", ""), []).append(row)
-        for task, rows in tasks.items():
-            with formatter.section(task):
-                formatter.write_dl(rows)
+        _write_sections(formatter, tasks)
 
 
 class Command(TyperCommand):
@@ -49,6 +54,17 @@ class Command(TyperCommand):
         formatter.write_paragraph()
         with formatter.indentation():
             formatter.write_text(f"{description}\b\n{label} {' '.join(example.split())}")
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Under their `rich_help_panel`, which Typer does only with Rich."""
+        panels: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            plain = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            if row := parameter.get_help_record(ctx):
+                panels.setdefault(getattr(parameter, "rich_help_panel", "") or plain, []).append(
+                    row
+                )
+        _write_sections(formatter, panels)
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         if any(option.name == "smoothing" for option in self.params):

@@ -34,8 +34,10 @@ from asrlm.cli import (
 )
 from asrlm.cli.console import printing, reporting, tell
 from asrlm.cli.help import Command, CommandsByTask
+from asrlm.cli.options import as_flag
 from asrlm.cli.stopping import INTERRUPTED, stopping_on_signals
 from asrlm.core.errors import AsrlmError
+from asrlm.core.options import with_keywords
 
 COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Run experiments": [demo.demo, compare.compare, run.run, recipes.recipes, fetch.fetch],
@@ -70,7 +72,7 @@ for task, commands in COMMANDS.items():
         if isinstance(command, typer.Typer):
             app.add_typer(command, rich_help_panel=task)
         else:
-            app.command(cls=Command, rich_help_panel=task)(command)
+            app.command(cls=Command, rich_help_panel=task)(with_keywords(command, as_flag))
 
 
 def _print_version(asked: bool) -> None:

@@ -1,12 +1,29 @@
-"""Options that mean the same in every command."""
+"""Options that mean the same in every command, and the flags of the groups of options."""
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from asrlm.core import options
 from asrlm.core.errors import AsrlmError, quote
+from asrlm.core.options.hypotheses import CommonOptions
+from asrlm.core.options.text import TextOptions
+
+CLUSTERS = "Clusters"
+
+
+def as_flag(option: options.Option) -> Any:
+    return Annotated[option.parsed, _flag(option)]
+
+
+def _flag(option: options.Option) -> Any:
+    """A switch that is neither on nor off by default also gets a --no- form."""
+    names = [option.flag] if option.default is False else []
+    return Option(
+        ..., *names, metavar=option.metavar, help=option.help, rich_help_panel=option.panel
+    )
 
 
 def _set_jobs(jobs: int | None) -> None:
@@ -24,53 +41,22 @@ Jobs = Annotated[
         help="Threads to use (default: one a core, up to 8).",
     ),
 ]
-Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text files.")]
-Keyed = Annotated[
-    bool | None,
-    Option("--keyed/--no-keyed", help="Whether lines start with an id (default: recognised)."),
-]
-Missing = Annotated[
-    str, Option(metavar="error|deleted", help="What a reference with no hypothesis counts as.")
-]
+_FLAGS = {each.name: _flag(each) for each in (*TextOptions.declared(), *CommonOptions.declared())}
+Encoding = Annotated[str, _FLAGS["encoding"]]
+Keyed = Annotated[bool | None, _FLAGS["keyed"]]
+Missing = Annotated[str, _FLAGS["missing"]]
 
 TEXT_HELP = "One sentence a line; - is standard input."
 Text = Annotated[Path, Argument(metavar="TEXT", help=TEXT_HELP)]
 Texts = Annotated[list[Path], Argument(metavar="TEXT...", help=TEXT_HELP)]
 
-HypothesisFormat = Annotated[
-    str | None,
-    Option(
-        "--format",
-        metavar="NAME",
-        help="Of the hypotheses, the references, or HYPS,REF (default: recognised).",
-    ),
-]
-Manifest = Annotated[
-    Path | None, Option(metavar="FILE", help="NeMo's lists: the manifest that was decoded.")
+HypothesisFiles = Annotated[
+    list[Path],
+    Argument(metavar="HYPS", help="Lists, lattices or emissions; or sound, with --acoustic-model."),
 ]
 Model = Annotated[str, Option("--lm", metavar="MODEL", help="The language model.")]
 Models = Annotated[
     list[str] | None, Option("--lm", metavar="MODEL", help="A language model. Repeat for several.")
-]
-Labels = Annotated[
-    Path | None, Option(metavar="FILE", help="What the columns of emissions spell: vocab.json.")
-]
-Blank = Annotated[
-    str | None, Option(metavar="LABEL|COLUMN", help="Their blank (default: known by its name).")
-]
-
-VocabularyFile = Annotated[
-    Path | None,
-    Option("--vocabulary", metavar="FILE", help="Keep these words, one a line; others are <unk>."),
-]
-VocabularySize = Annotated[int | None, Option(metavar="N", help="Keep the N commonest words.")]
-MinCount = Annotated[int | None, Option(metavar="N", help="Keep words seen at least N times.")]
-HeldOut = Annotated[
-    Path | None,
-    Option(
-        metavar="TEXT",
-        help="Text for Jelinek-Mercer's weights (default: part of the training text).",
-    ),
 ]
 
 DataRoot = Annotated[
@@ -79,11 +65,19 @@ DataRoot = Annotated[
 ]
 Scheduler = Annotated[
     str | None,
-    Option(metavar="ADDRESS|local", help="A Dask scheduler to send the work to; local starts one."),
+    Option(
+        metavar="ADDRESS|local",
+        help="A Dask scheduler to send the work to; local starts one.",
+        rich_help_panel=CLUSTERS,
+    ),
 ]
 Temp = Annotated[
     Path | None,
-    Option(metavar="DIR", help="The folder for temporary files. A cluster's workers must see it."),
+    Option(
+        metavar="DIR",
+        help="The folder for temporary files. A cluster's workers must see it.",
+        rich_help_panel=CLUSTERS,
+    ),
 ]
 
 

@@ -1,12 +1,11 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from asrlm.cli.inputs import source_of
-from asrlm.cli.lattice_options import FirstPass, SkipBad, Words
-from asrlm.cli.options import Encoding, HypothesisFormat, Jobs, Json, Keyed, Missing
+from asrlm.cli.options import Jobs, Json, Keyed
 from asrlm.core.errors import AsrlmError
+from asrlm.core.options.hypotheses import SourceOptions
 
 
 def stats(
@@ -27,12 +26,8 @@ def stats(
     ref: Annotated[
         Path | None, Option(metavar="REF", help="References, for the oracle WER of HYPS.")
     ] = None,
-    format: HypothesisFormat = None,
-    words: Words = None,
-    first_pass: FirstPass = None,
-    skip_bad: SkipBad = False,
-    missing: Missing = "error",
-    encoding: Encoding = "utf-8",
+    *,
+    options: SourceOptions,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -50,25 +45,19 @@ def stats(
     from asrlm.models.ngram.sparsity import text_statistics
     from asrlm.models.ngram.training import TrainingData
     from asrlm.report.sparsity import text_statistics_text
-    from asrlm.search.sources import holds_hypotheses
+    from asrlm.search.sources import Source, holds_hypotheses
 
     if ref and (test or plot):
         cause = "--ref is for hypotheses, and --test and --plot are for text"
         raise AsrlmError(cause, remedy="Give only those that fit the input.")
-    reading: dict[str, Any] = {
-        "format": format,
-        "encoding": encoding,
-        "words": words,
-        "first_pass": first_pass,
-        "skip_bad": skip_bad,
-    }
-    hypotheses = source_of([source], ref, missing=missing, **reading)
+    format, encoding = options.format, options.encoding
     is_text = keyed is not None or test or plot or format == "text"
     is_text = is_text or (not format and lacks_scores(source, encoding))
-    if ref or (not is_text and (format or holds_hypotheses(source, hypotheses.options))):
+    is_named = format or options.labels or options.acoustic_model
+    if ref or (not is_text and (is_named or holds_hypotheses(source, options))):
         from asrlm.api.hypothesis_statistics import hypothesis_statistics
 
-        found = hypothesis_statistics(*hypotheses.open(), missing)
+        found = hypothesis_statistics(*Source([source], ref, options).open(), options.missing)
         print(to_json(found.as_json()) if as_json else found)
         return
     if plot:

@@ -1,24 +1,12 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Context, Option
 
 import asrlm
-from asrlm.cli.options import (
-    Encoding,
-    HeldOut,
-    Jobs,
-    Json,
-    Keyed,
-    MinCount,
-    Scheduler,
-    Temp,
-    Texts,
-    VocabularyFile,
-    VocabularySize,
-    whole_numbers,
-)
+from asrlm.cli.options import Jobs, Json, Scheduler, Temp, Texts, whole_numbers
 from asrlm.core.errors import AsrlmError
+from asrlm.core.options.text import TrainingOptions
 
 SMOOTHING_HELP = "One of the methods below. Parameters follow a colon: additive:k=0.01."
 NGRAM_OPTIONS = ("smoothing", "order", "held_out", "prune", "memory", "temp", "scheduler")
@@ -44,12 +32,8 @@ def train(
     ] = None,
     iterations: Annotated[int, Option(metavar="N", help="Rounds of Baum-Welch.")] = 50,
     seed: Annotated[int, Option(min=0, metavar="N", help="The seed of Baum-Welch's start.")] = 0,
-    vocabulary: VocabularyFile = None,
-    vocabulary_size: VocabularySize = None,
-    min_count: MinCount = None,
-    held_out: HeldOut = None,
-    keyed: Keyed = None,
-    encoding: Encoding = "utf-8",
+    *,
+    training: TrainingOptions,
     memory: Annotated[
         str | None,
         Option(metavar="SIZE", help="A limit such as 500M or 4G (default: half the machine's)."),
@@ -69,21 +53,14 @@ def train(
     from asrlm.models.ngram.model import check_model_name
 
     suffixes = [".arpa", ".asrlm"] if hmm is None else [".hmm"]
-    check_output(out, inputs=text_files(*text, vocabulary, held_out), suffixes=suffixes)
+    check_output(out, inputs=text_files(*text, *training.files()), suffixes=suffixes)
     _refuse_unused(context, hmm)
     if prune and any(path.name.isdigit() and not path.exists() for path in text):
         raise AsrlmError("--prune takes one value", remedy="Part its counts by commas: 0,0,1.")
-    reading: dict[str, Any] = {
-        "vocabulary": vocabulary,
-        "vocabulary_size": vocabulary_size,
-        "min_count": min_count,
-        "keyed": keyed,
-        "encoding": encoding,
-    }
     if hmm is not None:
         from asrlm.api.hmms import train_hmm_file
 
-        size = train_hmm_file(text, out, hmm, iterations=iterations, seed=seed, **reading)
+        size = train_hmm_file(text, out, hmm, iterations=iterations, seed=seed, **vars(training))
         print(to_json(size) if as_json else f"{out}: {size}")
         return
     check_model_name(out)
@@ -91,12 +68,11 @@ def train(
         text,
         smoothing=smoothing,
         order=order,
-        held_out=held_out,
         prune=whole_numbers([prune], "--prune") if prune else (),
         memory=memory,
         temp=temp,
         scheduler=scheduler,
-        **reading,
+        **vars(training),
     )
     model.save(out)
     if as_json:

@@ -3,20 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
-from asrlm.cli.inputs import source_of
-from asrlm.cli.lattice_options import Beam, FirstPass, HypothesisFiles, Nbest, OldLm, SkipBad, Words
-from asrlm.cli.options import (
-    Blank,
-    Encoding,
-    HypothesisFormat,
-    Jobs,
-    Json,
-    Labels,
-    Manifest,
-    Missing,
-    Models,
-    named_numbers,
-)
+from asrlm.cli.options import HypothesisFiles, Jobs, Json, Models, named_numbers
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
 
 
 def tune(
@@ -30,18 +18,9 @@ def tune(
     out: Annotated[
         Path | None, Option("-o", "--out", metavar="WEIGHTS", help="The JSON file to write.")
     ] = None,
-    format: HypothesisFormat = None,
-    manifest: Manifest = None,
-    labels: Labels = None,
-    blank: Blank = None,
-    words: Words = None,
-    old_lm: OldLm = None,
-    first_pass: FirstPass = None,
-    skip_bad: SkipBad = False,
-    beam: Beam = None,
-    nbest: Nbest = None,
-    missing: Missing = "error",
-    encoding: Encoding = "utf-8",
+    *,
+    deciding: Deciding,
+    options: SourceOptions,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -49,33 +28,20 @@ def tune(
 
     Example: asrlm tune dev.jsonl --ref dev.txt --lm model.arpa -o weights.json
     """
-    from asrlm.api.rescoring import tune_and_rescore
+    from asrlm.api.rescoring import models_for, rescored, tuned
     from asrlm.formats.files import check_output
     from asrlm.formats.files.structured import plain, to_json
     from asrlm.formats.weights import write_weights
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text
+    from asrlm.search.sources import Source
+    from asrlm.search.sources.kinds import Request
 
     held = named_numbers(column_weight or [], "--column-weight")
-    source = source_of(
-        hyps,
-        ref,
-        format=format,
-        manifest=manifest,
-        missing=missing,
-        encoding=encoding,
-        labels=labels,
-        blank=blank,
-        words=words,
-        old_lm=old_lm,
-        first_pass=first_pass,
-        skip_bad=skip_bad,
-        beam=beam,
-        nbest=nbest,
-    )
-    read = [*source.files(), *model_files(lm or (), encoding=encoding)]
+    source = Source(hyps, ref, options, Request(deciding=deciding))
+    read = [*source.files(), *model_files(lm or (), encoding=options.encoding)]
     check_output(out, inputs=read, suffixes=[".json"])
-    result = tune_and_rescore(source, lm or (), held)
+    result = rescored(*tuned(source, models_for(source, lm or ()), held), deciding)
     if out is not None:
         write_weights(out, result.weights)
     if as_json:

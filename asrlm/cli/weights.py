@@ -1,43 +1,40 @@
 """The options that give weights, from a file or by hand."""
 
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 import asrlm
 from asrlm.cli.options import named_numbers
 from asrlm.core.errors import AsrlmError
+from asrlm.core.options import Group, option
 
-WeightsFile = Annotated[Path | None, Option(metavar="FILE", help="Weights from `asrlm tune`.")]
-LmWeights = Annotated[list[float] | None, Option(metavar="W", help="One for each --lm, in order.")]
-WordBonus = Annotated[float | None, Option(metavar="B", help="Added for each word.")]
-OovPenalty = Annotated[
-    float | None, Option(metavar="P", help="Added for each unknown word, so usually negative.")
-]
-ColumnWeights = Annotated[
-    list[str] | None,
-    Option(metavar="NAME=W", help="The weight of a score in the input, such as old_lm."),
-]
+_weights = partial(option, None, panel="Weights")
 
 
-def given_weights(
-    file: Path | None,
-    lm_weights: list[float] | None,
-    word_bonus: float | None,
-    oov_penalty: float | None,
-    column_weights: list[str] | None,
-) -> "asrlm.Weights | None":
-    from asrlm.formats.weights import read_weights
+@dataclass(frozen=True, kw_only=True)
+class WeightOptions(Group):
+    """In Python, these are one `Weights`."""
 
-    if not (lm_weights or column_weights or word_bonus is not None or oov_penalty is not None):
-        return None if file is None else read_weights(file)
-    if file is not None:
-        cause = "weights are given both in a file and by hand"
-        raise AsrlmError(cause, remedy="Give one or the other.")
-    return asrlm.Weights(
-        lm_weights=tuple(lm_weights or ()),
-        word_bonus=word_bonus or 0.0,
-        oov_penalty=oov_penalty or 0.0,
-        column_weights=named_numbers(column_weights or [], "--column-weight"),
+    weights: Path | None = _weights("FILE", "Weights from `asrlm tune`.")
+    lm_weight: list[float] | None = _weights("W", "One for each --lm, in order.")
+    word_bonus: float | None = _weights("B", "Added for each word.")
+    oov_penalty: float | None = _weights("P", "Added for each unknown word, so usually negative.")
+    column_weight: list[str] | None = _weights(
+        "NAME=W",
+        "The weight of a score in the input, such as old_lm; or, in a search of emissions, of "
+        "spelling, cache or departures.",
     )
+
+    def read(self) -> "asrlm.Weights | None":
+        if all(each.name == "weights" for each in self.given()):
+            return asrlm.read_weights(self.weights) if self.weights else None
+        if self.weights is not None:
+            cause = "weights are given both in a file and by hand"
+            raise AsrlmError(cause, remedy="Give one or the other.")
+        return asrlm.Weights(
+            lm_weights=tuple(self.lm_weight or ()),
+            word_bonus=self.word_bonus or 0.0,
+            oov_penalty=self.oov_penalty or 0.0,
+            column_weights=named_numbers(self.column_weight or [], "--column-weight"),
+        )

@@ -10,6 +10,7 @@ import numpy as np
 
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.models.interfaces import LanguageModel, Scorer
+from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
@@ -72,11 +73,15 @@ class Evidence:
     models: Sequence[NamedModel]
     references: Transcripts | None
     weights: Weights | None
+    deciding: Deciding
     training_text: Iterable[Corpus] | None
 
     @cached_property
     def rescorer(self) -> Rescorer:
-        return self.space.with_models([named.model for named in self.models])
+        return self.space.deciding_with([named.model for named in self.models], self.deciding)
+
+    def errors_under(self, weights: Weights) -> WordErrors:
+        return self.errors_of(self.rescorer.choose(weights, mbr=self.deciding.mbr).transcripts)
 
     def errors_of(self, transcripts: Transcripts) -> WordErrors:
         assert self.references is not None

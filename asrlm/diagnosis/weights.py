@@ -25,12 +25,12 @@ def check_weights(evidence: Evidence) -> Iterator[Finding | Fact]:
         yield from findings
         return
     first_pass = evidence.errors_of(evidence.first_pass)
-    given = evidence.errors_of(evidence.rescorer.choose(weights).transcripts)
+    given = evidence.errors_under(weights)
     yield Fact("wer", given.wer, f"these weights give WER {percent(given.wer)}")
     if not findings and given.errors <= first_pass.errors:
         return
     better = evidence.rescorer.tune(evidence.references)
-    tuned = evidence.errors_of(evidence.rescorer.choose(better).transcripts)
+    tuned = evidence.errors_under(better)
     if given.errors <= tuned.errors:  # however odd they look, they work
         return
     if findings:

@@ -12,7 +12,8 @@ from asrlm.experiment.stage import Outcome
 from asrlm.experiment.tuned import choices, tune_for_test
 from asrlm.metrics.significance import LEVEL, ErrorCounts, holm
 from asrlm.metrics.speakers import speaker_groups
-from asrlm.report.results import Comparison, Row, System
+from asrlm.report.comparison import Comparison
+from asrlm.report.rows import Row, System
 from asrlm.search.space import FIRST_PASS
 
 SUSPECT_OOV_RATE = 0.2
@@ -110,4 +111,4 @@ def _baseline(dev: DataSet, test: DataSet) -> tuple[str, Transcripts, Transcript
 
 def _lone(plan: RowPlan, kind: type[Plan]) -> Plan | None:
     first, *others = plan.models
-    return first if isinstance(first, kind) and not others and not plan.recombine else None
+    return first if isinstance(first, kind) and not others and not plan.deciding.given() else None

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from asrlm.core.errors import AsrlmError
+from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.experiment.plan import Condition
+from asrlm.experiment.plan import Condition, RowPlan
 from asrlm.formats.sources import open_transcripts
 from asrlm.metrics.speakers import with_speakers
 from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
@@ -22,6 +23,7 @@ class DataSet:
 
     space: SearchSpace
     references: Transcripts
+    deciding: Deciding  # that of its condition
     folds: Folds = field(default_factory=Folds)  # of a test set that shares utterances with dev
 
     @staticmethod
@@ -32,7 +34,10 @@ class DataSet:
             remedy = "Each line is an utterance id, then what was said."
             raise AsrlmError("the references have no words", path=references.path, remedy=remedy)
         check_first_pass(space, references)
-        return DataSet(space, references)
+        return DataSet(space, references, source.request.deciding)
+
+    def deciding_for(self, row: RowPlan) -> Deciding:
+        return self.deciding | row.deciding
 
     def align(self, transcripts: Transcripts) -> AlignedTranscripts:
         return align_transcripts(self.references, transcripts, missing="deleted")
@@ -50,7 +55,9 @@ Sets = Mapping[str, tuple[DataSet, DataSet]]  # each condition's dev and test se
 
 def open_data_sets(condition: Condition) -> tuple[DataSet, DataSet]:
     """Named speakers must cover the test set, and count for dev too if they cover that."""
-    dev, test = map(DataSet.open, condition.sources())
+    for source in (sources := condition.sources()):
+        source.check()
+    dev, test = map(DataSet.open, sources)
     if condition.speakers is not None:
         speakers = open_transcripts(
             condition.speakers, format="text", encoding=condition.options.encoding

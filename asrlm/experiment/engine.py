@@ -14,7 +14,7 @@ from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.experiment.data_sets import Sets, open_data_sets
 from asrlm.experiment.leaks import sentences_left_out, without_references
-from asrlm.experiment.plan import Experiment, GivenModel, Workshop
+from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan, Workshop
 from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
 from asrlm.experiment.shortlists import shortlisted
@@ -99,27 +99,22 @@ def _run(
 
 
 def _check_recombining(experiment: Experiment, sets: Sets) -> None:
-    rows = [row.name for row in experiment.rows if row.recombine]
     for name, both in sets.items():
+        rows = [row.name for row in experiment.rows if both[0].deciding_for(row).recombine]
         if rows and not all(data.space.is_enumerated for data in both):
-            cause = f"{quote(rows[0])} has `recombine`, but condition {quote(name)} has no lists"
+            cause = f"{quote(rows[0])} is to `recombine`, but condition {quote(name)} has no lists"
             raise AsrlmError(cause, remedy=NOT_FOR_SEARCHES)
 
 
 def _stage_keys(
     experiment: Experiment, workshop: Workshop, fingerprints: Fingerprints
 ) -> dict[tuple[str, str], str | None]:
-    return {
-        (row.name, name): fingerprints.key(
-            (
-                [m.inputs(workshop) for m in (*row.models, *condition.models)],
-                condition,
-                row.recombine,
-            )
-        )
-        for row in experiment.rows
-        for name, condition in experiment.conditions.items()
-    }
+    def key(row: RowPlan, condition: Condition) -> str | None:
+        models = [model.inputs(workshop) for model in (*row.models, *condition.models)]
+        return fingerprints.key((models, condition.inputs(), row.deciding))
+
+    conditions = experiment.conditions.items()
+    return {(row.name, name): key(row, c) for row in experiment.rows for name, c in conditions}
 
 
 def _pending_rows(experiment: Experiment, done: Container[tuple[str, str]]) -> Pending:

@@ -4,7 +4,7 @@ import copy
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Protocol
@@ -13,14 +13,15 @@ from asrlm.core.compute.workspace import Workspace
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.names import short_names
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.formats.models.pretrained import is_hub_name
-from asrlm.formats.options import ReadOptions
 from asrlm.formats.sources import TranscriptSource
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.ngram.counts import SharedCounts, check_order
 from asrlm.models.ngram.smoothing import SMOOTHERS, parse_smoothing
 from asrlm.models.ngram.training import Trainer, TrainingData
 from asrlm.search.sources import HypothesisSource, Source
+from asrlm.search.sources.kinds import Request
 
 
 class Workshop:
@@ -133,7 +134,7 @@ class RowPlan:
 
     name: str
     models: tuple[ModelPlan, ...]
-    recombine: bool = False
+    deciding: Deciding = field(default_factory=Deciding)
 
 
 @dataclass(frozen=True)
@@ -154,8 +155,8 @@ class Condition:
     dev_ref: TranscriptSource
     test: HypothesisSource
     test_ref: TranscriptSource
-    options: ReadOptions
-    missing: str = "error"
+    options: SourceOptions
+    deciding: Deciding  # for every row, beside what a row says itself
     dev_first_pass: Path | None = None  # if `options.first_pass` covers only the test set
     shortlist: Shortlist | None = None
     speakers: TranscriptSource | None = None  # utterance id -> speaker
@@ -170,10 +171,14 @@ class Condition:
             cause = "the dev set has a first-pass file, but the test set has none"
             raise AsrlmError(cause, remedy="Give both --dev-first-pass and --first-pass.")
         for_dev = replace(self.options, first_pass=self.dev_first_pass or self.options.first_pass)
-        return (
-            Source(self.dev, self.dev_ref, for_dev, self.missing),
-            Source(self.test, self.test_ref, self.options, self.missing),
-        )
+        request = Request(deciding=self.deciding)
+        dev = Source(self.dev, self.dev_ref, for_dev, request)
+        test = Source(self.test, self.test_ref, self.options, request)
+        return dev.beside(test), test.beside(dev)
+
+    def inputs(self) -> object:
+        """For the cache. The name of a network on the hub has no checksum."""
+        return object() if is_hub_name(self.options.acoustic_model) else self
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,7 +22,7 @@ from asrlm.metrics.perplexity import (
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.names import model_names
 from asrlm.models.ngram.model import NgramModel
-from asrlm.report.results import WeightCurve
+from asrlm.report.rows import WeightCurve
 from asrlm.text.case import fold
 
 CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
@@ -59,9 +59,10 @@ def run_rows(
     for row, conditions in pending:
         built = [workshop.model(plan) for plan in row.models]
         for name in conditions:
-            stand_ins = partial(_each, stand_in, row.models)
-            tuned = tune_for_test(built, *sets[name], row.recombine, stand_ins)
-            yield (row.name, name), measure_stage(*tuned, *sets[name])
+            (dev, test), stand_ins = sets[name], partial(_each, stand_in, row.models)
+            deciding = dev.deciding_for(row)
+            tuned = tune_for_test(built, dev, test, deciding, stand_ins)
+            yield (row.name, name), measure_stage(*tuned, dev, test, deciding.mbr)
             del tuned
         del built  # freed before the next row's are built
 
@@ -72,10 +73,12 @@ def _each(
     return list(map(stand_in, plans, models))
 
 
-def measure_stage(whole: Tuned, parts: Sequence[Tuned], dev: DataSet, test: DataSet) -> Outcome:
+def measure_stage(
+    whole: Tuned, parts: Sequence[Tuned], dev: DataSet, test: DataSet, mbr: bool
+) -> Outcome:
     models, on_dev, on_test = whole.models, whole.on_dev, whole.on_test
     weights = replace(whole.weights, lm_names=model_names(models))
-    transcripts = choices(whole, parts)
+    transcripts = choices(whole, parts, mbr=mbr)
 
     # Every choice is made. From here on the test references are read, only to measure.
     texts = test.references.texts
@@ -90,6 +93,8 @@ def measure_stage(whole: Tuned, parts: Sequence[Tuned], dev: DataSet, test: Data
     steps = tuple((CURVE_FACTORS * (first or 0.1)).tolist())
     trials = [replace(weights, lm_weights=(step, *others)) for step in steps]
     dev_wer, *dev_curve = dev.wer_under(on_dev, [weights, *trials])
+    if mbr:
+        dev_wer = dev.align(on_dev.choose(weights, mbr=True).transcripts).word_errors().wer or 0.0
     return Outcome(
         weights=weights,
         dev_wer=dev_wer,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeGuard
 
 from asrlm.core.models.interfaces import Scorer
+from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
@@ -12,6 +13,8 @@ from asrlm.experiment.data_sets import DataSet
 from asrlm.models.mixture.model import Mixture
 from asrlm.search.space import Rescorer
 from asrlm.search.tuning.folds import tune_fold
+
+BY_TOTAL = Deciding()
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def tune_for_test(
     models: Sequence[Scorer],
     dev: DataSet,
     test: DataSet,
-    recombine: bool = False,
+    deciding: Deciding = BY_TOTAL,
     stand_ins: Callable[[Sequence[Scorer]], Sequence[Scorer]] = list,
 ) -> tuple[Tuned, list[Tuned]]:
     """What all of dev gives, and what each fold gets; with no folds, that is the same.
@@ -38,9 +41,7 @@ def tune_for_test(
     def score(tuning_text: Corpus) -> tuple[Sequence[Scorer], Rescorer, Rescorer]:
         mixed = [m.tuned(tuning_text) if _lacks_weights(m) else m for m in models]
         scorers = stand_ins(mixed)
-        on_dev, on_test = (data.space.with_models(scorers) for data in (dev, test))
-        if recombine:
-            return mixed, on_dev.recombining(), on_test.recombining()
+        on_dev, on_test = (data.space.deciding_with(scorers, deciding) for data in (dev, test))
         return mixed, on_dev, on_test
 
     mixed, on_dev, on_test = score(dev.references.texts)
@@ -54,10 +55,10 @@ def tune_for_test(
     return whole, parts or [whole]
 
 
-def choices(whole: Tuned, parts: Sequence[Tuned]) -> Transcripts:
+def choices(whole: Tuned, parts: Sequence[Tuned], *, mbr: bool = False) -> Transcripts:
     chosen = dict.fromkeys(whole.utterances, "")
     for part in parts:
-        transcripts = part.on_test.choose(part.weights).transcripts
+        transcripts = part.on_test.choose(part.weights, mbr=mbr).transcripts
         chosen.update(zip(transcripts.utterances, transcripts.texts, strict=True))
     return Transcripts.of(chosen)
 

@@ -1,128 +1,84 @@
-"""Whisper: sound in, the hypotheses of its own beam search out."""
+"""Whisper: an encoder of sound, and a decoder that gives the next token of a text."""
 
-import heapq
-from collections import Counter
-from collections.abc import Iterator
-from itertools import product
+from typing import Any, NamedTuple
 
 from asrlm.core.compute.arrays import Floats
-from asrlm.core.errors import StrPath, import_extra
-from asrlm.core.notes import note
-from asrlm.core.progress import Advance
-from asrlm.formats.audio import Sound
-from asrlm.formats.models.pretrained import load_network, load_part
-from asrlm.formats.text.prose import strip_punctuation
-from asrlm.recognisers.whisper_prompt import Prompt
-from asrlm.recognisers.windows import is_silent, pieces_between_pauses, quietest_moment, resample
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.recognisers.base import Recogniser
 
-SMALLEST_BEAM = 5
-TOKENS_PER_SECOND = 10  # past this, a text that repeats itself is ended
-SPARE_TOKENS = 20
-REPEATED_TOKENS, REPEATS = 10, 3  # a text repeats itself if so long a run comes so often
-SHORTEST_SPLIT = 8  # seconds
-NO_SPEECH = 0.6  # Whisper's own rule: no speech is this likely, and the text is unsure
-UNSURE = -1.0  # ln P for each token
-
-Texts = dict[str, float]  # with the ln P of their tokens, the end included
+ENGLISH_ONLY_TOKENS = 51_864  # the size of the vocabulary of the `.en` models
 
 
-class Whisper:
+class Heard(NamedTuple):
+    states: Any  # the encoder's
+    prompt: list[int]
+    no_speech: float  # the probability that nothing is said
+
+
+class Whisper(Recogniser):
+    loader = "WhisperForConditionalGeneration"
+
     def __init__(self, source: StrPath) -> None:
-        self._torch = import_extra("torch", extra="audio")
-        self._network = load_network("WhisperForConditionalGeneration", source, extra="audio")
-        self._extractor = load_part("AutoFeatureExtractor", source, extra="audio")
-        self._tokenizer = load_part("AutoTokenizer", source, extra="audio")
-        self._prompt = Prompt(self._network, self._tokenizer, source)
+        super().__init__(source)
+        self.prompt = Prompt(self.network, self.tokenizer, source)
 
-    def hypotheses(
-        self, sound: Sound, advance: Advance, count: int, punctuated: bool, beam: int | None
-    ) -> Texts:
-        """Up to `count` distinct texts, best first. Those of a long recording join its pieces'."""
-        joined: Texts = {"": 0.0}
-        # Many beams differ in punctuation alone, so more are needed when it goes.
-        beam = beam or max(SMALLEST_BEAM, count if punctuated else 2 * count)
-        for samples in pieces_between_pauses(sound, self._extractor.chunk_length):
-            for found in self._searches(samples, sound.rate, beam):
-                texts = [(t if punctuated else strip_punctuation(t), s) for t, s in found]
-                pairs = product(joined.items(), texts)
-                joined = _best([(f"{a} {b}", p + q) for (a, p), (b, q) in pairs], count)
-            advance(len(samples) / sound.rate)
-        return joined
+    @staticmethod
+    def fits(config: Any) -> bool:
+        return bool(config.model_type == "whisper")
 
-    def _searches(self, samples: Floats, rate: int, beam: int) -> Iterator[list[tuple[str, float]]]:
-        """A piece whose text would not fit the decoder, as in scripts that take several tokens for
-        a letter, is cut in two at a pause."""
-        if is_silent(samples, rate):
+    def hear(self, samples: Floats) -> Heard:
+        inputs = self.extractor(samples, sampling_rate=self.rate, return_tensors="pt")
+        states = self.network.get_encoder()(inputs.input_features).last_hidden_state
+        start = self.torch.tensor([[self.prompt.start]])
+        first = self.network(encoder_outputs=(states,), decoder_input_ids=start).logits[0, 0]
+        no_speech = float(first.softmax(-1)[self.prompt.no_speech])
+        return Heard(states, self.prompt.tokens(first), no_speech)
+
+
+class Prompt:
+    """The tokens that tell Whisper the language and the task.
+
+    What a model's folder saves holds, as in transformers: `language` and `task`, else the
+    older `forced_decoder_ids`. Otherwise it transcribes, in the language that it hears."""
+
+    def __init__(self, network: Any, tokenizer: Any, source: StrPath) -> None:
+        from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
+
+        config, vocabulary = network.config, tokenizer.get_vocab()
+
+        def saved(name: str, default: Any = None) -> Any:
+            values = (getattr(place, name, None) for place in (network.generation_config, config))
+            return next((value for value in values if value is not None), default)
+
+        def token(name: str, listed: Any) -> int:
+            if (found := vocabulary.get(f"<|{name}|>") if listed is None else listed) is None:
+                remedy = "Check its tokeniser, and `language` and `task` in generation_config.json."
+                raise AsrlmError(f"it has no token for {quote(name)}", path=source, remedy=remedy)
+            return int(found)
+
+        self.start: int = saved("decoder_start_token_id")
+        self._no_times = token("notimestamps", saved("no_timestamps_token_id"))
+        self.no_speech = self._no_times - 1
+        self._languages: list[int] = []
+        if not saved("is_multilingual", config.vocab_size != ENGLISH_ONLY_TOKENS):
             return
-        third, can_split = len(samples) // 3, len(samples) >= SHORTEST_SPLIT * rate
-        heard = resample(samples, rate, self._extractor.sampling_rate)
-        if found := self._search(heard, beam, can_split):
-            yield found
+        language, task = saved("language"), saved("task")
+        forced = {} if language or task else dict(saved("forced_decoder_ids", ()))
+        forced = {place: told for place, told in forced.items() if told != self._no_times}
+        task = task or "transcribe"
+        self._task = token(task, forced.get(2) or saved("task_to_id", {}).get(task))
+        marks = (f"<|{code}|>" for code in LANGUAGES)
+        known = saved("lang_to_id") or {m: vocabulary[m] for m in marks if m in vocabulary}
+        if language:
+            name = str(language).lower().strip("<|>")
+            code = TO_LANGUAGE_CODE.get(name, name)
+            self._languages = [token(code, known.get(f"<|{code}|>"))]
         else:
-            cut = quietest_moment(samples[: 2 * third], rate, third)
-            yield from self._searches(samples[:cut], rate, beam)
-            yield from self._searches(samples[cut:], rate, beam)
+            self._languages = [forced[1]] if forced.get(1) else list(known.values())
 
-    def _search(self, samples: Floats, beam: int, can_split: bool) -> list[tuple[str, float]]:
-        """Whisper's own `generate` repeats its best text when asked for several, and divides
-        scores by their length, so the beam search is written out here. It gives nothing if the
-        sound must be split."""
-        torch, network, settings = self._torch, self._network, self._network.generation_config
-        rate, end = self._extractor.sampling_rate, self._tokenizer.eos_token_id
-        features = self._extractor(samples, sampling_rate=rate, return_tensors="pt").input_features
-        with torch.inference_mode():
-            heard = network.get_encoder()(features).last_hidden_state
-            start = torch.tensor([[self._prompt.start]])
-            first = network(encoder_outputs=(heard,), decoder_input_ids=start).logits[0, 0]
-            prompt = self._prompt.tokens(first)
-            usual = SPARE_TOKENS + TOKENS_PER_SECOND * len(samples) // rate
-            longest = network.config.max_target_positions - len(prompt)
-            tokens, scores, cache = torch.tensor([prompt]), torch.zeros(1), None
-            ended: list[tuple[float, list[int]]] = []
-            for length in range(longest + 1):
-                is_stuck = length >= usual and _repeats_itself(tokens[0].tolist())
-                is_cut, leads = is_stuck or length == longest, not ended or scores[0] > ended[0][0]
-                if is_cut and leads and can_split and not is_stuck:
-                    return []
-                step = network(
-                    encoder_outputs=(heard.expand(len(tokens), -1, -1),),
-                    decoder_input_ids=tokens if cache is None else tokens[:, -1:],
-                    use_cache=True,
-                    cache=cache,
-                )
-                totals = scores[:, None] + step.logits[:, -1].log_softmax(-1)
-                totals[:, settings.suppress_tokens or []] = -torch.inf
-                totals[:, end + 1 :] = -torch.inf  # the special tokens and the times
-                if not length:
-                    totals[:, settings.begin_suppress_tokens or []] = -torch.inf
-                # A text ends only if ending is among the best moves, or at the limit.
-                floor = -torch.inf if is_cut else totals.flatten().topk(beam).values[-1]
-                ends = zip(totals[:, end].tolist(), tokens[:, len(prompt) :].tolist(), strict=True)
-                ended = heapq.nlargest(beam, [*ended, *(e for e in ends if e[0] >= floor)])
-                totals[:, end] = -torch.inf
-                scores, moves = totals.flatten().topk(beam)
-                if is_cut or (len(ended) == beam and scores[0] < ended[-1][0]):
-                    break
-                rows, cache = moves // totals.shape[1], step.cache
-                tokens = torch.column_stack([tokens[rows], moves % totals.shape[1]])
-                # Every row hears the same sound, so that part is laid out once.
-                (cache.self_attention_cache if length else cache).reorder_cache(rows)
-        no_speech = float(first.softmax(-1)[self._prompt.no_speech])
-        if no_speech > NO_SPEECH and ended[0][0] / (len(ended[0][1]) + 1) < UNSURE:
-            return [("", 0.0)]
-        if is_cut and len(ended[0][1]) == length:
-            note("Whisper did not end a text, which may be repeating itself")
-        return [(self._tokenizer.decode(words), score) for score, words in ended]
-
-
-def _repeats_itself(tokens: list[int]) -> bool:
-    runs = Counter(zip(*(tokens[start:] for start in range(REPEATED_TOKENS)), strict=False))
-    return runs[tuple(tokens[-REPEATED_TOKENS:])] >= REPEATS
-
-
-def _best(texts: list[tuple[str, float]], count: int) -> Texts:
-    """A text that comes twice keeps its higher score."""
-    best: Texts = {}
-    for text, score in sorted(texts, key=lambda item: -item[1]):
-        best.setdefault(" ".join(text.split()), score)
-    return dict(list(best.items())[:count])
+    def tokens(self, first: Any) -> list[int]:
+        """`first` is the network's distribution over the token after the start."""
+        if not self._languages:
+            return [self.start, self._no_times]
+        language = max(self._languages, key=lambda token: float(first[token]))
+        return [self.start, language, self._task, self._no_times]

@@ -1,16 +1,37 @@
-"""The comparison table, and the sentences under it."""
+"""A comparison, its table, and the sentences under it."""
 
 import math
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from asrlm.report.results import Comparison, Results, Row, System
+from asrlm.report.rows import Row, System
 from asrlm.report.significance import TOO_FEW, corrected_for
-from asrlm.report.table import Table, escape_markdown, printable
+from asrlm.report.table import Table, printable
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
 OTHER_VOCABULARY = "\u2020"
 TEXT_WIDTH = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """All models on one pair of dev and test sets."""
+
+    first_pass_wer: float | None
+    oracle_wer: float | None
+    rows: Sequence[Row]
+    first_pass: System
+    oracle: System
+    dev_choice: str  # the row with the fewest dev errors
+    indistinguishable: Sequence[str]  # from that row, on the test set
+    resampled: str  # "speakers" or "utterances"
+    tuning: str = ON_DEV  # or how it went for a test set that shares utterances with dev
+    sentences_left_out: int = 0  # of the training texts, since they hold references
+
+    def __str__(self) -> str:
+        table = comparison_table(self).as_text()
+        return "\n\n".join([table, wrap(verdict(self)), wrap(legend(self))])
 
 
 def comparison_table(comparison: Comparison) -> Table:
@@ -81,35 +102,6 @@ def legend(comparison: Comparison) -> str:
     return text
 
 
-def comparison_text(comparison: Comparison) -> str:
-    return "\n\n".join(
-        [
-            comparison_table(comparison).as_text(),
-            _wrap(verdict(comparison)),
-            _wrap(legend(comparison)),
-        ]
-    )
-
-
-def results_text(results: Results) -> str:
-    parts = [_wrap(text) for text in (results.title, results.note) if text]
-    for name, comparison in results.conditions.items():
-        if len(results.conditions) > 1:
-            parts.append(f"Condition: {printable(name)}")
-        parts.append(comparison_text(comparison))
-    return "\n\n".join(parts)
-
-
-def results_markdown(results: Results) -> str:
-    parts = [f"# {escape_markdown(results.title or 'Comparison')}", escape_markdown(results.note)]
-    for name, comparison in results.conditions.items():
-        if len(results.conditions) > 1:
-            parts.append(f"## {escape_markdown(name)}")
-        parts.append(comparison_table(comparison).as_markdown())
-        parts += [escape_markdown(verdict(comparison)), escape_markdown(legend(comparison))]
-    return "\n\n".join(filter(None, parts)) + "\n"
-
-
 def format_rate(rate: float | None) -> str:
     return "-" if rate is None else f"{100 * rate:.2f}"
 
@@ -178,5 +170,5 @@ def _listing(names: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def _wrap(text: str) -> str:
+def wrap(text: str) -> str:
     return textwrap.fill(printable(" ".join(text.split())), TEXT_WIDTH, break_on_hyphens=False)

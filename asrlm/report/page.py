@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from asrlm.report.changes import fixed_and_broken
-from asrlm.report.comparison import comparison_table, format_p, format_rate, legend
+from asrlm.report.comparison import Comparison, comparison_table, format_p, format_rate, legend
 from asrlm.report.plots.canvas import Plot
-from asrlm.report.results import Comparison, Results
+from asrlm.report.results import Results
 from asrlm.report.significance import corrected_for
 from asrlm.report.table import printable
 

@@ -1,80 +1,11 @@
-"""What a comparison finds. Fields hidden from `repr` stay out of the JSON too."""
+"""What a recipe finds, as text and as Markdown."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from asrlm.core.weights import Weights
-from asrlm.metrics.perplexity import Perplexity
-from asrlm.metrics.significance import Interval
-from asrlm.metrics.wer import AlignedTranscripts, WordErrors
-from asrlm.search.tuning.folds import ON_DEV
-
-
-@dataclass(frozen=True, kw_only=True)
-class System(WordErrors):
-    """One way of choosing hypotheses. The error counts are those of the test set."""
-
-    name: str
-    dev_wer: float | None
-    wer_interval: Interval | None  # None for a single utterance
-    change: float  # in test WER, from the first pass
-    change_interval: Interval | None  # None with too few speakers for p to reach 0.05
-    gap_closed: float | None  # that change as a share of the oracle's, if it has one
-    aligned: AlignedTranscripts = field(repr=False, compare=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class WeightCurve:
-    """WER as the first LM weight varies, with the other weights as tuned."""
-
-    lm_weights: tuple[float, ...]
-    dev_wer: tuple[float, ...]
-    test_wer: tuple[float, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Row(System, Perplexity):
-    """Rescoring with weights tuned on dev. Perplexity is the first model's, on the test set."""
-
-    smoothing: str | None
-    order: int | None
-    training_words: int | None  # if only the start of the training text was used
-    weights: Weights
-    p_value: float  # against the first pass, with Holm's correction over the rows
-    shares_vocabulary: bool  # if not, its perplexity does not compare with the others
-    curve: WeightCurve = field(repr=False)
-    ngrams: int | None = None  # the size of an n-gram model
-    pruned_from: str | None = None  # the name of a row
-    pruned_by: str | None = None  # "entropy" or "count"
-    mixture_weights: tuple[float, ...] | None = None
-    why_no_perplexity: str | None = None
-
-    def __str__(self) -> str:
-        perplexity = "" if math.isnan(self.perplexity) else f", perplexity {self.perplexity:,.2f}"
-        return f"{self.name}: {System.__str__(self)}{perplexity}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """All models on one pair of dev and test sets."""
-
-    first_pass_wer: float | None
-    oracle_wer: float | None
-    rows: Sequence[Row]
-    first_pass: System
-    oracle: System
-    dev_choice: str  # the row with the fewest dev errors
-    indistinguishable: Sequence[str]  # from that row, on the test set
-    resampled: str  # "speakers" or "utterances"
-    tuning: str = ON_DEV  # or how it went for a test set that shares utterances with dev
-    sentences_left_out: int = 0  # of the training texts, since they hold references
-
-    def __str__(self) -> str:
-        from asrlm.report.comparison import comparison_text
-
-        return comparison_text(self)
+from asrlm.report.comparison import Comparison, comparison_table, legend, verdict, wrap
+from asrlm.report.table import escape_markdown, printable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +18,19 @@ class Results:
     provenance: Mapping[str, Any]  # version, settings, seed and input checksums
 
     def __str__(self) -> str:
-        from asrlm.report.comparison import results_text
+        parts = [wrap(text) for text in (self.title, self.note) if text]
+        for name, comparison in self.conditions.items():
+            if len(self.conditions) > 1:
+                parts.append(f"Condition: {printable(name)}")
+            parts.append(str(comparison))
+        return "\n\n".join(parts)
 
-        return results_text(self)
+
+def results_markdown(results: Results) -> str:
+    parts = [f"# {escape_markdown(results.title or 'Comparison')}", escape_markdown(results.note)]
+    for name, comparison in results.conditions.items():
+        if len(results.conditions) > 1:
+            parts.append(f"## {escape_markdown(name)}")
+        parts.append(comparison_table(comparison).as_markdown())
+        parts += [escape_markdown(verdict(comparison)), escape_markdown(legend(comparison))]
+    return "\n\n".join(filter(None, parts)) + "\n"

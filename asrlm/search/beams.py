@@ -16,6 +16,7 @@ from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
 from asrlm.core.models.interfaces import LanguageModel, Scorer, for_decoding
 from asrlm.core.notes import note
+from asrlm.core.options.hypotheses import check_size
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.features import features_of
@@ -30,12 +31,6 @@ from asrlm.search.terms import OOVS, WORDS, Policy, Term, Terms, TermWeights
 from asrlm.search.tuning.rounds import Pool, tune_in_rounds
 
 TUNING_ROUNDS = 3
-WIDEST_BEAM = 1_000_000
-
-
-def check_size(name: str, size: int) -> None:
-    if not (isinstance(size, int) and 1 <= size <= WIDEST_BEAM):
-        raise AsrlmError(f"{name} is {size}", remedy=f"Give a count from 1 to {WIDEST_BEAM:,}.")
 
 
 class BeamSpace(SearchSpace):

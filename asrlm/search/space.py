@@ -13,9 +13,9 @@ from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.formats.options import ReadOptions
 from asrlm.search.terms import Terms, TermWeights
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Rescorer(ABC):
 class SearchSpace(ABC):
     """The hypotheses for a set of utterances."""
 
-    options: ReadOptions
+    options: SourceOptions
     first_pass_name = FIRST_PASS
     knows_first_pass = True  # not if it depends on an LM weight that the input does not state
     is_enumerated = False  # if so, every hypothesis is written out, and is only scored whole
@@ -121,7 +121,11 @@ class SearchSpace(ABC):
         """Those that the first pass chose by; None if the input does not state them."""
         return Weights()
 
-    def with_options(self, options: ReadOptions) -> Self:
+    def deciding_with(self, models: Sequence[Scorer], deciding: Deciding) -> Rescorer:
+        rescorer = self.with_models(models)
+        return rescorer.recombining() if deciding.recombine else rescorer
+
+    def with_options(self, options: SourceOptions) -> Self:
         space = copy.copy(self)
         space.options = options
         return space

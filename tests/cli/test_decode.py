@@ -42,7 +42,7 @@ def test_a_model_whose_words_the_labels_cannot_spell_is_questioned(cli, write):
 
 def test_emissions_are_not_taken_for_the_work_of_a_named_network(cli):
     run = cli("decode", *SET, "--acoustic-model", "hf:a/b")
-    assert (run.status, "no acoustic model" in run.err) == (2, True)
+    assert (run.status, "--acoustic-model is for sound" in run.err) == (2, True)
 
 
 def test_a_dev_set_tunes_the_weights(cli):

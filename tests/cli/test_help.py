@@ -49,6 +49,14 @@ def test_commands_are_grouped_by_task(cli):
     assert sorted(listed) == sorted(name for name in ALL if " " not in name)
 
 
+def test_options_for_lattices_emissions_and_clusters_stand_apart(cli):
+    sections = re.findall(r"^(\S.*):\n((?: .*\n)+)", cli("compare", "--help").out, re.MULTILINE)
+    flags = {name: re.findall(r"^  (--[\w-]+)", rows, re.MULTILINE) for name, rows in sections}
+    assert {"--words", "--beam", "--dev-first-pass"} < set(flags["Lattices"])
+    assert flags["Emissions"] == ["--labels", "--blank", "--frame-shift"]
+    assert flags["Clusters"] == ["--scheduler", "--temp"]
+
+
 @pytest.mark.parametrize("name", ["train", "compare"])
 def test_the_smoothing_methods_are_listed(cli, name):
     assert cli(name, "--help").out.partition("Smoothing methods:")[2].split() == list(SMOOTHERS)

@@ -210,7 +210,7 @@ def test_what_remains_of_a_combination_still_recombines(study):
     rows = '[[models]]\ncombine = ["katz 2-gram", "other"]\nrecombine = true\n'
     edit(study, "[conditions", OWN_TEXT + rows + "[conditions")
     last = read_recipe(study)[0].rows[-1]
-    assert (last.name, last.recombine) == ("katz 2-gram, recombined", True)
+    assert (last.name, last.deciding.recombine) == ("katz 2-gram, recombined", True)
 
 
 def test_a_recombined_row_is_no_part_of_another(study):

@@ -15,7 +15,10 @@ from scipy.signal import resample_poly
 import asrlm
 from asrlm.core.progress import showing_progress
 from asrlm.formats.audio import Recording, open_sound
-from asrlm.recognisers import whisper, windows
+from asrlm.recognisers import windows
+from asrlm.recognisers.ctc import CtcNetwork
+from asrlm.recognisers.whisper import Whisper
+from asrlm.search.attention import beam
 from tests.search.ctc.tiny import weights
 
 soundfile, torch, transformers = map(pytest.importorskip, ("soundfile", "torch", "transformers"))
@@ -185,6 +188,66 @@ def test_a_folder_holds_the_emissions_of_one_network_and_one_set(tmp_path, tiny_
         save(first)
 
 
+def test_sound_is_tuned_and_compared_as_its_saved_emissions_are(cli, tmp_path, tiny_network, write):
+    for name, seeds in (("dev", {"d1": 1, "d2": 2}), ("test", {"t1": 3, "t2": 4})):
+        write_set(tmp_path / name, **seeds)
+        write(f"{name}.txt", "".join(f"{utterance} RED FOX\n" for utterance in seeds))
+        asrlm.decode(name, acoustic_model=tiny_network, save_emissions=f"{name}.npz", beam=1)
+    asrlm.train_ngram(["RED FOX"], order=1, smoothing="additive").save("m.arpa")
+    network, tuning = ["--acoustic-model", tiny_network], ["--ref", "dev.txt", "--json"]
+    assert cli("tune", "dev", *network, *tuning).json == cli("tune", "dev.npz", *tuning).json
+
+    keys = 'dev_ref="dev.txt"\ntest_ref="test.txt"\nlist_size=3\n'
+    sets = {
+        "saved": ("dev.npz", "test.npz"),
+        "heard": ("dev", "test"),
+        "mixed": ("dev.npz", "test"),
+    }
+    recipe = '[[models]]\nlm="m.arpa"\n'
+    for name, (dev, test) in sets.items():
+        recipe += f'[conditions.{name}]\ndev="{dev}"\ntest="{test}"\n{keys}'
+        recipe += f"acoustic_model='{tiny_network}'\n" * (name != "saved")
+    results = cli("run", write("r.toml", recipe), "--data", ".", "--json").json
+    assert results["conditions"]["heard"] == results["conditions"]["saved"]
+    assert results["conditions"]["mixed"] == results["conditions"]["saved"]
+    assert {"test", tiny_network.name} <= results["provenance"]["input_sha256"].keys()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("decode set --ref other.txt", "other.txt"),
+        ("decode set --dev set --dev-ref ref.txt --ref other.txt", "other.txt"),
+        ("decode set --column-weight old_lm=1", "unknown score column"),
+        ("decode set --recombine", "recombining is for n-best lists"),
+        ("decode set -o set/u1.wav", "would replace an input"),
+        ("tune set --ref other.txt", "other.txt"),
+        ("tune set --ref ref.txt --lm absent.arpa", "absent.arpa"),
+        ("rescore set --lm m.arpa", "0 LM weight(s)"),
+        ("rescore set --column-weight old_lm=1", "unknown score column"),
+        (
+            "compare --lm m.arpa --dev set --dev-ref ref.txt --test set --test-ref other.txt",
+            "other",
+        ),
+    ],
+)
+def test_a_bad_request_is_refused_before_the_network_runs(
+    cli, tmp_path, tiny_network, write, model_m, monkeypatch, command, message
+):
+    write_set(tmp_path / "set", u1=1)
+    write("ref.txt", "u1 A\n")
+    write("other.txt", "u2 A\n")
+    monkeypatch.setattr(CtcNetwork, "emissions", lambda *_: pytest.fail("the network ran"))
+    run = cli(*command.split(), "--acoustic-model", tiny_network)
+    assert (run.status, message in run.err) == (2, True), run.err
+
+
+def test_an_architecture_with_no_search_is_refused_with_those_that_have_one(tmp_path):
+    transformers.Speech2TextConfig().save_pretrained(tmp_path / "network")
+    with pytest.raises(asrlm.AsrlmError, match=r"'speech_to_text'.*CTC.*Whisper"):
+        asrlm.decode(write_short(tmp_path), acoustic_model=tmp_path / "network")
+
+
 def test_a_dev_set_is_read_whole(tmp_path, tiny_network, write):
     dev, references = write_set(tmp_path / "dev", u1=1), {"u1": "a", "u2": "b"}
     write("dev/u2.wav", b"")
@@ -201,7 +264,7 @@ def test_a_tree_that_lacks_a_recording_gives_no_wer_of_the_rest(tmp_path, tiny_n
 
 @pytest.mark.parametrize("option", [{"blank": 0}, {"frame_shift": 0.04}, {"labels": ["_", "a"]}])
 def test_options_for_emissions_are_refused_with_sound(tmp_path, tiny_network, option):
-    with pytest.raises(asrlm.AsrlmError, match="states its own"):
+    with pytest.raises(asrlm.AsrlmError, match="is for emissions, and these are sound"):
         asrlm.decode(write_short(tmp_path), acoustic_model=tiny_network, **option)
 
 
@@ -268,18 +331,18 @@ def test_whisper_gives_plain_words_to_a_model_and_none_for_silence(tmp_path, cli
 def test_whisper_ends_its_own_text_however_many_tokens_a_second_it_takes(
     clips, references, monkeypatch
 ):
-    monkeypatch.setattr(whisper, "SPARE_TOKENS", 2)
-    monkeypatch.setattr(whisper, "TOKENS_PER_SECOND", 0)
+    monkeypatch.setattr(beam, "SPARE_TOKENS", 2)
+    monkeypatch.setattr(beam, "TOKENS_PER_SECOND", 0)
     [best] = asrlm.decode(clips[2], acoustic_model=f"hf:{WHISPER}", beam=1).best.values()
     assert asrlm.wer(references[clips[2].stem], best.text).errors <= 1
 
 
 def test_whisper_splits_sound_whose_text_does_not_fit_its_decoder(clips, references, monkeypatch):
-    clip = next(clip for clip in clips if soundfile.info(clip).duration > whisper.SHORTEST_SPLIT)
-    recogniser, words = whisper.Whisper(f"hf:{WHISPER}"), references[clip.stem].split()
-    recogniser._network.config.max_target_positions = 4 + len(words) - 1
+    clip = next(clip for clip in clips if soundfile.info(clip).duration > beam.SHORTEST_SPLIT)
+    recogniser, words = Whisper(f"hf:{WHISPER}"), references[clip.stem].split()
+    recogniser.network.config.max_target_positions = 4 + len(words) - 1
     with open_sound(Recording(clip)) as sound:
-        [text] = recogniser.hypotheses(sound, lambda seconds: None, 1, False, 1)
+        [text] = beam.AttentionSearch(recogniser, 1, False, 1).texts(sound, lambda seconds: None)
     assert asrlm.wer(references[clip.stem], text).deletions <= 1
 
 
@@ -317,10 +380,10 @@ def test_whisper_is_told_what_its_folder_saves(tiny_whisper, tmp_path, file, sav
         transformers.GenerationConfig.from_pretrained(WHISPER).save_pretrained(folder)
     path = folder / f"{file}.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | saved))
-    recogniser = whisper.Whisper(folder)
-    tokenizer = recogniser._tokenizer
+    recogniser = Whisper(folder)
+    tokenizer = recogniser.tokenizer
     heard = np.arange(len(tokenizer)) == tokenizer.convert_tokens_to_ids("<|fr|>")
-    told = "".join(tokenizer.convert_ids_to_tokens(recogniser._prompt.tokens(heard)))
+    told = "".join(tokenizer.convert_ids_to_tokens(recogniser.prompt.tokens(heard)))
     assert told == f"<|startoftranscript|>{expected}<|notimestamps|>"
     with open_sound(Recording(write_short(tmp_path))) as sound:
-        assert recogniser.hypotheses(sound, lambda seconds: None, 1, True, 1)
+        assert beam.AttentionSearch(recogniser, 1, True, 1).texts(sound, lambda seconds: None)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from asrlm.report.folder import write_report
 from asrlm.report.plots import PLOT_NAMES, draw_plots
-from asrlm.report.results import WeightCurve
+from asrlm.report.rows import WeightCurve
 from tests.report.made_up import comparison, results, row
 
 ALWAYS = {"perplexity", "lm-weight-dev", "lm-weight-test", "errors", "error-changes"}

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import asrlm
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.experiment.shipped import DEMO_DATA
-from asrlm.formats.options import ReadOptions
 from asrlm.search.sources import Source
 from tests.samples import jsonl
 from tests.stored.formulas import STORED
@@ -44,7 +44,7 @@ def test_the_list_has_exactly_the_files_that_are_read(kaldi_lists, write, tmp_pa
         Source(DEMO_DATA / "lattices", DEMO_DATA / "lattices-reference.txt"),
         Source(STORED / "emissions"),
         Source(
-            STORED / "emissions.npz", None, ReadOptions(labels=STORED / "emissions/labels.json")
+            STORED / "emissions.npz", None, SourceOptions(labels=STORED / "emissions/labels.json")
         ),
     ]
     for source in sources:
@@ -127,3 +127,25 @@ def test_results_give_digests_and_short_names_in_place_of_paths_and_words(write,
     assert not any(word in json.dumps(record) for word in ("owl", "heron", "fox"))
     written = [file for file in (tmp_path / "o").rglob("*") if file.is_file()]
     assert not [file for file in written if tmp_path.name in file.read_text()]
+
+
+def test_options_go_with_a_space_and_later_ones_with_a_copy():
+    space = asrlm.read_hypotheses(DEMO_DATA / "lattices", beam=5, missing="deleted")
+    copy = Source(space, None, SourceOptions(nbest=3)).space()
+    assert (copy.options.beam, copy.options.nbest, space.options.nbest) == (5, 3, None)
+    assert Source(copy).files() == Source(DEMO_DATA / "lattices").files()
+    references = {**space.first_pass(), "unheard": "two words"}
+    assert asrlm.rescore(space, ref=references).evaluation.deletions == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"skip_bad": True}, "read already"),
+        ({"format": "jsonl"}, "read already"),
+        ({"beam": 3}, "--beam is for lattices, and these are n-best lists"),
+    ],
+)
+def test_an_open_space_refuses_options_that_it_cannot_follow(options, message):
+    with pytest.raises(asrlm.AsrlmError, match=message):
+        asrlm.rescore(asrlm.read_hypotheses(STORED / "lists.jsonl"), **options)

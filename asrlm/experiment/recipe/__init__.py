@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, choose
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.text import FileOptions
 from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist
 from asrlm.experiment.recipe.files import RecipeFiles, data_root
 from asrlm.experiment.recipe.rows import plan_rows
 from asrlm.experiment.recipe.tables import ConditionTable, Recipe
 from asrlm.formats.files.structured import check_version, read_toml, validate
-from asrlm.formats.options import ReadOptions
 
 VERSION = 1
 
@@ -39,7 +40,7 @@ def _plan(recipe: Recipe, files: RecipeFiles) -> Experiment:
             name: _plan_condition(table, rows, files) for name, table in recipe.conditions.items()
         },
         data=files.training_data(recipe.data),
-        encoding=recipe.data.encoding,
+        encoding=FileOptions.within(recipe.data).encoding,
         seed=recipe.seed,
         title=recipe.title,
         note=recipe.note,
@@ -47,15 +48,13 @@ def _plan(recipe: Recipe, files: RecipeFiles) -> Experiment:
 
 
 def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: RecipeFiles) -> Condition:
-    options = {key: getattr(table, key) for key in vars(ReadOptions())}
-    options |= {key: files.find(value) for key, value in options.items() if isinstance(value, Path)}
     return Condition(
         dev=files.find(table.dev),
         dev_ref=files.find(table.dev_ref),
         test=files.find(table.test),
         test_ref=files.find(table.test_ref),
-        options=ReadOptions(**options),
-        missing=table.missing,
+        options=files.options(SourceOptions, table),
+        deciding=Deciding.within(table),
         dev_first_pass=files.find_optional(table.dev_first_pass),
         speakers=files.find_optional(table.speakers),
         shortlist=_plan_shortlist(table, rows),

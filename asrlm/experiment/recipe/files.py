@@ -1,15 +1,21 @@
 """Finds the files that a recipe names."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from asrlm.core.errors import AsrlmError, StrPath, list_some
+from asrlm.core.options import Group
+from asrlm.core.options.text import TrainingOptions
 from asrlm.experiment.recipe.tables import DataTable, listed
 from asrlm.formats.files import check_exists
 from asrlm.models.ngram.training import TrainingData
 
 DATA_VARIABLE = "ASRLM_DATA"
 DEFAULT_DATA = "data"
+
+Options = TypeVar("Options", bound=Group)
 
 
 class RecipeFiles:
@@ -33,15 +39,14 @@ class RecipeFiles:
     def training_data(self, table: DataTable) -> TrainingData | None:
         if not table.train:
             return None
-        return TrainingData(
-            train=[self.find(name) for name in listed(table.train)],
-            held_out=self.find_optional(table.held_out),
-            vocabulary=self.find_optional(table.vocabulary),
-            vocabulary_size=table.vocabulary_size,
-            min_count=table.min_count,
-            keyed=table.keyed,
-            encoding=table.encoding,
-        )
+        train = [self.find(name) for name in listed(table.train)]
+        return TrainingData(train=train, **vars(self.options(TrainingOptions, table)))
+
+    def options(self, group: type[Options], table: object) -> Options:
+        """The group's keys of a table, with their files found."""
+        given = group.within(table)
+        files = {key: value for key, value in vars(given).items() if isinstance(value, Path)}
+        return replace(given, **{key: self.find(name) for key, name in files.items()})
 
     def check(self, supply: str) -> None:
         if self.missing:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, list_some, quote
 from asrlm.core.notes import note
+from asrlm.core.options.hypotheses import Deciding
+from asrlm.core.options.text import TextOptions
 from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
 from asrlm.experiment.neural import neural_row
 from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, given_rows, ngram_rows
@@ -23,9 +25,9 @@ def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
     remains: list[RowPlan] = []
     for table in recipe.models:
         parts = {*listed(table.mix or []), table.prune, *(table.combine or ())}
-        if recombined := [row.name for row in rows if row.recombine and row.name in parts]:
-            cause = f"{quote(recombined[0])} recombines, so it cannot be a part of another row"
-            raise AsrlmError(cause, remedy="Name its models, and give `recombine` to the last row.")
+        if whole := [row.name for row in rows if row.deciding.given() and row.name in parts]:
+            cause = f"{quote(whole[0])} recombines or has `mbr`, so it is no part of another row"
+            raise AsrlmError(cause, remedy="Name its models, and give those keys to the last row.")
         own_files = RecipeFiles(files.root) if table.optional else files
         planned = _rows_of(table, rows, recipe, own_files)
         rows += planned
@@ -38,7 +40,7 @@ def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
             remains += _what_remains(table, rows, left_out)
     rows = [row for row in rows if row.name not in left_out]
     for row in remains:
-        if not any((row.models, row.recombine) == (r.models, r.recombine) for r in rows):
+        if not any((row.models, row.deciding) == (r.models, r.deciding) for r in rows):
             rows.append(row)
     return rows
 
@@ -64,14 +66,17 @@ def _what_remains(
 
 
 def _combined_row(names: list[str], models: tuple[ModelPlan, ...], table: ModelTable) -> RowPlan:
-    name = " + ".join(names) + (", recombined" if table.recombine else "")
-    return RowPlan(name, models, bool(table.recombine))
+    deciding = Deciding.within(table)
+    name = " + ".join(names) + ", recombined" * deciding.recombine + ", MBR" * deciding.mbr
+    return RowPlan(name, models, deciding)
 
 
 def _rows_of(
     table: ModelTable, earlier: list[RowPlan], recipe: Recipe, files: RecipeFiles
 ) -> list[RowPlan]:
-    given = {key for key, value in vars(table).items() if value not in (None, [])}
+    given = {
+        key for key, value in vars(table).items() if value is not False and value not in (None, [])
+    }
     given -= {"name", "optional"}
     sizes = [None] if table.words is None else listed(table.words)
     trained = given - {"data"}
@@ -85,13 +90,14 @@ def _rows_of(
         rows = given_rows(
             [name if is_hub_name(name) else files.find(name) for name in listed(table.lm)]
         )
-    elif table.combine and given <= {"combine", "recombine"}:
+    elif table.combine and given <= {"combine", *vars(Deciding())}:
         by_name = {row.name: row.models for row in earlier}
         parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
         rows = [_combined_row(table.combine, sum(parts, ()), table)]
     elif table.mix and given <= {"mix", "cache", "tune_on"}:
         text = _tuning_text(table.tune_on, recipe, files)
-        rows = [mixture_row(listed(table.mix), earlier, table.cache, text, recipe.data.keyed)]
+        keyed = TextOptions.within(recipe.data).keyed
+        rows = [mixture_row(listed(table.mix), earlier, table.cache, text, keyed)]
     elif table.prune and "size" in given and given <= {"prune", "size", "by"}:
         rows = pruned_rows(table.prune, earlier, listed(table.size or 0), table.by or "entropy")
     else:
@@ -99,7 +105,7 @@ def _rows_of(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
             remedy="Give smoothing and order (and words, data, if you like), or hmm (and "
             "iterations, words, data), or neural (and device, data), or lm, or combine (and "
-            "recombine), or mix (and cache, tune_on), or prune and size (and by).",
+            "recombine, mbr), or mix (and cache, tune_on), or prune and size (and by).",
         )
     if table.data is not None:
         data = files.training_data(table.data)

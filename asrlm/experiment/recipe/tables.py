@@ -3,26 +3,23 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from asrlm.formats.files import UTF8
-from asrlm.formats.options import ReadOptions
+from asrlm.core.options import with_keys
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.text import TrainingOptions
 from asrlm.models.neural.settings import NeuralSettings
 
 Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, kw_only=True)
+@with_keys(TrainingOptions)
 class DataTable:
     train: str | list[str] | None = None
-    held_out: str | None = None
-    vocabulary: str | None = None
-    vocabulary_size: int | None = None
-    min_count: int | None = None
-    keyed: bool | None = None
-    encoding: str = UTF8
     supply: str = ""  # how to get the data; shown when a file is missing
 
 
 @dataclass(frozen=True, kw_only=True)
+@with_keys(Deciding)
 class ModelTable:
     """Gives rows in one way: by `smoothing`, as an `hmm` or a `neural` network, from `lm` files,
     or from earlier rows by `combine`, `mix` or `prune`."""
@@ -33,7 +30,6 @@ class ModelTable:
     words: int | list[int] | None = None
     lm: str | list[str] | None = None
     combine: list[str] | None = None
-    recombine: bool | None = None
     hmm: int | list[int] | None = None
     iterations: int | None = None
     neural: NeuralSettings | None = None
@@ -49,12 +45,12 @@ class ModelTable:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ConditionTable(ReadOptions):
+@with_keys(SourceOptions, Deciding)
+class ConditionTable:
     dev: str
     dev_ref: str
     test: str
     test_ref: str
-    missing: str = "error"
     dev_first_pass: str | None = None
     speakers: str | None = None
     list_size: int | None = None

@@ -26,7 +26,6 @@ from asrlm.formats.emissions.labels import LabelSource, read_labels
 from asrlm.formats.files import UTF8, check_exists, create, read_head
 from asrlm.formats.files.pipes import is_pipe, on_disk
 from asrlm.formats.listing import files_under
-from asrlm.formats.options import check_frame_shift
 
 SUFFIXES = (".npy", ".npz")
 NO_IDS = ("arr_0", "logits", "log_probs", "logprobs", "emission", "emissions")  # keys in an .npz
@@ -75,7 +74,6 @@ def open_emissions(
     file = read_labels(labels, encoding, width)
     fitted = fit_labels(file, [s for s in samples if s.shape[1] == width], blank, path)
     if frame_shift is not None:
-        check_frame_shift(frame_shift)
         fitted = replace(fitted, frame_shift=frame_shift)
 
     def read(utterance: str) -> Floats:

@@ -92,6 +92,12 @@ def _identity(path: StrPath) -> Hashable:
     return status.st_dev, status.st_ino, status.st_mtime_ns
 
 
+def scratch_folder() -> Path:
+    """A new and private one, which is removed at exit."""
+    temp = _temp.get()
+    return Path(mkdtemp(dir=_folder(None if temp is None else os.fspath(temp)).name))
+
+
 @cache
 def _folder(temp: str | None) -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="asrlm-", dir=temp and Path(temp).absolute())
@@ -99,9 +105,7 @@ def _folder(temp: str | None) -> TemporaryDirectory[str]:
 
 def _copy(stream: BinaryIO, path: StrPath) -> Path:
     try:
-        temp = _temp.get()
-        folder = _folder(None if temp is None else os.fspath(temp))
-        copy = Path(mkdtemp(dir=folder.name), Path(path).name)
+        copy = scratch_folder() / Path(path).name
         with copy.open("wb") as file, progress(f"Reading {path}, MiB") as advance:
             while data := stream.read(MEBIBYTE):
                 advance(file.write(data) / MEBIBYTE)

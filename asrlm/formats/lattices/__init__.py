@@ -8,6 +8,7 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.lattice_draft import BadLatticeError, Draft, build_lattice
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
 from asrlm.formats.lattices.silence import without_silence
@@ -15,7 +16,6 @@ from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
 from asrlm.formats.listing import files_under, is_clutter
 from asrlm.formats.nbest import srilm
 from asrlm.formats.nbest.folders import head_if_text
-from asrlm.formats.options import ReadOptions
 
 READERS: dict[str, Callable[[Path, ReadOptions, Symbols], Iterable[Draft]]] = {
     "slf": slf.read,

@@ -20,10 +20,10 @@ from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.lattice_draft import END, Draft
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import open_bytes
 from asrlm.formats.lattices.spans import are_scores
 from asrlm.formats.lattices.symbols import Symbols
-from asrlm.formats.options import ReadOptions
 
 MAGIC = b"\xd6\xfd\xb2\x7e"  # opens every binary FST
 OPENING = re.compile(rb"([^\s\0]+) " + re.escape(MAGIC))

@@ -19,12 +19,12 @@ from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.lattice_draft import Draft
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_lines
 from asrlm.formats.files.numbers import parse_decimal
 from asrlm.formats.lattices.fst_rows import FstRows
 from asrlm.formats.lattices.spans import MEND, are_scores
 from asrlm.formats.lattices.symbols import Symbols
-from asrlm.formats.options import ReadOptions
 
 SHAPES = {1: "from to word graph,acoustic,ids", 2: "from to id word graph,acoustic"}
 COMMA, UNDERSCORE, ZERO = b",_0"

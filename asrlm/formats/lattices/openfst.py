@@ -16,10 +16,10 @@ import numpy as np
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.lattice_draft import Draft
 from asrlm.core.hypotheses.nbest import ACOUSTIC
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_lines
 from asrlm.formats.lattices.fst_rows import FstRows
 from asrlm.formats.lattices.symbols import Symbols, utterance_of
-from asrlm.formats.options import ReadOptions
 
 LABELS = {"openfst-acceptor": 1, "openfst-transducer": 2}
 SHAPES = {1: "from to word [cost]", 2: "from to input output [cost]"}

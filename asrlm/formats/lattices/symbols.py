@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import COMPRESSED_SUFFIXES, read_lines
-from asrlm.formats.options import ReadOptions
 
 LATTICE_SUFFIXES = (".slf", ".lat", ".htk", ".fst", ".ark")
 NO_WORD = "<eps>"

@@ -14,13 +14,13 @@ from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.core.sentences.corpus import WordIds
 from asrlm.formats.files import check_folder, write_lines
 from asrlm.formats.grammars.automata import graphviz_string
 from asrlm.formats.lattices.slf import COLUMNS
 from asrlm.formats.lattices.slf_syntax import escape
 from asrlm.formats.lattices.symbols import NO_WORD, read_symbols
-from asrlm.formats.options import ReadOptions
 
 DRAWN_LINKS = 2000
 LINKS_PER_BLOCK = 1 << 14

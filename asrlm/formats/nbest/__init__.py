@@ -8,6 +8,7 @@ from typing import Protocol
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
 from asrlm.formats.files import read_first_lines
 from asrlm.formats.nbest import (
@@ -23,10 +24,9 @@ from asrlm.formats.nbest import (
     vosk,
 )
 from asrlm.formats.nbest.folders import first_lines_of, list_files
-from asrlm.formats.options import ReadOptions
 from asrlm.text.silence import without_silence
 
-DECODE_IT = "Run `asrlm decode` on it, and give --save-emissions or --nbest to keep them."
+DECODE_IT = "Run `asrlm decode` on it, or name a network with --acoustic-model."
 
 
 class NBestFormat(Protocol):

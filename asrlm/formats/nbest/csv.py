@@ -8,8 +8,8 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, list_some, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis
 from asrlm.core.notes import note
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_first_lines
-from asrlm.formats.options import ReadOptions
 from asrlm.formats.text.spreadsheets import OUTPUT_NAMES, Sheet, has_header, read_sheet
 
 RANK = "rank"

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files.numbers import parse_score
 from asrlm.formats.nbest.folders import REDO, Table, check_covered, find_file, read_table
-from asrlm.formats.options import ReadOptions
 
 RANK_FOLDER = re.compile(r"\d+best_recog")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, list_some, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
 from asrlm.formats.files import (
     COMPRESSED_SUFFIXES,
@@ -16,7 +17,6 @@ from asrlm.formats.files import (
     read_lines,
 )
 from asrlm.formats.listing import files_under, is_clutter
-from asrlm.formats.options import ReadOptions
 
 Table = dict[str, tuple[int, str]]  # id -> its line number, and the rest of that line
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files.structured import expect, read_json_values
-from asrlm.formats.options import ReadOptions
 
 OWN_KEY = re.compile(r'[\[{].*"input[12]?"\s*:', re.DOTALL)
 NO_WORDS = "<UNK>"

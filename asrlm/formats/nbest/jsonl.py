@@ -16,9 +16,9 @@ from pathlib import Path
 from asrlm.core.compute.arrays import owners
 from asrlm.core.errors import StrPath
 from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_first_lines, read_lines, write_lines
 from asrlm.formats.files.structured import expect, parse_json, plain, read_json_values
-from asrlm.formats.options import ReadOptions
 
 OWN_KEY = re.compile(r'"(utterance|scores)"\s*:')
 SPREAD_OUT = re.compile(r"\[|\{\n")

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files.numbers import parse_score
 from asrlm.formats.nbest.folders import Table, check_covered, find_file, read_table
-from asrlm.formats.options import ReadOptions
 
 COSTS = {ACOUSTIC: "ac_cost", OLD_LM: "lm_cost"}
 KEY = re.compile(r"(.+)-([0-9]{1,9})")

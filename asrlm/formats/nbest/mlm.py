@@ -8,8 +8,8 @@ from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files.structured import expect, read_json_values
-from asrlm.formats.options import ReadOptions
 
 OWN_KEY = re.compile(r'\{.*"hyp_[0-9]+"\s*:', re.DOTALL)
 RANK = re.compile(r"hyp_([0-9]{1,9})")

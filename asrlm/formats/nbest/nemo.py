@@ -13,10 +13,10 @@ import numpy as np
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
 from asrlm.core.notes import note
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import UTF8, format_suffix, is_file, read_first_lines, read_lines
 from asrlm.formats.files.numbers import NUMBER, parse_score
 from asrlm.formats.nbest.nemo_runs import find_ends
-from asrlm.formats.options import ReadOptions
 from asrlm.formats.text import manifests
 
 ROW = re.compile(rf"([^\t]*\t)? *({NUMBER}|tensor\({NUMBER}(,[^\t]*)?\))")

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import format_suffix, read_lines
 from asrlm.formats.files.numbers import parse_score
 from asrlm.formats.nbest.folders import list_files, read_each, utterance_files
-from asrlm.formats.options import ReadOptions
 
 SUFFIX = ".hyp"
 STEP = 1024 * math.log(1.0001)

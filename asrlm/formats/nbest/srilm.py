@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.core.sentences.vocabulary import END, START
 from asrlm.formats.files import read_lines
 from asrlm.formats.files.numbers import NUMBER, parse_score
 from asrlm.formats.nbest.folders import read_each, utterance_files
-from asrlm.formats.options import ReadOptions
 
 LOG10, BYTELOG = math.log(10), 1024 / 10000.5  # each times this is a natural log
 NOT_WORDS = ("-pau-", START, END)

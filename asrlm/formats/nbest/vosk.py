@@ -12,9 +12,9 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files.structured import expect, read_json_values
 from asrlm.formats.nbest.folders import read_each, utterance_files
-from asrlm.formats.options import ReadOptions
 
 OWN_KEY = re.compile(r'[\[{].*"(alternatives|partial)"\s*:', re.DOTALL)
 NO_ALTERNATIVES = re.compile(r'[\[\s]*\{\s*("result"\s*:\s*\[|"text"\s*:\s*"[^"]*"\s*\})')

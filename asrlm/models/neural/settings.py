@@ -4,19 +4,20 @@ import math
 from dataclasses import dataclass
 
 from asrlm.core.errors import AsrlmError, choose
+from asrlm.core.options import Group, option
 
 LEARNING_RATES = {"feedforward": 0.003, "rnn": 0.003, "lstm": 0.006}
 DROPOUT = {"word": 0.2, "char": 0.0}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shape:
-    architecture: str = "lstm"
-    unit: str = "word"
-    size: int = 256  # of each hidden layer, and of word embeddings
-    layers: int = 1
-    window: int = 4  # how many tokens a feed-forward network sees
-    carry_state: bool = False  # from one sentence to the next
+class Shape(Group):
+    architecture: str = option("lstm", "feedforward|rnn|lstm", "Fixed window, Elman or LSTM.")
+    unit: str = option("word", "word|char", "What it predicts.")
+    size: int = option(256, "N", "Units in each layer, and in a word's embedding.")
+    layers: int = option(1, "N", "Hidden layers.")
+    window: int = option(4, "N", "Tokens that a feed-forward network sees.")
+    carry_state: bool = option(False, None, "The text is in order: remember earlier sentences.")
 
     def __post_init__(self) -> None:
         choose(self.architecture, LEARNING_RATES, "architecture")
@@ -28,11 +29,11 @@ class Shape:
 
 @dataclass(frozen=True, kw_only=True)
 class NeuralSettings(Shape):
-    epochs: int = 8
-    dropout: float | None = None  # by default, that of the unit
-    learning_rate: float | None = None  # by default, that of the architecture
-    samples: int = 1000  # words that stand in for the vocabulary in training; 0 for all
-    seed: int = 0
+    epochs: int = option(8, "N", "The most passes to make.")
+    dropout: float | None = option(None, "P", "Default: 0.2 for words, 0 for characters.")
+    learning_rate: float | None = option(None, "R", "The peak (default: lstm 0.006, else 0.003).")
+    samples: int = option(1000, "N", "Train against a sample of N words; 0 for all of them.")
+    seed: int = option(0, "N", "The random seed.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,7 +45,7 @@ class NeuralSettings(Shape):
 
     @property
     def shape(self) -> Shape:
-        return Shape(**{name: getattr(self, name) for name in vars(Shape())})
+        return Shape.within(self)
 
     @property
     def dropout_rate(self) -> float:

@@ -1,6 +1,6 @@
 """From text to n-gram models, reading and counting the text only once for all of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -10,11 +10,11 @@ import numpy as np
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.compute.kernels import limited_jobs
 from asrlm.core.compute.workspace import IN_MEMORY, Workspace
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError
+from asrlm.core.options.text import TrainingOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import add_markers
 from asrlm.core.sentences.vocabulary import Vocabulary
-from asrlm.formats.files import UTF8
 from asrlm.formats.sources import TextSource, text_blocks
 from asrlm.formats.text import read_word_list
 from asrlm.models.ngram.counts import NgramCounts, SharedCounts, check_order, count_ngrams
@@ -26,16 +26,10 @@ from asrlm.models.ngram.training_text import TrainingText, VocabularyChoice, enc
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainingData:
+class TrainingData(TrainingOptions):
     """The text to train on, and how to read it."""
 
     train: TextSource
-    held_out: TextSource | None = None
-    vocabulary: StrPath | Iterable[str] | None = None
-    vocabulary_size: int | None = None
-    min_count: int | None = None
-    keyed: bool | None = None
-    encoding: str = UTF8
     left_out: Sequence[int] = ()  # sentences of `train`, numbered from 0
     left_out_of_held_out: Sequence[int] = ()
 
@@ -49,7 +43,7 @@ class TrainingData:
 
     def read(self, workspace: Workspace = IN_MEMORY) -> TrainingText:
         words = self.vocabulary
-        if isinstance(words, str | PathLike):
+        if isinstance(words, PathLike):
             words = read_word_list(words, encoding=self.encoding)
         listed = None if words is None else " ".join(words).split()
         choice = VocabularyChoice(listed, self.vocabulary_size, self.min_count)

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 
 import matplotlib.style
 
+from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import STYLE, Canvas, Plot
 from asrlm.report.plots.errors import error_plots
 from asrlm.report.plots.lm_weight import weight_plots
 from asrlm.report.plots.model_size import model_size_plots
 from asrlm.report.plots.perplexity import perplexity_plots
 from asrlm.report.plots.text_size import text_size_plots
-from asrlm.report.results import Comparison
 
 TOPICS: dict[str, Callable[[Comparison, Canvas], Iterator[Plot]]] = {
     "Amount of training text": text_size_plots,

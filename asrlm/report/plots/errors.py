@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from asrlm.core.compute.arrays import Integers
-from asrlm.report.comparison import format_rate
+from asrlm.report.comparison import Comparison, format_rate
 from asrlm.report.plots.canvas import INK, MARGIN, Canvas, Plot, shorten
 from asrlm.report.plots.series import COLOURS, Series
-from asrlm.report.results import Comparison, System
+from asrlm.report.rows import System
 
 # The page colours its alignments alike.
 KINDS = {"substitutions": "#f6cf7d", "deletions": "#ec9187", "insertions": "#9cc8ea"}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import Canvas, Plot, mark_level, percent
 from asrlm.report.plots.series import Series, key
-from asrlm.report.results import Comparison
 
 CAPTIONS = {
     "dev": "The first LM weight varies while the other weights stay as tuned, so weight 0 need not "

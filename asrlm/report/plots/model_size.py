@@ -7,9 +7,10 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import Canvas, Plot, label_logarithmic, mark_level, percent
 from asrlm.report.plots.series import COLOURS, MARKERS, key
-from asrlm.report.results import Comparison, Row
+from asrlm.report.rows import Row
 
 CAPTION = "Each line is one model, pruned in one way; it ends at the whole model."
 

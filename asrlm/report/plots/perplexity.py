@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from asrlm.metrics.correlation import rank_correlation
+from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import (
     GREY,
     INK,
@@ -17,7 +18,7 @@ from asrlm.report.plots.canvas import (
     percent,
 )
 from asrlm.report.plots.series import Series, interval_ends, key
-from asrlm.report.results import Comparison, Row
+from asrlm.report.rows import Row
 
 CLOSE = 2  # the detail has the perplexities within this factor of the lowest
 RING: dict[str, Any] = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": INK}

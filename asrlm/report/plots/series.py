@@ -6,8 +6,9 @@ from typing import Any
 
 from matplotlib.lines import Line2D
 
+from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import GREY
-from asrlm.report.results import Comparison, Row
+from asrlm.report.rows import Row
 
 # After Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 COLOURS = (

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from matplotlib.axes import Axes
 
+from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import Canvas, Plot, label_logarithmic, mark_level, percent
 from asrlm.report.plots.series import Series, interval_ends, method_of
-from asrlm.report.results import Comparison, Row
+from asrlm.report.rows import Row
 
 
 def text_size_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:

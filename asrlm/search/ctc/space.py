@@ -13,10 +13,10 @@ from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.emissions import Emissions, Labels
 from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
 from asrlm.core.models.interfaces import LanguageModel, Scorer
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.progress import progress
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.formats.options import ReadOptions
 from asrlm.search.beams import BeamSpace
 from asrlm.search.ctc.decoder import DEFAULT_BEAM, best_texts, greedy
 from asrlm.search.ctc.departures import DEPARTURES
@@ -30,9 +30,9 @@ from asrlm.search.tuning import FEW_UTTERANCES
 
 class EmissionSpace(BeamSpace):
     def __init__(
-        self, emissions: Emissions, options: ReadOptions | None = None, beam: int = DEFAULT_BEAM
+        self, emissions: Emissions, options: SourceOptions | None = None, beam: int = DEFAULT_BEAM
     ) -> None:
-        self.emissions, self.options, self.beam = emissions, options or ReadOptions(), beam
+        self.emissions, self.options, self.beam = emissions, options or SourceOptions(), beam
         self.utterances, self.alphabets = list(emissions), Alphabets(emissions.labels.spellings)
         self._speller = Speller(emissions.labels)
 
@@ -92,7 +92,7 @@ class EmissionSpace(BeamSpace):
         return Transcripts(self.utterances, texts, self.emissions.path)
 
 
-def check_weights(weights: Weights, models: Sequence[Scorer], options: ReadOptions) -> None:
+def check_weights(weights: Weights, models: Sequence[Scorer], options: SourceOptions) -> None:
     """Refuses those that no search of emissions could use, before a network has made any."""
     nothing = Emissions({}, Labels(names=("",), blank=0))
     EmissionSpace(nothing, options).with_models(models).weights_of(weights)

@@ -14,12 +14,12 @@ from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.lattice_draft import BadLatticeError
 from asrlm.core.hypotheses.nbest import OLD_LM
 from asrlm.core.notes import note
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.lattices import read_lattices
-from asrlm.formats.options import ReadOptions
 from asrlm.search.lattices.paths import best_path
 from asrlm.search.lattices.terms import USUAL_LM_WEIGHT, own_totals
 

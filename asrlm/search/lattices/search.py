@@ -15,7 +15,7 @@ from asrlm.core.compute.arrays import Floats
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import OLD_LM
 from asrlm.core.notes import note
-from asrlm.formats.options import ReadOptions
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.search.combiner import totals_of
 from asrlm.search.features.base import Feature
 from asrlm.search.fusion.readers import WordReader
@@ -38,7 +38,7 @@ class Search:
         features: Sequence[Feature],
         utterance: str,
         old_lm: OldLm | None,
-        options: ReadOptions,
+        options: SourceOptions,
     ) -> None:
         """The features are tried on one utterance, to see what they offer."""
         self._models, self._old_lm = Terms(feature.term for feature in features).models, old_lm

@@ -9,10 +9,10 @@ from asrlm.core.errors import AsrlmError, list_some
 from asrlm.core.hypotheses.lattice import GRAPH, Lattice
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.formats.options import ReadOptions
 from asrlm.formats.transcripts import read_transcripts
 from asrlm.search.features import features_of
 from asrlm.search.lattices.collection import LatticeSet
@@ -26,7 +26,7 @@ from asrlm.search.terms import Terms
 
 
 class LatticeSpace(SearchSpace):
-    def __init__(self, lattices: LatticeSet, options: ReadOptions) -> None:
+    def __init__(self, lattices: LatticeSet, options: SourceOptions) -> None:
         self.lattices, self.options = lattices, options
         given = options.first_pass
         self._first_pass = self._read_first_pass(given) if given else lattices.own_best
@@ -38,7 +38,7 @@ class LatticeSpace(SearchSpace):
 
     @staticmethod
     def of_lists(
-        lists: NBestLists, weights: Weights | None, options: ReadOptions
+        lists: NBestLists, weights: Weights | None, options: SourceOptions
     ) -> "LatticeSpace":
         kept = {*STORED, *([GRAPH, *weights.column_weights] if weights else [])}
         if lost := [name for name in lists.columns if name not in kept]:

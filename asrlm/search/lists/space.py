@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, NBestLists
 from asrlm.core.models.interfaces import Scorer
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.formats.options import ReadOptions
 from asrlm.search.combiner import best_of_each
 from asrlm.search.features import features_of
 from asrlm.search.lists.order import order_fault
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 class ListSpace(SearchSpace):
     is_enumerated = True
 
-    def __init__(self, lists: NBestLists, options: ReadOptions | None = None) -> None:
-        self.lists, self.options = lists, options or ReadOptions()
+    def __init__(self, lists: NBestLists, options: SourceOptions | None = None) -> None:
+        self.lists, self.options = lists, options or SourceOptions()
 
     def __repr__(self) -> str:
         return f"ListSpace({self.lists})"

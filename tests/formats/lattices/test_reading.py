@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import asrlm
 from asrlm import AsrlmError
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.lattices import read_lattices
-from asrlm.formats.options import ReadOptions
 from asrlm.search.lattices import collection
 from tests.formats.lattices.samples import (
     KALDI_COMPACT,

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
+from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats import emissions, nbest
-from asrlm.formats.options import ReadOptions
 from tests.formats.nbest.writers import EVERY_FORMAT, saved
 
 

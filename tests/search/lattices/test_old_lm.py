@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.formats.options import ReadOptions
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.space import LatticeSpace
 
@@ -31,10 +31,10 @@ def with_other_costs(kaldi, size, seed):
 @pytest.mark.parametrize("size", [0, 0.5, 1, 3])
 def test_the_right_model_passes_and_another_is_refused(kaldi, books_4gram, size):
     lattices = LatticeSet(with_other_costs(kaldi, size, seed=0), "lat", None)
-    right = LatticeSpace(lattices, ReadOptions(old_lm=kaldi / "old.arpa.gz"))
+    right = LatticeSpace(lattices, SourceOptions(old_lm=kaldi / "old.arpa.gz"))
     assert "graph" in right.with_models([]).columns
     with pytest.raises(asrlm.AsrlmError, match="graph costs were not made with"):
-        LatticeSpace(lattices, ReadOptions(old_lm=books_4gram)).with_models([])
+        LatticeSpace(lattices, SourceOptions(old_lm=books_4gram)).with_models([])
 
 
 def test_lists_are_checked_too(kaldi, books_4gram):

@@ -9,8 +9,8 @@ import pytest
 import asrlm
 from asrlm import AsrlmError, Weights
 from asrlm.core import limits
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.formats.options import ReadOptions
 from asrlm.search.lattices import search
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.ngram_expansion import expand_by_ngram
@@ -42,7 +42,7 @@ class WordByWord(SentencesOnly):
 
 
 def space(**options):
-    return LatticeSpace(LatticeSet(LATTICES, None, again=None), ReadOptions(**options))
+    return LatticeSpace(LatticeSet(LATTICES, None, again=None), SourceOptions(**options))
 
 
 def brute_force(lattice, models, weights):

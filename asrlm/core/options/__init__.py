@@ -1,0 +1,122 @@
+"""Groups of options. Each is declared once, as a frozen dataclass, and flags, Python keywords and
+recipe keys are all made from its fields. Nothing here is slow to import, since `--help` needs it.
+"""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from functools import wraps
+from pathlib import Path
+from types import UnionType
+from typing import Any, NamedTuple, Self, TypeVar, Union, get_args, get_origin
+
+Result = TypeVar("Result")
+Table = TypeVar("Table", bound=type)
+
+
+class Option(NamedTuple):
+    name: str
+    annotation: Any
+    default: Any
+    metavar: str | None
+    help: str
+    panel: str | None = None  # its heading in `--help`
+    kinds: tuple[str, ...] = ()  # of source that it is for, if not all take it
+    in_recipe: Any = None  # the type of its key, if not that of its flag
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.name.replace('_', '-')}"
+
+    @property
+    def types(self) -> tuple[Any, ...]:
+        is_union = get_origin(self.annotation) in (Union, UnionType)
+        return get_args(self.annotation) if is_union else (self.annotation,)
+
+    @property
+    def parsed(self) -> Any:
+        """What its flag gives: the first of its types. The others are for Python callers."""
+        return self.types[0] | None if self.default is None else self.types[0]
+
+    def is_default(self, value: object) -> bool:
+        return value is None if self.default is None else bool(value == self.default)
+
+
+def option(default: Any, *more: Any, **named: Any) -> Any:
+    """A field of a group. The arguments are those of `Option`, from `default` on."""
+    return field(default=default, metadata={Option: Option("", None, default, *more, **named)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Groups join by inheritance, so each `__post_init__` calls that of `super()`."""
+
+    def __post_init__(self) -> None:
+        """Cache keys and the guards on outputs know a file by its being a `Path`."""
+        for each in self.given():
+            value = getattr(self, each.name)
+            is_file = each.types[0] is Path and str not in each.types
+            if is_file and isinstance(value, str | os.PathLike):
+                object.__setattr__(self, each.name, Path(value))
+
+    @classmethod
+    def declared(cls) -> list[Option]:
+        options = (f for f in fields(cls) if Option in f.metadata)
+        return [f.metadata[Option]._replace(name=f.name, annotation=f.type) for f in options]
+
+    @classmethod
+    def within(cls, holder: object) -> Self:
+        """This group's part of a larger group, or of a recipe's table."""
+        return cls(**{each.name: getattr(holder, each.name) for each in cls.declared()})
+
+    def files(self) -> list[Path]:
+        return [value for value in vars(self).values() if isinstance(value, Path)]
+
+    def given(self) -> list[Option]:
+        """The options that do not have their defaults."""
+        return [each for each in self.declared() if not each.is_default(getattr(self, each.name))]
+
+
+def with_keywords(
+    function: Callable[..., Result],
+    annotate: Callable[[Option], Any] = lambda option: option.annotation,
+) -> Callable[..., Result]:
+    """In place of each parameter that is a group, callers give the group's options. An option
+    that is in two groups is given once, for both."""
+    signature, groups, shown = inspect.signature(function), {}, {}
+    for name, parameter in signature.parameters.items():
+        if not (inspect.isclass(group := parameter.annotation) and issubclass(group, Group)):
+            shown[name] = parameter
+            continue
+        groups[name] = group, [each.name for each in group.declared()]
+        for each in group.declared():
+            shown[each.name] = parameter.replace(
+                name=each.name, default=each.default, annotation=annotate(each)
+            )
+    grouped = {key for _, keys in groups.values() for key in keys}
+
+    @wraps(function)
+    def call(*arguments: Any, **given: Any) -> Result:
+        made = {
+            name: group(**{key: given[key] for key in keys if key in given})
+            for name, (group, keys) in groups.items()
+        }
+        return function(*arguments, **{k: v for k, v in given.items() if k not in grouped}, **made)
+
+    vars(call)["__signature__"] = signature.replace(parameters=list(shown.values()))
+    call.__annotations__ = {name: parameter.annotation for name, parameter in shown.items()}
+    call.__annotations__["return"] = signature.return_annotation
+    return call
+
+
+def with_keys(*groups: type[Group]) -> Callable[[Table], Table]:
+    """Gives a recipe's table a key for each option. It goes beneath `@dataclass`."""
+
+    def add(table: Table) -> Table:
+        for each in (each for group in groups for each in group.declared()):
+            table.__annotations__[each.name] = each.in_recipe or each.parsed
+            setattr(table, each.name, each.default)
+        return table
+
+    return add

@@ -1,0 +1,1 @@
+"""The search of an attention decoder, such as that of Whisper."""

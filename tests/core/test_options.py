@@ -1,0 +1,69 @@
+"""An option is declared once, and is then a flag, a keyword and a recipe key."""
+
+import inspect
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+import asrlm
+from asrlm.cli.options import as_flag
+from asrlm.core.options import Group, option, with_keys, with_keywords
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.text import TrainingOptions
+from asrlm.experiment.recipe.tables import ConditionTable, DataTable
+from asrlm.formats.files.structured import validate
+from tests.surface import commands
+
+
+@dataclass(frozen=True, kw_only=True)
+class Biasing(Group):
+    phrase_file: Path | None = option(None, "FILE", "Phrases to favour.")
+    is_strict: bool = option(False, None, "Whole words only.")
+
+
+def test_one_declaration_gives_keywords_flags_and_keys():
+    def work(*, biasing: Biasing) -> Biasing:
+        return biasing
+
+    @dataclass(frozen=True, kw_only=True)
+    @with_keys(Biasing)
+    class Table:
+        name: str = ""
+
+    app = typer.Typer()
+    app.command()(with_keywords(work, as_flag))
+    run = CliRunner().invoke(app, ["--phrase-file", "a.txt", "--is-strict"], standalone_mode=False)
+    given = {"phrase_file": "a.txt", "is_strict": True}
+    made = [
+        run.return_value,
+        with_keywords(work)(**given),
+        Biasing.within(validate(given, Table, "")),
+    ]
+    assert [vars(group) for group in made] == [
+        {"phrase_file": Path("a.txt"), "is_strict": True}
+    ] * 3
+
+
+def test_a_misspelt_keyword_is_refused():
+    with pytest.raises(TypeError, match="recombined"):
+        asrlm.rescore([], recombined=True)
+
+
+@pytest.mark.parametrize(
+    ("group", "names", "table"),
+    [
+        (SourceOptions, "tune rescore compare explain stats convert", ConditionTable),
+        (Deciding, "tune rescore compare explain decode", ConditionTable),
+        (TrainingOptions, "train train-neural compare", DataTable),
+    ],
+)
+def test_whatever_takes_a_group_takes_all_of_it(group, names, table):
+    keys = {field.name for field in fields(group)}
+    assert keys <= {field.name for field in fields(table)}
+    for name in names.split():
+        assert keys <= {flag.name for flag in dict(commands())[f"asrlm {name}"].params}
+        if name in asrlm.__all__:
+            assert keys <= set(inspect.signature(getattr(asrlm, name)).parameters)
