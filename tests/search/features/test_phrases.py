@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import asrlm
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.formats.options import ReadOptions
 from asrlm.search import features
 from asrlm.search.features.phrases import Phrases
 from asrlm.search.lattices.collection import LatticeSet
@@ -95,7 +95,7 @@ def test_the_lattice_search_finds_the_highest_total(use, factors, seed, form, we
         total(path, lattice.columns["acoustic"]) + weight * count(factors, path.text)
         for path in all_paths(lattice)
     )
-    space = LatticeSpace(LatticeSet([lattice], None, again=None), ReadOptions())
+    space = LatticeSpace(LatticeSet([lattice], None, again=None), SourceOptions())
     result = asrlm.rescore(space, weights=use(factors, weight, form))
     assert next(iter(result.best.values())).score == pytest.approx(highest, abs=1e-3)
 
