@@ -107,7 +107,7 @@ def test_compare_has_the_promised_keys(cli):
         (["train", "text.txt", "-o", "text.txt/new"], "not a folder"),
         (["train", "text.txt", "-o", "new.asrlm.gz"], "cannot be compressed"),
         (["train", "text.txt", "--encoding", "klingon", "-o", "new"], "unknown encoding"),
-        (["perplexity", ".", "--lm", "m.arpa"], "this is a folder"),
+        (["perplexity", ".", "--lm", "m.arpa"], "no *.trans.txt file in this folder"),
         (["rescore", "h.jsonl", "--lm", "m.arpa", "-o", "new"], "asrlm tune"),
         (
             ["rescore", "h.jsonl", "--column-weight", "old=1", "-o", "new"],
@@ -118,7 +118,7 @@ def test_compare_has_the_promised_keys(cli):
         (["rescore", "h.jsonl", "--show", "u3", "-o", "new"], "no utterance 'u3'"),
         (
             ["rescore", "h.jsonl", "--ref", "text.txt", "-o", "new"],
-            "no reference in text.txt for 'u1'",
+            "text.txt: 1 lines for 2 utterances",
         ),
         (["compare", *SETS, "--out", "new"], "no model to compare"),
         (["compare", "--train", "text.txt", "--order", "2-4", *SETS], "not a whole number"),

@@ -70,7 +70,7 @@ def test_rescore_searches_emissions_as_decode_does(cli):
 
 def test_the_cache_says_what_it_lacks(cli):
     cache = ["--column-weight", "cache=1"]
-    assert "needs a language model" in cli("decode", *SET, *cache).err
+    assert "unknown score column 'cache'" in cli("decode", *SET, *cache).err
     assert "no two ids" in cli("decode", *SET, *cache, "--lm", "m.arpa", "--lm-weight", 1).err
 
 

@@ -156,7 +156,7 @@ def _check(hypothesis: Hypothesis, columns: Mapping[str, object], path: StrPath 
         remedy = "Give every hypothesis the same score columns."
     elif not all(score < np.inf for score in scores.values()):
         cause, remedy = "a score is NaN or plus infinity", "Scores are natural-log probabilities."
-    elif any(LARGEST_SCORE <= abs(score) < np.inf for score in scores.values()):
+    elif any(LARGEST_SCORE <= abs(float(score)) < np.inf for score in scores.values()):
         cause = f"a score's size is {LARGEST_SCORE:g} or more, so sums of scores could overflow"
         remedy = "Scores are natural-log probabilities; for a probability of zero, write -inf."
     else:

@@ -9,7 +9,7 @@ from asrlm.core.errors import AsrlmError, list_some, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, Hypothesis
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import ReadOptions
-from asrlm.formats.files import read_first_lines
+from asrlm.formats.nbest.folders import head_if_text
 from asrlm.formats.text.spreadsheets import OUTPUT_NAMES, Sheet, has_header, read_sheet
 
 RANK = "rank"
@@ -28,7 +28,7 @@ def recognises(path: Path, head: str) -> bool:
 
 def lacks_scores(path: Path, encoding: str) -> bool:
     """Whether it is a table of transcripts, and not of hypotheses."""
-    is_table = recognises(path, read_first_lines(path, encoding=encoding))
+    is_table = recognises(path, head_if_text(path, encoding))
     return is_table and not read_sheet(path, encoding).find(NAMES[ACOUSTIC])
 
 
