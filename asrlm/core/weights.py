@@ -23,13 +23,8 @@ class Weights:
     posterior_scale: float | None = None
 
     def __post_init__(self) -> None:
-        values = (
-            *self.lm_weights,
-            self.word_bonus,
-            self.oov_penalty,
-            *self.column_weights.values(),
-        )
-        if not all(map(math.isfinite, values)):
+        weights = (*self.lm_weights, *self.column_weights.values())
+        if not all(map(math.isfinite, (*weights, self.word_bonus, self.oov_penalty))):
             raise AsrlmError("a weight is infinite or NaN", remedy="Give finite numbers.")
         if self.lm_names and len(self.lm_names) != len(self.lm_weights):
             cause = f"{len(self.lm_weights)} LM weight(s), but {len(self.lm_names)} LM name(s)"

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, slices
-from asrlm.core.compute.cluster import new_file
 from asrlm.core.compute.shared_arrays import SharedArray
-from asrlm.core.compute.workspace import bounded_workspace, default_limit
+from asrlm.core.compute.workspace import bounded_workspace, default_limit, new_file
 from asrlm.core.errors import StrPath
 from asrlm.core.models.interfaces import Scorer, for_decoding, score_sentences
 from asrlm.core.progress import progress

@@ -1,4 +1,4 @@
-"""How sure a WER is, and whether two systems differ.
+"""How sure a WER is, whether two systems differ, and whether two measures rank them alike.
 
 A speaker's errors go together, so the independent units are speakers where they are known, and
 else utterances. Units are sorted by their counts, so that no order or name changes a figure.
@@ -143,3 +143,18 @@ def holm(p_values: Sequence[float]) -> list[float]:
     corrected = np.empty(len(order))
     corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return [min(float(p_value), 1.0) for p_value in corrected]
+
+
+def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float | None:
+    """Spearman's. None for under three pairs, or if a side is all one value. SciPy has it, but
+    takes longer to import than a report to write."""
+    if len(first) < 3 or len(set(first)) == 1 or len(set(second)) == 1:
+        return None
+    return float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
+
+
+def _ranks(values: Sequence[float]) -> Floats:
+    """Equal values share the mean of their ranks."""
+    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(sizes) - (sizes - 1) / 2)[groups]
+    return ranks

@@ -2,9 +2,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
-from asrlm.metrics.significance import ErrorCounts, holm
+from asrlm.metrics.significance import ErrorCounts, holm, rank_correlation
 from benchmarks.significance import UNEQUAL, draw, simulate
 
 
@@ -90,3 +92,18 @@ def test_a_wer_interval_is_never_negative_and_never_sure_of_zero():
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=20))
+def test_rank_correlation_equals_scipy_where_ranks_tie(pairs):
+    first, second = zip((0, 0), (1, 5), (4, 2), *pairs, strict=True)
+    assert rank_correlation(first, second) == pytest.approx(
+        stats.spearmanr(first, second).statistic
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [([], []), ([1, 2], [2, 1]), ([1, 2, 3], [7] * 3), ([7] * 3, [1, 2, 3])]
+)
+def test_rank_correlation_is_undefined_for_few_pairs_or_a_constant(first, second):
+    assert rank_correlation(first, second) is None

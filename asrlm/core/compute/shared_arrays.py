@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asrlm.core.compute.cluster import new_file
-from asrlm.core.compute.workspace import temporary_files
+from asrlm.core.compute.workspace import new_file, temporary_files
 
 
 class SharedArray(NamedTuple):

@@ -1,27 +1,46 @@
 """Where large arrays live: in memory while it lasts, then in files that the system pages."""
 
+import re
+import secrets
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from asrlm.core.compute.cluster import Cluster, new_file
 from asrlm.core.compute.kernels import jobs
-from asrlm.core.compute.memory import machine_memory, own_memory, parse_size
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError, StrPath, quote
 
 SMALL = 1 << 21  # bytes; such an array is not worth a file, unless all go to files
 LEAST_MEMORY = 300 * 10**6
 BYTES_PER_THREAD = 50 * 10**6
 _allocating = threading.Lock()
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_SIZE = re.compile(r"\s*(\d+\.?\d*)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_ALL_GROUPS = Path("/sys/fs/cgroup")
+
+
+class Cluster(Protocol):
+    @property
+    def folder(self) -> Path:
+        """Temporary, and seen by every worker under this name."""
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order. Items and results must be small."""
+
+
+def new_file(folder: Path, suffix: str = "") -> Path:
+    """A name that no other worker, and no other try at the same task, will use."""
+    return folder / f"{secrets.token_hex(8)}{suffix}"
 
 
 @dataclass(frozen=True)
@@ -103,26 +122,19 @@ class GrowingArray:
 
     def __init__(self, workspace: Workspace, dtype: DTypeLike, *, in_memory: bool) -> None:
         self._workspace, self._dtype, self._length = workspace, np.dtype(dtype), 0
-        self._file: IO[bytes] = BytesIO()
-        if not in_memory:
-            self._move_to_disk()
+        self._file: IO[bytes] = BytesIO() if in_memory else workspace.open_file()
 
     def __len__(self) -> int:
         return self._length
 
     def append(self, values: NDArray[Any]) -> None:
         data = np.ascontiguousarray(values, self._dtype).data
-        # Room for a copy is needed both to grow and to finish.
-        if isinstance(self._file, BytesIO) and not self._workspace.fits(
-            self._file.tell() + 2 * data.nbytes
-        ):
-            self._move_to_disk()
+        self._make_room(2 * data.nbytes)
         self._write(data)
         self._length += len(values)
 
     def finish(self) -> NDArray[Any]:
-        if isinstance(self._file, BytesIO) and not self._workspace.fits(self._file.tell()):
-            self._move_to_disk()
+        self._make_room(0)
         with self._file as file:
             if not self._length:
                 return np.empty(0, self._dtype)
@@ -133,10 +145,11 @@ class GrowingArray:
             weakref.finalize(mapped, Path(file.name).unlink, missing_ok=True)
         return np.asarray(mapped)
 
-    def _move_to_disk(self) -> None:
-        assert isinstance(self._file, BytesIO)
-        data, self._file = self._file.getbuffer(), self._workspace.open_file()
-        self._write(data)
+    def _make_room(self, more: int) -> None:
+        """Growing and finishing both copy the values. Move to a file if that would not fit."""
+        if isinstance(self._file, BytesIO) and not self._workspace.fits(self._file.tell() + more):
+            data, self._file = self._file.getbuffer(), self._workspace.open_file()
+            self._write(data)
 
     def _write(self, data: memoryview) -> None:
         with temporary_files(self._workspace.folder), ExitStack() as on_failure:
@@ -144,3 +157,34 @@ class GrowingArray:
             self._file.write(data)
             self._file.flush()
             on_failure.pop_all()
+
+
+def parse_size(size: str | int) -> int:
+    """Bytes, from `500M` (powers of 1,000) or `2GiB` (of 1,024)."""
+    if isinstance(size, int):
+        return size
+    if not (match := _SIZE.fullmatch(size)):
+        raise AsrlmError(f"cannot read the size {quote(size)}", remedy="Write it like 500M or 4G.")
+    unit = (1024 if match[3] else 1000) ** (1 + "kmgt".index(match[2].lower()))
+    return int(float(match[1]) * unit)
+
+
+def own_memory() -> int:
+    """Resident bytes less mapped files, which the system can drop when it needs the room."""
+    import psutil
+
+    memory = psutil.Process().memory_info()
+    return int(memory.rss - getattr(memory, "shared", 0))
+
+
+def machine_memory() -> int:
+    """All of it, or the least that a container or a batch system's job allows (cgroup v2)."""
+    import psutil
+
+    total, own = psutil.virtual_memory().total, Path()
+    with suppress(OSError):
+        own = Path(_OWN_GROUPS.read_text().partition("0::/")[2].strip())
+    for group in (own, *own.parents):
+        with suppress(OSError, ValueError):  # there is no such group, or it has no limit
+            total = min(total, int((_ALL_GROUPS / group / "memory.max").read_text()))
+    return total

@@ -1,18 +1,20 @@
 """Compressed sound, through PyAV. A file is decoded to its end, whatever length it states.
 
 FFmpeg plays what it can of a damaged file. Three things show that sound was lost: a packet that
-cannot be decoded, an error in the log, and an end that comes before the stated one.
+cannot be decoded, an error in the log, and an end that comes before the stated one. Nor does it
+find where files that were joined end to end meet.
 """
 
+import re
+import struct
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import import_extra
-from asrlm.formats.audio.joins import ogg_links, without_tags
 from asrlm.formats.audio.stream import Stream, damaged
 
 # No playlists are among these, so a file cannot make FFmpeg open another file or an address.
@@ -23,6 +25,10 @@ LEAD_IN = 1.0  # seconds that are decoded before an offset, for the decoder to s
 PADDING = 0.2  # seconds of a stated length that may be the encoder's own
 
 Log = list[tuple[int, str, str]]  # level, source and message
+OGG_PAGE = struct.Struct("<4sxB20xB")  # RFC 3533: the mark, the flags, the number of segments
+OGG_FIRST_PAGE = 2
+ID3_TAG = re.compile(rb"ID3[\x02-\x04]\x00.([\x00-\x7f]{4})[A-Z0-9\x00]{3}", re.DOTALL)
+ID3_HEADER = 10  # bytes
 
 
 @contextmanager
@@ -43,7 +49,7 @@ def open_with_ffmpeg(path: Path, offset: float) -> Iterator[Stream | None]:
         if not rate:
             raise damaged(path, "it has no sound track")
         reader = _Reader(av, path, log, rate, offset)
-        with closing(reader.blocks(ogg_links(path) if is_ogg else [(0, 0)])) as blocks:
+        with closing(reader.blocks(_ogg_links(path) if is_ogg else [(0, 0)])) as blocks:
             yield Stream(rate, seconds, blocks)
 
 
@@ -98,7 +104,7 @@ class _Reader:
 
     def _decoded(self, container: Any, track: Any) -> Iterator[Any]:
         is_mp3, packets, junk = container.format.name == "mp3", container.demux(track), None
-        for packet in without_tags(packets) if is_mp3 else packets:
+        for packet in _without_tags(packets) if is_mp3 else packets:
             try:
                 frames = packet.decode()
             except self._av.InvalidDataError as error:
@@ -141,3 +147,31 @@ def _captured(logging: Any) -> Iterator[Log]:
     finally:
         logging.set_level(level)
         logging.set_skip_repeated(skipped_repeats)
+
+
+def _ogg_links(path: Path) -> list[tuple[int, int]]:
+    """The byte ranges of a chain's links, each of which may have its own codec and rate."""
+    starts, size, in_first_pages = [0], path.stat().st_size, True
+    with path.open("rb") as file:
+        while (header := file.read(OGG_PAGE.size)).startswith(b"OggS"):
+            _, flags, segments = OGG_PAGE.unpack(header.ljust(OGG_PAGE.size, b"\0"))
+            start = file.tell() - len(header)
+            if flags & OGG_FIRST_PAGE and not in_first_pages:
+                starts.append(start)
+            in_first_pages = bool(flags & OGG_FIRST_PAGE)
+            if file.seek(start + OGG_PAGE.size + segments + sum(file.read(segments))) > size:
+                raise damaged(path, "it ends early")
+    return list(pairwise([*starts, size]))
+
+
+def _without_tags(packets: Iterable[Any]) -> Iterator[Any]:
+    """The tags between joined MP3 files come as packets, and a picture as many."""
+    left = 0
+    for packet in packets:
+        data = bytes(packet)
+        if left <= 0 and (tag := ID3_TAG.search(data)):
+            size = sum(byte << 7 * place for place, byte in enumerate(reversed(tag[1])))
+            left = tag.start() + ID3_HEADER + size
+        if left <= 0 and b"APETAGEX" not in data:
+            yield packet
+        left -= len(data)

@@ -48,11 +48,8 @@ def holds_emissions(source: object) -> bool:
 
 def labels_beside(path: Path) -> Path:
     """Where the labels of saved emissions are kept."""
-    return (
-        path.with_suffix(".labels.json")
-        if path.suffix.lower() in SUFFIXES
-        else path / "labels.json"
-    )
+    is_array_file = path.suffix.lower() in SUFFIXES
+    return path.with_suffix(".labels.json") if is_array_file else path / "labels.json"
 
 
 def open_emissions(

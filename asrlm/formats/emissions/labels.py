@@ -8,6 +8,7 @@ frame length and the network's name.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
@@ -34,9 +35,7 @@ def write_labels(path: StrPath, labels: Labels, network: str) -> None:
 
 def read_labels(source: LabelSource, encoding: str = UTF8, columns: int = 0) -> LabelFile:
     """Of the vocabularies of several languages, that with this many `columns` is taken."""
-    if isinstance(source, Mapping) or (
-        isinstance(source, Sequence) and not isinstance(source, str)
-    ):
+    if not isinstance(source, str | PathLike):
         return LabelFile(names=_in_order(_of_one_language(source, columns, None), None))
     text = read_text(source, encoding=encoding)
     if format_suffix(source) != ".json" and not text.lstrip().startswith(('{"', "{\n", '["')):
@@ -95,8 +94,7 @@ def _in_order(labels: Any, path: StrPath | None) -> tuple[str, ...]:
             cause = f"no label has column {min(unused)}, so one is missing or listed twice"
             raise AsrlmError(cause, path=path, remedy=f"Number the columns from 0. {remedy}")
         labels = sorted(labels, key=labels.__getitem__)
-    if not (
-        labels and isinstance(labels, list | tuple) and all(isinstance(n, str) for n in labels)
-    ):
+    are_names = isinstance(labels, list | tuple) and all(isinstance(n, str) for n in labels)
+    if not (are_names and labels):
         raise AsrlmError("these are not the labels of a CTC network", path=path, remedy=remedy)
     return tuple(labels)

@@ -20,16 +20,13 @@ _NLTK_START = re.compile(
 
 def is_grammar(path: StrPath) -> bool:
     head = read_head(path)
-    return format_suffix(path) in SUFFIXES or bool(
-        _JSGF_START.match(head) or _NLTK_START.match(head)
-    )
+    opens_so = _JSGF_START.match(head) or _NLTK_START.match(head)
+    return format_suffix(path) in SUFFIXES or bool(opens_so)
 
 
 def read_grammar(path: StrPath, *, encoding: str = UTF8) -> Grammar:
-    head = read_head(path)
-    if _JSGF_START.match(head) or (
-        format_suffix(path) in jsgf.SUFFIXES and not _NLTK_START.match(head)
-    ):
+    head, named_jsgf = read_head(path), format_suffix(path) in jsgf.SUFFIXES
+    if _JSGF_START.match(head) or (named_jsgf and not _NLTK_START.match(head)):
         return jsgf.read_jsgf(Path(path), encoding=encoding)
     text = unicodedata.normalize("NFC", read_text(path, encoding=encoding))
     return parse_nltk_grammar(text.split("\n"), Path(path))
@@ -40,12 +37,8 @@ def imported_files(path: StrPath, encoding: str) -> list[Path]:
     return sorted({rule.path for rule in rules if rule.path} - {Path(path)})
 
 
-def check_grammar_name(path: StrPath) -> None:
+def write_grammar(path: StrPath, grammar: Grammar) -> None:
     if format_suffix(path) in jsgf.SUFFIXES:
         remedy = "Name the file .cfg or .pcfg."
         raise AsrlmError("grammars are written in NLTK's notation only", path=path, remedy=remedy)
-
-
-def write_grammar(path: StrPath, grammar: Grammar) -> None:
-    check_grammar_name(path)
     write_lines(path, format_nltk_grammar(grammar))

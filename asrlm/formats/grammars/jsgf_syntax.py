@@ -185,9 +185,8 @@ class JsgfFile:
             closing = "]" if is_optional else ")"
             self._expect(closing, f"{closing} for the {token.text} of line {token.line} in {place}")
             return (helper,)
-        return word_symbols(
-            [self._expect("word", f"a word, a <rule> or a bracket in {place}").text]
-        )
+        word = self._expect("word", f"a word, a <rule> or a bracket in {place}")
+        return word_symbols([word.text])
 
     def _new_helper(self) -> Symbol:
         helpers = self._current.helpers

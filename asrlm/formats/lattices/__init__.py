@@ -3,19 +3,25 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from asrlm.core.compute.arrays import Flags, Integers
+from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.lattice_draft import BadLatticeError, Draft, build_lattice
 from asrlm.core.options.hypotheses import ReadOptions
+from asrlm.core.sentences.corpus import WordIds
 from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
-from asrlm.formats.lattices.silence import without_silence
 from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
 from asrlm.formats.listing import files_under, is_clutter
 from asrlm.formats.nbest import srilm
 from asrlm.formats.nbest.folders import head_if_text
+from asrlm.text.silence import BARE, NAMES, silences
 
 READERS: dict[str, Callable[[Path, ReadOptions, Symbols], Iterable[Draft]]] = {
     "slf": slf.read,
@@ -36,9 +42,8 @@ def find_lattice_files(path: Path, options: ReadOptions) -> list[Path]:
         is_lattice = options.format or _recognise(path, options) or _are_lattices([path], options)
         return [path] if is_lattice else []
     files = _listing(path, "*")
-    if jobs := {
-        file: int(match[1]) for file in files if (match := _KALDI_JOB.fullmatch(file.name))
-    }:
+    jobs = {file: int(match[1]) for file in files if (match := _KALDI_JOB.fullmatch(file.name))}
+    if jobs:
         return sorted(jobs, key=jobs.__getitem__)
     if not (_are_lattices(files, options) or _are_lattices(_listing(path, "*/*"), options)):
         return files if options.format else []
@@ -54,7 +59,7 @@ def read_lattices(
     for path in files:
         for draft in READERS[_format_of(path, options)](path, options, symbols):
             try:
-                lattice = without_silence(build_lattice(draft))
+                lattice = _without_silence(build_lattice(draft))
             except BadLatticeError as error:
                 if not options.skip_bad:
                     raise
@@ -123,7 +128,37 @@ def _recognise(path: Path, options: ReadOptions) -> str | None:
     with suppress(LookupError):  # an unknown encoding is refused when the file is read
         lines = head.decode(options.encoding, "replace").lstrip("\ufeff").splitlines()
         text = "\n".join(filter(None, map(str.strip, lines))) + "\n"
-        return next(
-            (name for name, module in TEXT_FORMATS.items() if module.recognises(text)), None
-        )
+        names = (name for name, module in TEXT_FORMATS.items() if module.recognises(text))
+        return next(names, None)
     return None
+
+
+def _without_silence(lattice: Lattice) -> Lattice:
+    """Links of silence keep their scores and times, but have no word."""
+    if NAMES.isdisjoint(map(str.lower, lattice.words)):
+        return lattice
+    silent = silences(lattice.words, is_framed=_is_framed(lattice), has_lexicon=True)
+    word_ids = WordIds([""])
+    labels = word_ids.of(["" if word in silent else word for word in lattice.words])
+    return replace(lattice, labels=labels[lattice.labels], words=list(word_ids))
+
+
+def _is_framed(lattice: Lattice) -> bool:
+    """Whether a bare name of silence opens a path, and another closes one."""
+    sources, targets, has_word = lattice.sources, lattice.targets, lattice.has_word
+    is_bare = np.array([word.lower() in BARE for word in lattice.words])[lattice.labels]
+    opens = _before_any_word(sources, targets, has_word, lattice.nodes)
+    backwards = (links[::-1].copy() for links in (targets, sources, has_word))
+    closes = _before_any_word(*backwards, lattice.nodes)[::-1]
+    return bool((is_bare & opens & ~closes).any() and (is_bare & closes & ~opens).any())
+
+
+@kernel
+def _before_any_word(sources: Integers, targets: Integers, has_word: Flags, nodes: int) -> Flags:
+    """Which links can be reached from the first link's source without passing a word."""
+    reached = np.zeros(nodes, np.bool_)
+    reached[sources[0]] = True
+    for link in range(len(sources)):
+        reached[targets[link]] |= reached[sources[link]] and not has_word[link]
+    flags: Flags = reached[sources]
+    return flags

@@ -57,9 +57,8 @@ def read(path: Path, options: ReadOptions, symbols: Symbols) -> Iterator[Draft]:
         buffer, place = _Buffer(stream), "at its start"
         while (len(buffer.data) < CHUNK and buffer.grow()) or buffer.data:
             header = HEADER.match(buffer.data)
-            _, flags, _, start, states, _ = HEADER_NUMBERS.unpack(
-                header[3] if header else bytes(40)
-            )
+            numbers = header[3] if header else bytes(HEADER_NUMBERS.size)
+            _, flags, _, start, states, _ = HEADER_NUMBERS.unpack(numbers)
             if not header or flags or states < 0:
                 cause = f"the archive has no Kaldi lattice {place}"
                 raise AsrlmError(cause, path=path, remedy=REMEDY)
@@ -130,13 +129,8 @@ def _walk_states(cells: Integers, states: int, is_compact: bool) -> tuple[int, I
                 return DAMAGED, links[:0]
             if arc:
                 frames = ids if is_compact else cells[at] > 0
-                links[count] = (
-                    state,
-                    np.int64(cells[after]),
-                    np.int64(cells[at + 1]),
-                    weight,
-                    frames,
-                )
+                target, word = np.int64(cells[after]), np.int64(cells[at + 1])
+                links[count] = state, target, word, weight, frames
             else:
                 arcs = cells[after]
                 links[count] = state, END, 0, weight, np.int64(ids)

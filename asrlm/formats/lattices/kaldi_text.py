@@ -22,7 +22,7 @@ from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_lines
 from asrlm.formats.files.numbers import parse_decimal
-from asrlm.formats.lattices.fst_rows import FstRows
+from asrlm.formats.lattices.openfst import FstRows
 from asrlm.formats.lattices.spans import MEND, are_scores
 from asrlm.formats.lattices.symbols import Symbols
 
@@ -61,9 +61,8 @@ def read(path: Path, options: ReadOptions, symbols: Symbols) -> Iterator[Draft]:
 
 def _draft(key: str, rows: FstRows, options: ReadOptions, symbols: Symbols) -> Draft:
     fourth = rows.column(3, rows.sizes == 4).numbers()
-    is_compact = not (
-        (rows.sizes == 5).any() or (len(fourth) and (np.floor(fourth) == fourth).all())
-    )
+    has_fourth_label = len(fourth) and (np.floor(fourth) == fourth).all()
+    is_compact = not (has_fourth_label or (rows.sizes == 5).any())
     labels = 1 if is_compact else 2
     weighted = rows.weighted(labels, SHAPES[labels])
     weights = rows.column(-1, weighted)

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers
+from asrlm.core.compute.arrays import Floats, Integers, log_of
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.lattice import PRONUNCIATION
 from asrlm.core.hypotheses.lattice_draft import END, Draft, is_word
@@ -166,8 +166,7 @@ def _natural_logs(header: Records, values: Spans) -> Floats:
     if base:
         return scores * math.log(base)
     values.require(scores >= 0, "is not a probability, which base=0 promises")
-    with np.errstate(divide="ignore"):
-        return np.log(scores)
+    return log_of(scores)
 
 
 def _columns(header: Records, records: Records) -> dict[str, Floats]:
@@ -186,9 +185,8 @@ def _branching_scores(values: Spans, sources: Integers) -> Floats:
     """ln P(link | its start node), from link posteriors. Along a path they sum to ln P(path)."""
     posteriors, starts = _finite(values), np.unique(sources, return_inverse=True)[1]
     values.require(posteriors >= 0, "is not a probability")
-    with np.errstate(divide="ignore"):
-        totals = np.bincount(starts, posteriors)[starts]
-        return np.log(posteriors / np.where(totals > 0, totals, 1))
+    totals = np.bincount(starts, posteriors)[starts]
+    return log_of(posteriors / np.where(totals > 0, totals, 1))
 
 
 def _own_weights(header: Records, columns: list[str], is_srilm: bool) -> Weights:

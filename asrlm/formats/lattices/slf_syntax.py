@@ -118,10 +118,7 @@ def _find_equal_signs(
                 break
             while at < ends[field] and data[at] != EQUALS:
                 at += 1
-            kept[count], signs[count], lines[count] = (
-                field,
-                at if at < ends[field] else -1,
-                line + 1,
-            )
+            kept[count], lines[count] = field, line + 1
+            signs[count] = at if at < ends[field] else -1
             count += 1
     return kept[:count], signs[:count], lines[:count]

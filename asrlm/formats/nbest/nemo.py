@@ -4,22 +4,26 @@ The score includes any fused LM, and is taken as a natural log.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from asrlm.core.compute.arrays import Flags, Floats
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import UTF8, format_suffix, is_file, read_first_lines, read_lines
 from asrlm.formats.files.numbers import NUMBER, parse_score
-from asrlm.formats.nbest.nemo_runs import find_ends
 from asrlm.formats.text import manifests
 
 ROW = re.compile(rf"([^\t]*\t)? *({NUMBER}|tensor\({NUMBER}(,[^\t]*)?\))")
+ALIKE = 0.5
+ODD_SHARE = 0.05  # a large set has some repeated sentences, and some lists of unlike texts
+LONG = 25  # letters. Shorter texts can be alike, or unlike, by chance
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -43,7 +47,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     if options.manifest is None:
         note(f"{path}: the utterance ids come from {manifest}")
     utterances = list(manifests.read_manifest(manifest, options.encoding))
-    ends = find_ends(texts, np.array(scores), len(utterances)) if texts and utterances else None
+    ends = _find_ends(texts, np.array(scores), len(utterances)) if texts and utterances else None
     if ends is None:
         raise AsrlmError(
             f"by their scores, the {len(texts):,} rows do not divide among the "
@@ -76,3 +80,41 @@ def _manifest_beside(path: Path, encoding: str) -> Path:
 
 def _is_manifest(path: Path, encoding: str) -> bool:
     return manifests.recognises(path, read_first_lines(path, encoding=encoding))
+
+
+def _find_ends(texts: Sequence[str], scores: Floats, lists: int) -> Flags | None:
+    """For each row but the last, whether its list ends there. None if nothing gives `lists`.
+
+    A CTC list is sorted by score. A transducer's is sorted by score / (tokens + 1), so its score
+    can rise where a later text has fewer tokens. The file has no tokens, so words or letters stand
+    in. The texts check what the scores suggest, since those of one utterance are alike.
+    """
+    fewest = np.array([len(text.split()) + 1 for text in texts])  # bounds on tokens + 1
+    most = np.array([len(text) + 2 for text in texts])
+    rises, by_word, by_letter = (s[1:] > s[:-1] for s in (scores, scores / fewest, scores / most))
+    likeness = _likeness(texts)
+    is_alike, is_long = likeness >= ALIKE, np.maximum(most[1:], most[:-1]) >= LONG
+    twins, strangers = is_long & is_alike, is_long & ~is_alike
+
+    def misplaced(ends: Flags) -> int:
+        return int(min((ends & twins).sum(), (~ends & strangers).sum()))
+
+    candidates = (rises, by_word, by_letter, strangers | (rises & ~is_alike))
+    fitting = [ends for ends in candidates if ends.sum() == lists - 1 and not misplaced(ends)]
+    even: Flags = np.arange(1, len(texts)) * lists % len(texts) == 0
+    if len(texts) % lists == 0 and misplaced(even) <= ODD_SHARE * lists:
+        within = rises & ~even
+        if not within.any():
+            return even
+        is_possible = scores[1:] / fewest[1:] <= scores[:-1] / most[:-1]
+        is_likely = is_alike | ~(by_word & by_letter)
+        if is_possible[within].all() and 2 * is_likely[within].sum() > within.sum():
+            fitting.append(even)
+    return min(fitting, key=lambda ends: likeness[ends].sum(), default=None)
+
+
+def _likeness(texts: Sequence[str]) -> Floats:
+    """Of each text and the next: Dice's coefficient of their letter trigrams, from 0 to 1."""
+    padded = (f"  {text} " for text in texts)
+    trigrams = ({text[n : n + 3] for n in range(len(text) - 2)} for text in padded)
+    return np.array([2 * len(a & b) / (len(a) + len(b)) for a, b in pairwise(trigrams)])

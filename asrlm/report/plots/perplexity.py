@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from asrlm.metrics.correlation import rank_correlation
+from asrlm.metrics.significance import rank_correlation
 from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import (
     GREY,

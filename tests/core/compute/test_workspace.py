@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.compute import memory, workspace
-from asrlm.core.compute.memory import parse_size
+from asrlm.core.compute import workspace
 from asrlm.core.compute.shared_arrays import SharedArray
-from asrlm.core.compute.workspace import SMALL, Workspace, default_limit
+from asrlm.core.compute.workspace import SMALL, Workspace, default_limit, parse_size
 
 
 @pytest.mark.parametrize(("size", "expected"), [("500M", 5e8), ("1.5 gb", 1.5e9), ("2GiB", 2**31)])
@@ -37,8 +36,8 @@ def test_an_array_goes_to_a_nameless_file_once_the_room_is_used(
 
 
 def test_the_default_is_half_of_what_the_tightest_control_group_allows(write, monkeypatch):
-    monkeypatch.setattr(memory, "_OWN_GROUPS", write("own", "1:cpu:/\n0::/slurm/job/step\n"))
-    monkeypatch.setattr(memory, "_ALL_GROUPS", write("all/memory.max", "max\n").parent)
+    monkeypatch.setattr(workspace, "_OWN_GROUPS", write("own", "1:cpu:/\n0::/slurm/job/step\n"))
+    monkeypatch.setattr(workspace, "_ALL_GROUPS", write("all/memory.max", "max\n").parent)
     write("all/slurm/job/memory.max", "1600000000\n")
     write("all/slurm/job/step/memory.max", "max\n")
     assert [default_limit(processes) for processes in (1, 2, 8)] == [8e8, 4e8, 3e8]

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
@@ -36,18 +35,11 @@ COUNT = re.compile(r"ngram\s*(\d{1,9})\s*=\s*(\d{1,30})", re.IGNORECASE)
 IRSTLM_OWN = re.compile(r"\s*([iq]ARPA)\s")  # laid out as ARPA, with other numbers
 
 
-class _Piece(NamedTuple):
-    """Lines of one section: order 0 is the header."""
-
-    order: int
-    block: TextBlock
-
-
 def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
     declared: dict[int, tuple[int, int]] = {}  # order -> count, and the line that states it
     found: list[int] = []  # the rows of each section
-    for order, pieces in groupby(_split_sections(path, encoding), key=lambda piece: piece.order):
-        blocks = (piece.block for piece in pieces)
+    for order, pieces in groupby(_split_sections(path, encoding), key=lambda piece: piece[0]):
+        blocks = (block for _, block in pieces)
         if order == 0:
             for block in blocks:
                 _read_counts(block, declared, path)
@@ -85,8 +77,8 @@ def _refusing_repeats(vocabulary: Vocabulary, path: StrPath) -> Iterator[None]:
         raise AsrlmError(cause, path=path, line=error.line, remedy=remedy) from None
 
 
-def _split_sections(path: StrPath, encoding: str) -> Iterator[_Piece]:
-    """Cut the file at the lines that start with a backslash. What precedes `\\data\\` is prose."""
+def _split_sections(path: StrPath, encoding: str) -> Iterator[tuple[int, TextBlock]]:
+    """Blocks of lines with their section's order, 0 in the header. Before `\\data\\` is prose."""
     order, line, blocks = -1, 0, read_blocks(path, encoding=encoding)
     for line, text in blocks:
         if line == 1 and (match := IRSTLM_OWN.match(text)):
@@ -99,7 +91,7 @@ def _split_sections(path: StrPath, encoding: str) -> Iterator[_Piece]:
             if order < 0 and title != "\\data\\":
                 continue
             if order >= 0:
-                yield _Piece(order, TextBlock(line, text[start:begin]))
+                yield order, TextBlock(line, text[start:begin])
             line += text.count("\n", start, end)
             order, start = order + 1, end
             if title == "\\end\\":
@@ -111,7 +103,7 @@ def _split_sections(path: StrPath, encoding: str) -> Iterator[_Piece]:
             if order > limits.ORDER:
                 raise AsrlmError(TOO_HIGH, path=path, line=line - 1, remedy="Use a lower one.")
         if order >= 0:
-            yield _Piece(order, TextBlock(line, text[start:]))
+            yield order, TextBlock(line, text[start:])
     if order < 0:
         remedy = "Give a model file, such as one made by `asrlm train`."
         raise AsrlmError("not an ARPA model: no line reads \\data\\", path=path, remedy=remedy)
@@ -177,7 +169,6 @@ def _read_unigrams(blocks: Iterable[TextBlock], path: StrPath) -> tuple[NgramRow
 def _number_words(spellings: list[str]) -> tuple[Vocabulary, Integers]:
     """`<UNK>` is the unknown word, unless `<unk>` is listed too: then it is a word like others."""
     present, word_ids = set(MARKERS).intersection(spellings), WordIds(MARKERS)
-    ids = word_ids.of(
-        [word if canonical(word) in present else canonical(word) for word in spellings]
-    )
+    words = [word if canonical(word) in present else canonical(word) for word in spellings]
+    ids = word_ids.of(words)
     return Vocabulary(word_ids), ids
