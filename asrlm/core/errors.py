@@ -59,12 +59,10 @@ def import_extra(module: str, *, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise AsrlmError(
-            f"this needs the package {module}, which cannot be imported",
-            remedy=f"Install it with: pip install 'asrlm[{extra}]'",
-        ) from error
+        cause = f"this needs the package {module}, which cannot be imported"
+        remedy = f"Install it with: pip install 'asrlm[{extra}]'"
+        raise AsrlmError(cause, remedy=remedy) from error
     except OSError as error:  # as when torchaudio is built for CUDA, and torch for the CPU
-        raise AsrlmError(
-            f"the package {module} is installed, but does not load ({error})",
-            remedy="Install it again, from the same source as the packages that it builds on.",
-        ) from error
+        cause = f"the package {module} is installed, but does not load ({error})"
+        remedy = "Install it again, from the same source as the packages that it builds on."
+        raise AsrlmError(cause, remedy=remedy) from error

@@ -110,11 +110,9 @@ def temporary_files(folder: StrPath | None) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise AsrlmError(
-            f"cannot write temporary files: {error.strerror}",
-            path=folder or tempfile.gettempdir(),
-            remedy="Name a folder that exists and has room, with --temp.",
-        ) from error
+        cause = f"cannot write temporary files: {error.strerror}"
+        remedy = "Name a folder that exists and has room, with --temp."
+        raise AsrlmError(cause, path=folder or tempfile.gettempdir(), remedy=remedy) from error
 
 
 class GrowingArray:

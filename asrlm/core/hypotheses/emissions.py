@@ -34,10 +34,9 @@ class Labels:
 
     def seconds_per_frame(self) -> float:
         if self.frame_shift is None:
-            raise AsrlmError(
-                "word times need the length of a frame, which these emissions do not state",
-                remedy="Give it with --frame-shift: 0.02 for wav2vec 2.0, 0.08 for FastConformer.",
-            )
+            cause = "word times need the length of a frame, which these emissions do not state"
+            remedy = "Give it with --frame-shift: 0.02 for wav2vec 2.0, 0.08 for FastConformer."
+            raise AsrlmError(cause, remedy=remedy)
         return self.frame_shift
 
     @cached_property

@@ -129,10 +129,9 @@ def score_sentences(model: Scorer, sentences: Corpus, contexts: Contexts | None 
         sentences = sentences.respell(plain)
     scores = np.asarray(model.score(sentences, contexts), dtype=np.float64)
     if scores.shape != (len(sentences),) or not (scores < np.inf).all():
-        raise AsrlmError(
-            f"{type(model).__name__}.score did not give one log probability for each sentence",
-            remedy="Return as many numbers as sentences, none of them NaN or plus infinity.",
-        )
+        cause = f"{type(model).__name__}.score did not give one log probability for each sentence"
+        remedy = "Return as many numbers as sentences, none of them NaN or plus infinity."
+        raise AsrlmError(cause, remedy=remedy)
     return scores
 
 

@@ -201,11 +201,9 @@ def _reading(path: Path | None) -> Iterator[None]:
         yield
     except Exception as error:  # NumPy, zipfile and zlib each have several of their own
         reason = "it is not plain numbers" if "pickle" in str(error) else str(error)
-        raise AsrlmError(
-            f"empty, damaged or not a NumPy array ({reason})",
-            path=path,
-            remedy="Save arrays of floats with numpy.save or numpy.savez.",
-        ) from error
+        cause = f"empty, damaged or not a NumPy array ({reason})"
+        remedy = "Save arrays of floats with numpy.save or numpy.savez."
+        raise AsrlmError(cause, path=path, remedy=remedy) from error
 
 
 def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | None) -> Floats:

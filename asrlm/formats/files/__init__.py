@@ -141,12 +141,9 @@ def _check_lines(block: TextBlock, path: StrPath, encoding: str) -> None:
     if (position := text.find("\0")) >= 0:
         raise _wrong_encoding(path, first_line + text.count("\n", 0, position), encoding)
     if len(text) - text.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
-        raise AsrlmError(
-            f"the line is longer than {limits.LINE_CHARACTERS:,} characters",
-            path=path,
-            line=first_line + text.count("\n", 0, -1),
-            remedy="Put one sentence on each line.",
-        )
+        cause = f"the line is longer than {limits.LINE_CHARACTERS:,} characters"
+        remedy = "Put one sentence on each line."
+        raise AsrlmError(cause, path=path, line=first_line + text.count("\n", 0, -1), remedy=remedy)
 
 
 def _wrong_encoding(path: StrPath, line: int, encoding: str) -> AsrlmError:

@@ -51,12 +51,9 @@ def parse_nltk_grammar(lines: Iterable[str], path: Path | None = None) -> Gramma
         raise AsrlmError("the grammar has no rules", path=path, remedy=_RULE_SHAPE)
     if any(has_probability) and not all(has_probability):
         bare = rules[has_probability.index(False)]
-        raise AsrlmError(
-            f"{bare} has no probability, but other rules have one",
-            path=path,
-            line=bare.line,
-            remedy="End every alternative with a probability such as [0.5], or none of them.",
-        )
+        cause = f"{bare} has no probability, but other rules have one"
+        remedy = "End every alternative with a probability such as [0.5], or none of them."
+        raise AsrlmError(cause, path=path, line=bare.line, remedy=remedy)
     name = start.text if start else rules[0].head.name
     if not any(rule.left == (Symbol(name),) for rule in rules):
         raise AsrlmError(
@@ -86,11 +83,9 @@ def _spellings(grammar: Grammar) -> dict[Symbol, str]:
     for symbol in grammar.symbols:
         name = str(symbol)
         if symbol.is_word and "'" in symbol.name and '"' in symbol.name:
-            raise AsrlmError(
-                f"the word {symbol.name} holds both kinds of quote, which NLTK's notation lacks",
-                path=grammar.path,
-                remedy="Respell the word.",
-            )
+            cause = f"the word {symbol.name} holds both kinds of quote, which NLTK's notation lacks"
+            remedy = "Respell the word."
+            raise AsrlmError(cause, path=grammar.path, remedy=remedy)
         if not symbol.is_word and not re.fullmatch(_NAME, name):
             name = re.sub(r"[\Wεϵ]", "_", name)
             while name in taken:

@@ -66,11 +66,9 @@ def read_lattices(
                 skipped.append(error)
                 continue
             if lattice.utterance in seen:
-                raise AsrlmError(
-                    f"{quote(lattice.utterance)} is also in {seen[lattice.utterance]}",
-                    path=path,
-                    remedy="Give each utterance one lattice, and an id of its own.",
-                )
+                cause = f"{quote(lattice.utterance)} is also in {seen[lattice.utterance]}"
+                remedy = "Give each utterance one lattice, and an id of its own."
+                raise AsrlmError(cause, path=path, remedy=remedy)
             seen[lattice.utterance] = path
             yield lattice
 
@@ -114,11 +112,9 @@ def _format_of(path: Path, options: ReadOptions) -> str:
     first_line = read_start(path, encoding=options.encoding).partition("\n")[0]
     if not first_line:
         raise AsrlmError("the file is empty", path=path, remedy="Check that decoding finished.")
-    raise AsrlmError(
-        f"no lattice in a known format: it starts with {quote(first_line)}",
-        path=path,
-        remedy=f"Mend it, leave it out, or name its format with --format: {', '.join(READERS)}.",
-    )
+    cause = f"no lattice in a known format: it starts with {quote(first_line)}"
+    remedy = f"Mend it, leave it out, or name its format with --format: {', '.join(READERS)}."
+    raise AsrlmError(cause, path=path, remedy=remedy)
 
 
 def _recognise(path: Path, options: ReadOptions) -> str | None:

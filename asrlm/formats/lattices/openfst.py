@@ -109,8 +109,6 @@ def _count_labels(rows: FstRows, path: Path) -> int:
         return 2
     if np.isnan(third).any() or (np.floor(fourth) != fourth).any() or (fourth < 0).any():
         return 1
-    raise AsrlmError(
-        "the fourth column could be a cost or an output label",
-        path=path,
-        remedy=f"Say which with --format {' or --format '.join(LABELS)}.",
-    )
+    cause = "the fourth column could be a cost or an output label"
+    remedy = f"Say which with --format {' or --format '.join(LABELS)}."
+    raise AsrlmError(cause, path=path, remedy=remedy)

@@ -61,11 +61,9 @@ def load_network(
     options |= {"use_safetensors": True, "output_loading_info": True, "dtype": "float32"}
     network, report = load_part(kind, source, extra=extra, **options)
     if absent := sorted(name for name in report["missing_keys"] if not name.endswith(may_lack)):
-        raise AsrlmError(
-            f"the model has no weights for {list_some(absent, 3)}",
-            path=source,
-            remedy="It was saved for another task. Choose one that was trained for this one.",
-        )
+        cause = f"the model has no weights for {list_some(absent, 3)}"
+        remedy = "It was saved for another task. Choose one that was trained for this one."
+        raise AsrlmError(cause, path=source, remedy=remedy)
     return network.eval()
 
 

@@ -103,8 +103,6 @@ def _recognise(path: Path, options: ReadOptions) -> str:
         read_first_lines(file, encoding=options.encoding)  # to report a fault of the file itself
     head = first_lines_of(path, options.encoding)
     found = f"it starts with {quote(head.splitlines()[0])}" if head else "nothing to read"
-    raise AsrlmError(
-        "the format is ambiguous" if names else f"no n-best lists in a known format: {found}",
-        path=path,
-        remedy=f"Check the path, or name the format with --format: {', '.join(names or FORMATS)}.",
-    )
+    cause = "the format is ambiguous" if names else f"no n-best lists in a known format: {found}"
+    remedy = f"Check the path, or name the format with --format: {', '.join(names or FORMATS)}."
+    raise AsrlmError(cause, path=path, remedy=remedy)

@@ -59,12 +59,9 @@ def _by_rank(hypotheses: list[Hypothesis], sheet: Sheet) -> Iterator[Hypothesis]
         ranked.sort(key=itemgetter(0))
         for (rank, one), (next_rank, other) in pairwise(ranked):
             if rank == next_rank and one.scores != other.scores:  # a tie may share a rank
-                raise AsrlmError(
-                    f"{quote(utterance)} has rank {rank:g} twice, as when two runs are joined",
-                    path=sheet.path,
-                    line=other.line,
-                    remedy="Give each run a file of its own, or ids of its own.",
-                )
+                cause = f"{quote(utterance)} has rank {rank:g} twice, as when two runs are joined"
+                remedy = "Give each run a file of its own, or ids of its own."
+                raise AsrlmError(cause, path=sheet.path, line=other.line, remedy=remedy)
         yield from (hypothesis for _, hypothesis in ranked)
 
 
@@ -73,10 +70,8 @@ def _score_columns(sheet: Sheet) -> dict[str, str]:
     anything else is not taken for a score."""
     sources = {column: name for column, names in NAMES.items() if (name := sheet.find(names))}
     if ACOUSTIC not in sources:
-        raise AsrlmError(
-            f"no score among the columns {list_some(sheet.columns)}",
-            path=sheet.path,
-            remedy="Name the recogniser's column `acoustic`, or `cost` if lower is better.",
-        )
+        cause = f"no score among the columns {list_some(sheet.columns)}"
+        remedy = "Name the recogniser's column `acoustic`, or `cost` if lower is better."
+        raise AsrlmError(cause, path=sheet.path, remedy=remedy)
     others = [n for n in sheet.columns if n.endswith("_score") and n not in sources.values()]
     return sources | {name: name for name in others}

@@ -120,12 +120,9 @@ def read_word_list(path: StrPath, *, encoding: str = UTF8) -> list[str]:
     for number, line in read_lines(path, encoding=encoding):
         word, *rest = line.split()
         if rest and not (len(rest) == 1 and rest[0].isdecimal()):
-            raise AsrlmError(
-                f"expected one word, but found {quote(line)}",
-                path=path,
-                line=number,
-                remedy="Put each word of the vocabulary on a line of its own.",
-            )
+            cause = f"expected one word, but found {quote(line)}"
+            remedy = "Put each word of the vocabulary on a line of its own."
+            raise AsrlmError(cause, path=path, line=number, remedy=remedy)
         if not KALDI_SYMBOL.fullmatch(line):
             words.append(word)
     if not words:

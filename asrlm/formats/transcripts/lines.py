@@ -63,10 +63,7 @@ def refuse_repeated_ids(transcripts: Transcripts, hint: str = "") -> None:
     first_lines: dict[str, int] = {}
     for utterance, line in zip(transcripts, transcripts.lines.tolist(), strict=True):
         if utterance in first_lines:
-            raise AsrlmError(
-                f"the id {quote(utterance)} already stands on line {first_lines[utterance]}",
-                path=transcripts.path,
-                line=line,
-                remedy=f"Give each utterance one line. {hint}",
-            )
+            cause = f"the id {quote(utterance)} already stands on line {first_lines[utterance]}"
+            remedy = f"Give each utterance one line. {hint}"
+            raise AsrlmError(cause, path=transcripts.path, line=line, remedy=remedy)
         first_lines[utterance] = line
