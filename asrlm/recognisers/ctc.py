@@ -41,7 +41,7 @@ class CtcNetwork(Recogniser):
 
     def emissions(self, sound: Sound, advance: Advance) -> Floats:
         """`advance` is told of each second that is done."""
-        parts, frame_shift = [], self.labels.frame_shift
+        parts, frame_shift = [], self.labels.seconds_per_frame()
         for samples, start, stop in overlapping_windows(sound):
             heard = resample(samples, sound.rate, self.rate)
             frames = self.hear(np.pad(heard, (0, max(0, self._shortest - len(heard)))))

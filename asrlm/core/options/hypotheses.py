@@ -41,7 +41,7 @@ class NetworkOptions(CommonOptions):
     frame_shift: float | None = _emissions(
         None,
         "SECONDS",
-        "The length of a frame (default: 0.02). Kaldi's lattices have times only with it: 0.01, "
+        "The length of a frame, for word times: 0.02 for wav2vec 2.0. For Kaldi's lattices 0.01, "
         "or 0.03 for chain models.",
         kinds=(EMISSIONS, LATTICES, LISTS),
     )
