@@ -27,13 +27,15 @@ def add_lines(diff):
         path.write_text(path.read_text().replace(before, re.sub(r"(?m)^.", "", hunk)))
 
 
-def test_a_smoother_and_a_format_each_take_one_file_and_one_table_entry(scratch, monkeypatch):  # noqa: F811
+def test_a_smoother_a_format_and_a_term_each_take_one_file_and_one_table_entry(
+    scratch, monkeypatch
+):  # noqa: F811
     Path("asrlm").unlink()
     shutil.copytree(ROOT / "asrlm", "asrlm")  # with its compiled kernels
     monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
     blocks = MarkdownIt().parse((ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8"))
     steps = {"python": add_file, "diff": add_lines, "console": lambda c: run_console(c, "page", {})}
     blocks = [block for block in blocks if block.type == "fence" and block.info in steps]
-    assert [block.info for block in blocks] == [*steps, *steps]
+    assert [block.info for block in blocks] == [*steps] * 3
     for block in blocks:
         steps[block.info](block.content)

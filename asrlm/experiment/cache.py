@@ -36,7 +36,8 @@ class Fingerprints:
         def leaf(value: object) -> object:
             if isinstance(value, Path):  # a file's name can give its format and an utterance's id
                 return value.name, self.checksum_of_all(value)
-            return opaque.append(value)
+            opaque.append(value)
+            return None
 
         digest = _digest_of_json([code_digest(), describe(inputs, leaf)])
         return None if opaque else digest
@@ -99,7 +100,7 @@ def _digest_of_file(path: Path) -> str:
 
 
 def _digest_of_files(files: Sequence[Path], checksum: Callable[[Path], str]) -> str:
-    root = os.path.commonpath([file.absolute().parent for file in files] or ["."])
+    root = os.path.commonpath([file.absolute().parent for file in files] or [Path()])
     return _digest_of_json({os.path.relpath(file, root): checksum(file) for file in files})
 
 

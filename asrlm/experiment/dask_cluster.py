@@ -123,7 +123,9 @@ def _start_local_cluster(folder: Path, stack: ExitStack) -> Any:
 
     import_extra("cryptography", extra="cluster")
     # Dask always opens HTTP ports. They serve nothing, and are closed once there is a client.
-    no_pages = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
+    no_pages: dict[str, list[str]] = {
+        f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")
+    }
     stack.enter_context(dask.config.set(no_pages))
     with _deaf_to_the_terminal():
         cluster = distributed.LocalCluster(

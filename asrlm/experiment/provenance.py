@@ -25,8 +25,8 @@ def list_inputs(experiment: Experiment) -> Listing:
                 add(path, files)
     for plan in experiment.plans():
         if isinstance(plan, GivenModel) and isinstance(plan.source, Path):
-            files = map(Path, model_files([plan.source], encoding=experiment.encoding))
-            add(plan.source, [file for file in files if not file.is_dir()])
+            read = map(Path, model_files([plan.source], encoding=experiment.encoding))
+            add(plan.source, [file for file in read if not file.is_dir()])
     named: list[object] = []
     describe(experiment, named.append)
     return (

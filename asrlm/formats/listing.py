@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.sentences.transcripts import Transcripts
@@ -34,7 +34,7 @@ def list_text(*sources: object) -> Listing:
     listing: Listing = {}
     for source in sources:
         named = source.path if isinstance(source, Transcripts) else source
-        items = named if isinstance(named, list | tuple) else [named]
+        items: Any = named if isinstance(named, list | tuple) else [named]
         for path in map(Path, items if items and is_path(items[0]) else ()):
             listing[path] = librispeech_files(path) if os.path.isdir(path) else [path]  # noqa: PTH112
     return listing

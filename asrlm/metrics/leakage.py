@@ -148,7 +148,8 @@ class _HashSet:
         nearest = np.searchsorted(self._hashes, hashes[likely]).clip(max=len(self._hashes) - 1)
         is_member = self._hashes[nearest] == hashes[likely]
         self._marks[nearest[is_member]] = True
-        return likely[is_member]
+        members: Integers = likely[is_member]
+        return members
 
     def marked(self, members: Hashes) -> Flags:
         return self._marks[np.searchsorted(self._hashes, members)]

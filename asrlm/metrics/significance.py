@@ -118,7 +118,7 @@ def _jackknife(without_each: Floats) -> float:
     return math.sqrt((len(without_each) - 1) * np.sort(without_each).var())
 
 
-def _sorted_pairs(ours: Floats, theirs: Floats) -> Floats:
+def _sorted_pairs(ours: Integers, theirs: Integers) -> Floats:
     """Both systems' counts side by side, in one order whichever of them is the baseline."""
     both = np.hstack([ours, theirs]), np.hstack([theirs, ours])
     orders = {pairs[order].tobytes(): order for pairs in both for order in [np.lexsort(pairs.T)]}

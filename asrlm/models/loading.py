@@ -54,7 +54,8 @@ def _load_mixture(path: StrPath, encoding: str) -> Scorer:
 
     def mixed(path: StrPath) -> Mixture:
         file = mixture.read_mixture(path)
-        settings = file.cache and CacheSettings(file.cache.size, file.cache.half_life, path)
+        cache = file.cache
+        settings = CacheSettings(cache.size, cache.half_life, path) if cache else None
         models = [load_once(Path(entry.lm)) for entry in file.models]
         return Mixture(models, settings, file.weights)
 

@@ -26,7 +26,7 @@ _map_is_over: ContextVar[Event | None] = ContextVar("map_is_over", default=None)
 
 def kernel(function: Function, **options: bool) -> Function:
     """Compile with Numba on first use. The result is kept on disk and runs without the GIL."""
-    compiled = numba.njit(function, nogil=True, **options)
+    compiled = numba.njit(function, nogil=True, no_cfunc_wrapper=True, **options)
     with suppress(RuntimeError):  # Numba found no folder that it may write to
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
@@ -36,6 +36,13 @@ def step_kernel(function: Function) -> Function:
     """A kernel that other kernels call in their inner loops. It may not make or return arrays, and
     in exchange skips the counting of references to those it is given, which would cost the most."""
     return kernel(function, _nrt=False, forceinline=True)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A step that Python never calls. It is spared the unpacking of its arguments, which for large
+    tuples takes longer to compile than the step itself."""
+    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(function, nogil=True, no_cfunc_wrapper=True, **options))
 
 
 def jobs() -> int:

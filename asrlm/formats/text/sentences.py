@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from asrlm.core.compute.arrays import Integers
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.formats import transcripts
@@ -28,7 +29,7 @@ def read_sentences(
         return
     if name in records.TABLES:  # whose rows need no ids here
         table = records.TABLES[name](path, encoding, needs_ids=False)
-        numbers = np.array(table.lines, np.int64)
+        numbers: Integers = np.array(table.lines, np.int64)
         texts = Corpus.of(records.texts_of(table, spreadsheets.REFERENCE_NAMES)[1])
     else:
         read = transcripts.read_transcripts(path, format=name, encoding=encoding)

@@ -102,7 +102,7 @@ def read_sheet(path: StrPath, encoding: str, *, needs_ids: bool = True) -> Sheet
 
 def _header(line: str, needs_ids: bool) -> Header | None:
     for delimiter in sorted(DELIMITERS, key=lambda delimiter: delimiter not in line):
-        cells = next(_reader([line[:10_000].lower()], delimiter, strict=False), [])
+        cells: list[str] = next(_reader([line[:10_000].lower()], delimiter, strict=False), [])
         names = [re.sub(r"[\s-]+", "_", cell.strip()) for cell in cells]
         if set(names) & set(TEXT_NAMES) and (set(names) & set(ID_NAMES) or not needs_ids):
             while not names[-1]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.sentences.transcripts import Transcripts
@@ -34,7 +35,7 @@ def read_sides(
     formats, encodings = _for_each_side(format or ""), _for_each_side(encoding)
     if format == "stm":
         formats = "stm", ""
-    sources = [reference, *outputs]
+    sources: list[Any] = [reference, *outputs]
     if any(isinstance(source, list | tuple) for source in sources):  # which has only an order
         sources = [list(source) if is_series(source) else source for source in sources]
     try:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asrlm.core.compute.arrays import Bytes, Floats, Integers, offsets_of
-from asrlm.core.compute.kernels import step_kernel
+from asrlm.core.compute.kernels import inner_kernel
 from asrlm.core.models.ngram_tables import NgramTables, advance_state, state_of
 from asrlm.core.models.trie import ABSENT, Trie
 from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
@@ -95,7 +95,7 @@ class Fusion(NamedTuple):
         return np.array([(0, w.letters.start, w.ngram.start, ROOT) for w in self.walks], PLACE)
 
 
-@step_kernel
+@inner_kernel
 def spell(text: Any, places: Places, label: int, fusion: Fusion, ask: Ask) -> bool:
     """Add a label to a text, in place. Says whether that ended a word."""
     alphabet, ends_word = fusion.alphabet, False
@@ -113,7 +113,7 @@ def spell(text: Any, places: Places, label: int, fusion: Fusion, ask: Ask) -> bo
     return ends_word
 
 
-@step_kernel
+@inner_kernel
 def finish(text: Any, places: Places, fusion: Fusion, ask: Ask) -> None:
     _write(text, SPACE, fusion)
     text["ahead"] = 0.0
@@ -123,7 +123,7 @@ def finish(text: Any, places: Places, fusion: Fusion, ask: Ask) -> None:
         text["language"] += _advance(place, FINISH, np.int64(END_ID), walk, index, fusion, ask)
 
 
-@step_kernel
+@inner_kernel
 def _write(text: Any, key: int, fusion: Fusion) -> None:
     """Spaces that end no word are no part of the text."""
     if key == SPACE and text["in_word"]:
@@ -132,7 +132,7 @@ def _write(text: Any, key: int, fusion: Fusion) -> None:
         text["text"], text["in_word"] = mix(text["text"], np.int64(key)), key != SPACE
 
 
-@step_kernel
+@inner_kernel
 def _read(place: Any, key: int, walk: Walk, index: int, fusion: Fusion, ask: Ask) -> float:
     """What one more byte adds to the total."""
     if key == SPACE and place["node"] == ROOT:
@@ -157,7 +157,7 @@ def _read(place: Any, key: int, walk: Walk, index: int, fusion: Fusion, ask: Ask
     return score
 
 
-@step_kernel
+@inner_kernel
 def _look_ahead(place: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask) -> float:
     node = place["node"]
     if node == ROOT and len(walk.tree):
@@ -175,7 +175,7 @@ def _look_ahead(place: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask) ->
     return max(as_unknown, _weigh(known, walk.weight))
 
 
-@step_kernel
+@inner_kernel
 def _advance(
     place: Any, question: int, symbol: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask
 ) -> float:
@@ -189,20 +189,20 @@ def _advance(
     return _weigh(score, walk.weight)
 
 
-@step_kernel
+@inner_kernel
 def _add_letter(place: Any, letter: Any, letters: Ngram) -> None:
     state: Any = np.int64(place["letters"])
     score, place["letters"] = advance_state(letters.tables, letters.links, state, letter)
     place["spelling"] += score
 
 
-@step_kernel
+@inner_kernel
 def _unknown_terms(place: Any, walk: Walk) -> float:
     score: float = walk.oov_penalty + walk.spelling_weight * place["spelling"]
     return score
 
 
-@step_kernel
+@inner_kernel
 def _weigh(score: float, weight: float) -> float:
     """The combiner's rule: a zero counts as 0 at weight 0, and at any other it is impossible."""
     if score == -np.inf:
@@ -210,7 +210,7 @@ def _weigh(score: float, weight: float) -> float:
     return weight * score
 
 
-@step_kernel
+@inner_kernel
 def mix(digest: Any, value: Any) -> Any:
     """A 64-bit hash of a sequence, one value at a time. The product wraps around."""
     digest = (digest + value + 2) * 0x2545F4914F6CDD1D

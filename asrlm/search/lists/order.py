@@ -35,7 +35,8 @@ def _scores_rise_with_rank(lists: NBestLists) -> bool:
     lower = (lists.offsets[:-1] + lists.offsets[1:] - 1)[owners(lists.offsets)] - upper
     others = [scores for name, scores in lists.columns.items() if name != ACOUSTIC]
     terms = np.array([lists.columns[ACOUSTIC], *others, lists.texts.lengths])
-    paired = (upper < lower) & (np.abs(terms) < 1e100).all(axis=0)[[upper, lower]].all(axis=0)
+    is_finite = np.abs(terms).max(axis=0) < 1e100
+    paired = (upper < lower) & is_finite[upper] & is_finite[lower]
     rises = terms[:, lower[paired]] - terms[:, upper[paired]]
     rises = rises[:, rises[0] != 0]
     if not rises.size:

@@ -11,7 +11,7 @@ in its own size (`close_calls.py`), so the size of a decoder's scores does not m
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -84,10 +84,10 @@ def _fit(likelihood: "_Likelihood", used: Flags, signs: Signs) -> tuple[float, F
 
     limits = np.where(used, np.inf, 0.0)
     limits[0] = 20  # of the log, against overflow
-    bounds = np.column_stack([np.where(signs.not_negative, 0, -limits), limits])
+    bounds = list(zip(np.where(signs.not_negative, 0, -limits), limits, strict=True))
     start = ODDS_WIDTH * (used & likelihood.varies & signs.likely_positive)
     # Tight enough that the digits kept do not depend on the way to the optimum.
-    precision = {"ftol": 1e-15, "gtol": 1e-8}
+    precision: Any = {"ftol": 1e-15, "gtol": 1e-8}
     result = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=precision)
     coefficients = coefficients_at(result.x)
     coefficients[used & likelihood.has_zeros & (coefficients == 0)] = LEAST_VETO * coefficients[0]
@@ -120,8 +120,7 @@ class _Likelihood:
         self._offsets, self._lists, self._zeros = offsets, owners(offsets), np.isneginf(terms)
         self._terms = np.array([from_rank_1(t, offsets) for t in np.where(self._zeros, 0, terms)])
         self._gains = ERROR_ODDS ** from_rank_1(errors, offsets).clip(-MOST_ERRORS, MOST_ERRORS)
-        self.has_zeros: Flags = self._zeros.any(axis=1)
-        self.varies: Flags = self._terms.any(axis=1)
+        self.has_zeros, self.varies = (np.array(a.any(axis=1)) for a in (self._zeros, self._terms))
 
     def vetoes(self, used: Flags) -> Floats:
         return np.where(self._zeros[used].any(axis=0), -np.inf, 0.0)
