@@ -27,9 +27,7 @@ def add_lines(diff):
         path.write_text(path.read_text().replace(before, re.sub(r"(?m)^.", "", hunk)))
 
 
-def test_a_smoother_a_format_and_a_term_each_take_one_file_and_one_table_entry(
-    scratch, monkeypatch
-):  # noqa: F811
+def test_each_extension_takes_one_file_and_one_table_entry(scratch, monkeypatch):  # noqa: F811
     Path("asrlm").unlink()
     shutil.copytree(ROOT / "asrlm", "asrlm")  # with its compiled kernels
     monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
