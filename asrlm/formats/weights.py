@@ -3,7 +3,7 @@
 from asrlm.core.errors import StrPath
 from asrlm.core.weights import Weights
 from asrlm.formats.files import read_text
-from asrlm.formats.files.structured import check_version, parse_json, plain, validate, write_json
+from asrlm.formats.files.structured import parse_json, plain, validate, write_json
 
 VERSION = 2  # version 1 lacks `lm_names` and `posterior_scale`
 
@@ -13,6 +13,4 @@ def write_weights(path: StrPath, weights: Weights) -> None:
 
 
 def read_weights(path: StrPath) -> Weights:
-    document = parse_json(read_text(path), path)
-    check_version(document, VERSION, path)
-    return validate(document, Weights, path)
+    return validate(parse_json(read_text(path), path), Weights, VERSION, path)

@@ -17,7 +17,7 @@ from asrlm.formats.emissions import SUFFIXES, labels_beside
 from asrlm.formats.emissions.labels import read_labels
 from asrlm.formats.files import read_text
 from asrlm.formats.files.pipes import on_disk
-from asrlm.formats.files.structured import check_version, parse_json, plain, validate, write_json
+from asrlm.formats.files.structured import parse_json, plain, validate, write_json
 from asrlm.formats.listing import files_in
 
 FILE_NAME = ".sources.json"
@@ -45,9 +45,7 @@ class SavedSet:
             return self
         if not path.is_file():
             raise _refusal(folder, "it holds the emissions of sound that it has no record of")
-        document = parse_json(read_text(path), path)
-        check_version(document, VERSION, path)
-        saved = validate(document, SavedSet, path)
+        saved = validate(parse_json(read_text(path), path), SavedSet, VERSION, path)
         if saved.network != self.network:
             raise _refusal(folder, "it holds the emissions of another network")
         if self.recordings.items() <= saved.recordings.items():

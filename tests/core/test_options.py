@@ -40,7 +40,7 @@ def test_one_declaration_gives_keywords_flags_and_keys():
     made = [
         run.return_value,
         with_keywords(work)(**given),
-        Biasing.within(validate(given, Table, "")),
+        Biasing.within(validate(given, Table, 1, "")),
     ]
     assert [vars(group) for group in made] == [
         {"phrase_file": Path("a.txt"), "is_strict": True}

@@ -9,16 +9,14 @@ from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist
 from asrlm.experiment.recipe.files import RecipeFiles, data_root
 from asrlm.experiment.recipe.rows import plan_rows
 from asrlm.experiment.recipe.tables import ConditionTable, Recipe
-from asrlm.formats.files.structured import check_version, read_toml, validate
+from asrlm.formats.files.structured import read_toml, validate
 
 VERSION = 1
 
 
 def read_recipe(path: StrPath, data: StrPath | None = None) -> tuple[Experiment, Path]:
     """The experiment, checked as far as can be without work, and its default output folder."""
-    document = read_toml(path)
-    check_version(document, VERSION, path)
-    recipe = validate(document, Recipe, path)
+    recipe = validate(read_toml(path), Recipe, VERSION, path)
     files = RecipeFiles(data_root(data))
     try:
         experiment = _plan(recipe, files)

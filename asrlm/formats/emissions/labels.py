@@ -14,7 +14,7 @@ from typing import Any
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.hypotheses.emissions import Labels
 from asrlm.formats.files import UTF8, format_suffix, read_text
-from asrlm.formats.files.structured import check_version, parse_json, plain, validate, write_json
+from asrlm.formats.files.structured import parse_json, plain, validate, write_json
 
 VERSION = 1
 
@@ -42,8 +42,7 @@ def read_labels(source: LabelSource, encoding: str = UTF8, columns: int = 0) -> 
         return LabelFile(names=_read_lines(text, source))
     document = parse_json(text, source)
     if isinstance(document, dict) and isinstance(document.get("names"), list):
-        check_version(document, VERSION, source)
-        return validate(document, LabelFile, source)
+        return validate(document, LabelFile, VERSION, source)
     if isinstance(document, dict) and isinstance(document.get("labels"), list):
         document = document["labels"]
     return LabelFile(names=_in_order(_of_one_language(document, columns, source), source))

@@ -118,8 +118,9 @@ def check_version(document: object, newest: int, path: StrPath) -> None:
         raise AsrlmError(cause, path=path, remedy=remedy)
 
 
-def validate(document: object, schema: type[Schema], path: StrPath) -> Schema:
+def validate(document: object, schema: type[Schema], newest: int, path: StrPath) -> Schema:
     """Make dataclasses of a document. An unknown key is refused, with the nearest valid one."""
+    check_version(document, newest, path)
     try:
         _refuse_unknown_keys(document, msgspec.inspect.type_info(schema))
         return msgspec.convert(document, schema, dec_hook=_as_path)

@@ -144,7 +144,7 @@ def _is_framed(lattice: Lattice) -> bool:
     sources, targets, has_word = lattice.sources, lattice.targets, lattice.has_word
     is_bare = np.array([word.lower() in BARE for word in lattice.words])[lattice.labels]
     opens = _before_any_word(sources, targets, has_word, lattice.nodes)
-    backwards = (links[::-1].copy() for links in (targets, sources, has_word))
+    backwards = targets[::-1].copy(), sources[::-1].copy(), has_word[::-1].copy()
     closes = _before_any_word(*backwards, lattice.nodes)[::-1]
     return bool((is_bare & opens & ~closes).any() and (is_bare & closes & ~opens).any())
 

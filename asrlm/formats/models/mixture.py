@@ -10,7 +10,7 @@ from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.notes import note
 from asrlm.formats.files import check_exists, format_suffix, write_lines
-from asrlm.formats.files.structured import check_version, read_toml, validate
+from asrlm.formats.files.structured import read_toml, validate
 
 VERSION = 1
 SUFFIX = ".toml"
@@ -55,9 +55,7 @@ def check_weights(weights: list[float], models: int, path: StrPath | None = None
 
 
 def read_mixture(path: StrPath) -> MixtureFile:
-    document = read_toml(path)
-    check_version(document, VERSION, path)
-    mixture = validate(document, MixtureFile, path)
+    mixture = validate(read_toml(path), MixtureFile, VERSION, path)
     check_weights(mixture.weights, len(mixture.models), path)
     folder = Path(path).resolve().parent
     models = [

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
 from asrlm.formats.files import create, format_suffix, open_bytes, read_head
-from asrlm.formats.files.structured import check_version, parse_json, plain, to_json, validate
+from asrlm.formats.files.structured import parse_json, plain, to_json, validate
 
 Schema = TypeVar("Schema")
 
@@ -43,6 +43,4 @@ def read_tensors(path: StrPath, schema: type[Schema]) -> tuple[Schema, dict[str,
     except (safetensors.SafetensorError, ValueError, AttributeError, RecursionError) as error:
         cause = f"the file is cut off or damaged ({error})"
         raise AsrlmError(cause, path=path, remedy="Copy or make it again.") from None
-    document = parse_json(metadata[KEY], path)
-    check_version(document, VERSION, path)
-    return validate(document, schema, path), arrays
+    return validate(parse_json(metadata[KEY], path), schema, VERSION, path), arrays
