@@ -27,8 +27,7 @@ from asrlm.formats.sources import (
     open_transcripts,
 )
 from asrlm.models.ngram.training import TrainingData
-from asrlm.report.comparison import Comparison
-from asrlm.report.results import Results
+from asrlm.report.comparison import Comparison, Results
 from asrlm.search.sources import HypothesisSource
 
 _TEXTS = ("held_out", "vocabulary")

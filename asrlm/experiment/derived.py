@@ -1,26 +1,20 @@
-"""Plans for HMMs, and for models that are made of the models of earlier rows."""
+"""Plans for HMMs and networks, and for models that are made of the models of earlier rows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.models.interfaces import Scorer
-from asrlm.experiment.plan import (
-    ModelPlan,
-    OwnText,
-    RowPlan,
-    Workshop,
-    amount_of_text,
-    check_words,
-    short_count,
-)
+from asrlm.experiment.cache import Fingerprints
+from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, Workshop, check_words, short_count
+from asrlm.formats.listing import list_text
 from asrlm.formats.sources import open_text
-from asrlm.models.hmm.training import ITERATIONS, check_settings, train_hmm
+from asrlm.models.hmm.training import check_settings, train_hmm
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.mixture.parts import mixable
+from asrlm.models.neural.loading import load_neural, train_neural
+from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.ngram import pruning
 from asrlm.models.ngram.training import TrainingData
 
@@ -42,6 +36,28 @@ class HmmPlan:
     def build(self, workshop: Workshop) -> Scorer:
         text = workshop.data.read().first(self.words)
         return train_hmm(text, self.states, iterations=self.iterations, seed=self.seed)
+
+
+@dataclass(frozen=True)
+class NeuralPlan:
+    """Training is long, so the model and its checkpoints are kept in the output folder."""
+
+    settings: NeuralSettings
+    device: str
+
+    def inputs(self, workshop: Workshop) -> object:
+        return self, workshop.data
+
+    def build(self, workshop: Workshop) -> Scorer:
+        data = workshop.data
+        listing = list_text(data.train, data.held_out)
+        key, file = Fingerprints(listing).key(self.inputs(workshop)), None
+        if workshop.out is not None and key is not None:
+            name = f"{self.settings.unit}-{self.settings.architecture}-{key[:12]}.safetensors"
+            file = workshop.out / "models" / name
+            if file.exists():
+                return load_neural(file)
+        return train_neural(data, self.settings, device=self.device, out=file).model
 
 
 @dataclass(frozen=True)
@@ -88,16 +104,6 @@ class PrunedPlan:
     def _text(self, workshop: Workshop) -> TrainingData:
         [part] = self.parts
         return (workshop.for_own_text(part) if isinstance(part, OwnText) else workshop).data
-
-
-def hmm_rows(
-    states: list[int], sizes: Iterable[int | None], iterations: int | None, seed: int
-) -> list[RowPlan]:
-    rounds = ITERATIONS if iterations is None else iterations
-    return [
-        RowPlan(f"{count}-state HMM{amount_of_text(words)}", (HmmPlan(count, rounds, seed, words),))
-        for words, count in product(sizes, states)
-    ]
 
 
 def mixture_row(

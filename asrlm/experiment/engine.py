@@ -1,6 +1,7 @@
 """Runs an experiment: the engine behind `compare`, `run` and `demo`."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -9,20 +10,22 @@ from asrlm.core.compute.workspace import bounded_workspace
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.cache import Fingerprints, StageCache
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.experiment.data_sets import Sets, open_data_sets
-from asrlm.experiment.leaks import sentences_left_out, without_references
 from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan, Workshop
 from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
-from asrlm.experiment.shortlists import shortlisted
 from asrlm.experiment.stage import Outcome, Pending, run_rows
+from asrlm.experiment.tuned import shortlisted
 from asrlm.formats.listing import Listing
+from asrlm.metrics.leakage import sentences_to_leave_out
+from asrlm.models.ngram.training import TrainingData
+from asrlm.report.comparison import Results
 from asrlm.report.folder import result_files, write_results
 from asrlm.report.ownership import result_folder
-from asrlm.report.results import Results
 from asrlm.search.space import NOT_FOR_SEARCHES
 
 CACHE_FOLDER = ".cache"
@@ -56,7 +59,7 @@ def _run(
     fingerprints, cache = Fingerprints(listing), StageCache(out and out / CACHE_FOLDER)
     with connect(scheduler, temp) as cluster:
         sets = {name: open_data_sets(c) for name, c in experiment.conditions.items()}
-        plan = without_references(experiment, sets, cache, fingerprints)
+        plan = _without_references(experiment, sets, cache, fingerprints)
         workshop = Workshop(plan, bounded_workspace(temp=temp, cluster=cluster), out)
         keys = _stage_keys(plan, workshop, fingerprints)
         for name, condition in plan.conditions.items():
@@ -80,6 +83,7 @@ def _run(
                 advance(1)
     del workshop  # and its counts
 
+    left_out = sum(len(t.left_out) + len(t.left_out_of_held_out) for _, t in plan.cleaned)
     return Results(
         title=experiment.title,
         note=experiment.note,
@@ -90,7 +94,7 @@ def _run(
                 dev,
                 test,
                 experiment.seed,
-                sentences_left_out(plan),
+                left_out,
             )
             for name, (dev, test) in sets.items()
         },
@@ -124,3 +128,28 @@ def _pending_rows(experiment: Experiment, done: Container[tuple[str, str]]) -> P
         [name for name in experiment.conditions if (row.name, name) not in done] for row in rows
     )
     return [(row, conditions) for row, conditions in zip(rows, left, strict=True) if conditions]
+
+
+def _without_references(
+    experiment: Experiment, sets: Sets, cache: StageCache, fingerprints: Fingerprints
+) -> Experiment:
+    """Keeps references out of the training texts: those of all conditions, since they share the
+    models. Held-out text only tunes, as a dev set does, so only the test references go from it."""
+    devs, tests = ([pair[role].references.texts for pair in sets.values()] for role in (0, 1))
+
+    def found_in(text: TrainingData, references: Sequence[Corpus]) -> list[int]:
+        key = fingerprints.key([text, *map(list, references)])
+        if (numbers := cache.load(key, list[int])) is None:
+            numbers = sentences_to_leave_out(references, text.blocks())
+            cache.save(key, numbers)
+        return numbers
+
+    def cleaned(data: TrainingData) -> TrainingData:
+        held_out = None if data.held_out is None else replace(data, train=data.held_out)
+        return replace(
+            data,
+            left_out=found_in(data, devs + tests),
+            left_out_of_held_out=found_in(held_out, tests) if held_out else (),
+        )
+
+    return replace(experiment, cleaned=[(text, cleaned(text)) for text in experiment.texts()])

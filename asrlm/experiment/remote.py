@@ -17,17 +17,9 @@ from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import DaskCluster
 from asrlm.experiment.data_sets import Sets, open_data_sets
-from asrlm.experiment.plan import (
-    Condition,
-    Experiment,
-    GivenModel,
-    ModelPlan,
-    NgramPlan,
-    RowPlan,
-    Workshop,
-)
-from asrlm.experiment.shortlists import shortlisted
+from asrlm.experiment.plan import Experiment, GivenModel, ModelPlan, NgramPlan, RowPlan, Workshop
 from asrlm.experiment.stage import Finished, Pending, run_rows
+from asrlm.experiment.tuned import shortlisted
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.counts import SharedCounts
 from asrlm.models.ngram.model import NgramModel
@@ -58,14 +50,9 @@ def run_on_cluster(
 
     futures, opened = [], None
     for row, conditions in pending:
-        opened = opened or cluster.submit(
-            partial(
-                _open_sets, experiment.conditions, workshop_for(replace(experiment, rows=[row]))
-            )
-        )
-        task = partial(
-            _run_row, row, conditions, workshop_for(replace(experiment, rows=[row], conditions={}))
-        )
+        part = replace(experiment, rows=[row])
+        opened = opened or cluster.submit(partial(_open_sets, part, workshop_for(part)))
+        task = partial(_run_row, row, conditions, workshop_for(replace(part, conditions={})))
         futures.append(cluster.submit(task, opened))
     for finished in cluster.as_completed(futures):
         yield from finished
@@ -82,11 +69,11 @@ def _workshop(
     return Workshop(part, bounded_workspace(default_limit(neighbours), folder), out, counts)
 
 
-def _open_sets(conditions: Mapping[str, Condition], new_workshop: Callable[[], Workshop]) -> Sets:
+def _open_sets(experiment: Experiment, new_workshop: Callable[[], Workshop]) -> Sets:
     workshop = new_workshop()
     return {
         name: shortlisted(*open_data_sets(c), c.shortlist, workshop)
-        for name, c in conditions.items()
+        for name, c in experiment.conditions.items()
     }
 
 
@@ -162,11 +149,9 @@ class _BatchScorer:
             SharedArray.of(before.starts, folder),
             SharedArray.of(before.stops, folder),
         )
-        parts = []
+        parts, batches = [], slices(0, len(sentences), HYPOTHESES_PER_BATCH)
         with progress("Scoring on the cluster", len(sentences)) as advance:
-            for scores in self._cluster.map(
-                scoring, slices(0, len(sentences), HYPOTHESES_PER_BATCH)
-            ):
+            for scores in self._cluster.map(scoring, batches):
                 parts.append(scores)
                 advance(len(scores))
         return np.concatenate(parts)

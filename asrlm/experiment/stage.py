@@ -59,18 +59,12 @@ def run_rows(
     for row, conditions in pending:
         built = [workshop.model(plan) for plan in row.models]
         for name in conditions:
-            (dev, test), stand_ins = sets[name], partial(_each, stand_in, row.models)
+            (dev, test), stand_ins = sets[name], partial(map, stand_in, row.models)
             deciding = dev.deciding_for(row)
             tuned = tune_for_test(built, dev, test, deciding, stand_ins)
             yield (row.name, name), measure_stage(*tuned, dev, test, deciding.mbr)
             del tuned
         del built  # freed before the next row's are built
-
-
-def _each(
-    stand_in: StandIn, plans: Sequence[ModelPlan], models: Sequence[Scorer]
-) -> Sequence[Scorer]:
-    return list(map(stand_in, plans, models))
 
 
 def measure_stage(

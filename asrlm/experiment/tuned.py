@@ -1,16 +1,19 @@
 """Tunes on dev for a test set, fold by fold where the two share utterances."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeGuard
 
+from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet
+from asrlm.experiment.plan import Shortlist, Workshop
 from asrlm.models.mixture.model import Mixture
+from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import Rescorer
 from asrlm.search.tuning.folds import tune_fold
 
@@ -33,14 +36,14 @@ def tune_for_test(
     dev: DataSet,
     test: DataSet,
     deciding: Deciding = BY_TOTAL,
-    stand_ins: Callable[[Sequence[Scorer]], Sequence[Scorer]] = list,
+    stand_ins: Callable[[Sequence[Scorer]], Iterable[Scorer]] = list,
 ) -> tuple[Tuned, list[Tuned]]:
     """What all of dev gives, and what each fold gets; with no folds, that is the same.
     `stand_ins` gives what scores the hypotheses for each model."""
 
     def score(tuning_text: Corpus) -> tuple[Sequence[Scorer], Rescorer, Rescorer]:
         mixed = [m.tuned(tuning_text) if _lacks_weights(m) else m for m in models]
-        scorers = stand_ins(mixed)
+        scorers = list(stand_ins(mixed))
         on_dev, on_test = (data.space.deciding_with(scorers, deciding) for data in (dev, test))
         return mixed, on_dev, on_test
 
@@ -65,3 +68,24 @@ def choices(whole: Tuned, parts: Sequence[Tuned], *, mbr: bool = False) -> Trans
 
 def _lacks_weights(model: Scorer) -> TypeGuard[Mixture]:
     return isinstance(model, Mixture) and not model.has_weights
+
+
+def shortlisted(
+    dev: DataSet, test: DataSet, shortlist: Shortlist | None, workshop: Workshop
+) -> tuple[DataSet, DataSet]:
+    """The lists that a recogniser would write, had it decoded with these models, tuned on dev."""
+    if shortlist is None:
+        return dev, test
+
+    def cut(data: DataSet, models: Sequence[Scorer], weights: Weights | None) -> NBestLists:
+        return data.space.shortlists(shortlist.size, models, weights)
+
+    if shortlist.models or not dev.space.knows_first_pass:
+        whole, parts = tune_for_test(list(map(workshop.model, shortlist.models)), dev, test)
+        of_dev = cut(dev, whole.models, whole.weights)
+        by_fold = [cut(test, part.models, part.weights).only(part.utterances) for part in parts]
+        of_test = NBestLists.join(by_fold).only(whole.utterances)
+    else:
+        of_dev, of_test = cut(dev, [], None), cut(test, [], None)
+    dev = replace(dev, space=ListSpace(of_dev, dev.space.options))
+    return dev, replace(test, space=ListSpace(of_test, test.space.options))

@@ -1,13 +1,14 @@
-"""A comparison, its table, and the sentences under it."""
+"""A recipe's comparisons, each with its table and the sentences under it, as text or Markdown."""
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from asrlm.report.rows import Row, System
 from asrlm.report.significance import TOO_FEW, corrected_for
-from asrlm.report.table import Table, printable
+from asrlm.report.table import Table, escape_markdown, printable
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
 OTHER_VOCABULARY = "\u2020"
@@ -29,48 +30,32 @@ class Comparison:
     tuning: str = ON_DEV  # or how it went for a test set that shares utterances with dev
     sentences_left_out: int = 0  # of the training texts, since they hold references
 
+    @property
+    def choice(self) -> Row:
+        return next(row for row in self.rows if row.name == self.dev_choice)
+
     def __str__(self) -> str:
         table = comparison_table(self).as_text()
         return "\n\n".join([table, wrap(verdict(self)), wrap(legend(self))])
 
 
 def comparison_table(comparison: Comparison) -> Table:
-    columns = list(
-        dict.fromkeys(name for row in comparison.rows for name in row.weights.column_weights)
-    )
-    model_headers = [
-        *("PPL\nno OOV", "PPL", "bits/\nchar", "OOV\n%", "LM\nweight"),
-        *(f"{name}\nweight" for name in columns),
-        *("word\nbonus", "OOV\npenalty"),
-    ]
-    headers = [
-        *("model", *model_headers, "dev\nWER", "test\nWER", "S", "D", "I"),
-        *("change,\n95% interval", "p"),
-    ]
-    blank = [""] * len(model_headers)
-    first_pass, oracle = comparison.first_pass, comparison.oracle
-    rows = [
-        [
-            row.name,
-            *_model_cells(row, columns),
-            *_error_cells(row),
-            _interval(row),
-            format_p(row.p_value),
-        ]
-        for row in comparison.rows
-    ]
-    return Table(
-        headers,
-        [
-            [first_pass.name, *blank, *_error_cells(first_pass), "", ""],
-            *rows,
-            [oracle.name, *blank, *_error_cells(oracle), _interval(oracle), ""],
-        ],
-    )
+    rows, first_pass, oracle = comparison.rows, comparison.first_pass, comparison.oracle
+    columns = list(dict.fromkeys(name for row in rows for name in row.weights.column_weights))
+    of_model = ["PPL\nno OOV", "PPL", "bits/\nchar", "OOV\n%", "LM\nweight"]
+    of_model += [*(f"{name}\nweight" for name in columns), "word\nbonus", "OOV\npenalty"]
+    of_errors = ["dev\nWER", "test\nWER", "S", "D", "I", "change,\n95% interval", "p"]
+    blank = [""] * len(of_model)
+    cells = [[first_pass.name, *blank, *_error_cells(first_pass), "", ""]]
+    for row in rows:
+        test = _interval(row), format_p(row.p_value)
+        cells.append([row.name, *_model_cells(row, columns), *_error_cells(row), *test])
+    cells.append([oracle.name, *blank, *_error_cells(oracle), _interval(oracle), ""])
+    return Table(["model", *of_model, *of_errors], cells)
 
 
 def verdict(comparison: Comparison) -> str:
-    choice = next(row for row in comparison.rows if row.name == comparison.dev_choice)
+    choice = comparison.choice
     before, after = format_rate(comparison.first_pass_wer), format_rate(choice.wer)
     sentence = f"Dev picks {choice.name}, which takes test WER from {before}% to {after}%"
     if choice.gap_closed and choice.gap_closed > 0 and choice.change < 0:
@@ -123,17 +108,13 @@ def _tuning(comparison: Comparison) -> str:
 
 def _model_cells(row: Row, columns: list[str]) -> list[str]:
     mark, weights = "" if row.shares_vocabulary else OTHER_VOCABULARY, row.weights
-    others = [
-        *(weights.column_weights.get(name, 0) for name in columns),
-        weights.word_bonus,
-        weights.oov_penalty,
-    ]
+    others = [weights.column_weights.get(name, 0) for name in columns]
     return [
         *(_perplexity(value, mark) for value in (row.perplexity_without_oov, row.perplexity)),
         "-" if math.isnan(row.bits_per_character) else f"{row.bits_per_character:.3f}",
         format_rate(row.oov_rate),
         " ".join(map(_weight, weights.lm_weights)),
-        *map(_weight, others),
+        *map(_weight, [*others, weights.word_bonus, weights.oov_penalty]),
     ]
 
 
@@ -149,13 +130,9 @@ def _perplexity(value: float, mark: str) -> str:
 
 
 def _weight(value: float) -> str:
-    return (
-        f"{value:.3g}"
-        if 0 < abs(value) < 0.01
-        else f"{value:.3f}"
-        if abs(value) < 1
-        else f"{value:.2f}"
-    )
+    if 0 < abs(value) < 0.01:
+        return f"{value:.3g}"
+    return f"{value:.3f}" if abs(value) < 1 else f"{value:.2f}"
 
 
 def _interval(system: System) -> str:
@@ -172,3 +149,31 @@ def _listing(names: Iterable[str]) -> str:
 
 def wrap(text: str) -> str:
     return textwrap.fill(printable(" ".join(text.split())), TEXT_WIDTH, break_on_hyphens=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """A recipe's comparisons, and what is needed to repeat them."""
+
+    title: str
+    note: str  # shown wherever the numbers are
+    conditions: Mapping[str, Comparison]
+    provenance: Mapping[str, Any]  # version, settings, seed and input checksums
+
+    def __str__(self) -> str:
+        parts = [wrap(text) for text in (self.title, self.note) if text]
+        for name, comparison in self.conditions.items():
+            if len(self.conditions) > 1:
+                parts.append(f"Condition: {printable(name)}")
+            parts.append(str(comparison))
+        return "\n\n".join(parts)
+
+
+def results_markdown(results: Results) -> str:
+    parts = [f"# {escape_markdown(results.title or 'Comparison')}", escape_markdown(results.note)]
+    for name, comparison in results.conditions.items():
+        if len(results.conditions) > 1:
+            parts.append(f"## {escape_markdown(name)}")
+        parts.append(comparison_table(comparison).as_markdown())
+        parts += [escape_markdown(verdict(comparison)), escape_markdown(legend(comparison))]
+    return "\n\n".join(filter(None, parts)) + "\n"

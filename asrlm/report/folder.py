@@ -14,7 +14,7 @@ from asrlm.formats.files import write_text
 from asrlm.formats.files.structured import plain, write_json
 from asrlm.formats.transcripts import write_transcripts
 from asrlm.formats.weights import write_weights
-from asrlm.report.results import Results, results_markdown
+from asrlm.report.comparison import Results, results_markdown
 from asrlm.report.rows import Row, System
 
 VERSION = 1

@@ -2,12 +2,15 @@
 and only those are replaced or deleted."""
 
 import hashlib
+import json
 import shutil
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -17,13 +20,14 @@ from asrlm.core.notes import note
 from asrlm.formats.files import check_folder, check_output, create
 from asrlm.formats.files.structured import write_json
 from asrlm.formats.files.targets import check_unprotected, is_same_file
-from asrlm.report.unlisted import unlisted_files
+from asrlm.report.folder import file_names, places
 
 MANIFEST = ".asrlm-files.json"
 LOCK = ".asrlm-lock"
 VERSION = 1
 
 Manifest = dict[str, list[str]]  # a file has two digests while it is being replaced
+NOT_OURS = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class _ManifestFile(msgspec.Struct):
@@ -134,3 +138,35 @@ class ResultFolder:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def unlisted_files(folder: Path) -> list[str]:
+    """Ours in a folder with no manifest, such as one of version 0.1.0: those that agree with its
+    results.json, if that is asrlm's."""
+    with suppress(*NOT_OURS):
+        results = json.loads((folder / "results.json").read_bytes())
+        if results["provenance"]["code_sha256"]:
+            return [name for name, agrees in _agreement(folder, results) if agrees]
+    return []
+
+
+def _agreement(folder: Path, results: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    def read(name: str) -> bytes:
+        return (folder / name).read_bytes() if (folder / name).is_file() else b""
+
+    page, conditions = read("report.html"), results.get("conditions", {"": results})
+    yield "results.json", True
+    yield "results.csv", read("results.csv").startswith(b"condition,name,smoothing,order,")
+    yield "results.md", b"| first pass" in read("results.md")
+    yield "report.html", f"Made by asrlm {results['provenance']['version']},".encode() in page
+    for place, table in zip(places(conditions), conditions.values(), strict=True):
+        for plot in (folder / place).glob("plots/*.svg"):
+            name = f"{place}plots/{plot.name}"
+            yield name, b"base64," + b64encode(read(name)) + b'"' in page
+        systems = [table["first_pass"], table["oracle"], *table["rows"]]
+        for stem, system in zip(file_names(s["name"] for s in systems), systems, strict=True):
+            lines = read(name := f"{place}transcripts/{stem}.txt").count(b"\n")
+            yield name, lines == system["utterances"]
+            with suppress(*NOT_OURS):
+                weights = json.loads(read(name := f"{place}weights/{stem}.json"))
+                yield name, system["weights"].items() <= weights.items()

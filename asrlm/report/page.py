@@ -6,9 +6,15 @@ from collections.abc import Mapping
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from asrlm.report.changes import fixed_and_broken
-from asrlm.report.comparison import Comparison, comparison_table, format_p, format_rate, legend
+from asrlm.report.comparison import (
+    Comparison,
+    Results,
+    comparison_table,
+    format_p,
+    format_rate,
+    legend,
+)
 from asrlm.report.plots.canvas import Plot
-from asrlm.report.results import Results
 from asrlm.report.significance import corrected_for
 from asrlm.report.table import printable
 
@@ -35,11 +41,9 @@ def results_page(results: Results, plots: Mapping[str, Mapping[str, list[Plot]]]
 
 
 def _describe(comparison: Comparison) -> dict[str, object]:
-    choice = next(row for row in comparison.rows if row.name == comparison.dev_choice)
-    fixed, broken = fixed_and_broken(comparison.first_pass.aligned, choice.aligned)
+    fixed, broken = fixed_and_broken(comparison.first_pass.aligned, comparison.choice.aligned)
     return {
         "comparison": comparison,
-        "choice": choice,
         "table": comparison_table(comparison),
         "legend": legend(comparison),
         "correction": corrected_for(len(comparison.rows) - 1),

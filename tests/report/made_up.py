@@ -3,8 +3,7 @@
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.wer import align_transcripts
-from asrlm.report.comparison import Comparison
-from asrlm.report.results import Results
+from asrlm.report.comparison import Comparison, Results
 from asrlm.report.rows import Row, System, WeightCurve
 
 WORDS = 20

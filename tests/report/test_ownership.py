@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from asrlm import AsrlmError
-from asrlm.report.ownership import LOCK, MANIFEST, result_folder
-from asrlm.report.unlisted import unlisted_files
+from asrlm.report.ownership import LOCK, MANIFEST, result_folder, unlisted_files
 from tests.samples import jsonl
 
 STORED = Path(__file__).parents[1] / "stored"

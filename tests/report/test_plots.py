@@ -12,7 +12,7 @@ from asrlm.report.plots import PLOT_NAMES, draw_plots
 from asrlm.report.rows import WeightCurve
 from tests.report.made_up import comparison, results, row
 
-ALWAYS = {"perplexity", "lm-weight-dev", "lm-weight-test", "errors", "error-changes"}
+ALWAYS = {"perplexity", "lm-weight-dev", "lm-weight-test", "errors"}
 
 
 @pytest.fixture
@@ -54,11 +54,8 @@ def test_the_plots_show_the_figures_of_the_rows(draw):
 
 def test_bars_stack_each_kind_of_error(draw):
     plots = draw([row("a", 100, 4, deletions=3, insertions=2)])
-    spans = {
-        name: [(bars[place].get_x(), bars[place].get_width()) for bars in plots[name][1].containers]
-        for name, place in (("errors", 1), ("error-changes", 0))
-    }
-    assert spans == {"errors": [(0, 4), (4, 3), (7, 2)], "error-changes": [(0, -6), (0, 3), (3, 2)]}
+    bars = [of_kind[1] for of_kind in plots["errors"][1].containers]
+    assert [(bar.get_x(), bar.get_width()) for bar in bars] == [(0, 4), (4, 3), (7, 2)]
 
 
 def test_the_correlation_leaves_out_perplexities_that_do_not_compare(draw):

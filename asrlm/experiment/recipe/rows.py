@@ -3,18 +3,26 @@
 from collections.abc import Container
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, list_some, quote
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.options.text import TextOptions
-from asrlm.experiment.derived import hmm_rows, mixture_row, pruned_rows
-from asrlm.experiment.neural import neural_row
-from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, given_rows, ngram_rows
+from asrlm.experiment.derived import HmmPlan, NeuralPlan, mixture_row, pruned_rows
+from asrlm.experiment.plan import (
+    ModelPlan,
+    OwnText,
+    RowPlan,
+    amount_of_text,
+    given_rows,
+    ngram_rows,
+)
 from asrlm.experiment.recipe.files import RecipeFiles
 from asrlm.experiment.recipe.tables import ModelTable, Recipe, listed
 from asrlm.formats.models.pretrained import is_hub_name
+from asrlm.models.hmm.training import ITERATIONS
 
 
 def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
@@ -83,9 +91,14 @@ def _rows_of(
     if table.smoothing and "order" in given and trained <= {"smoothing", "order", "words"}:
         rows = ngram_rows(listed(table.smoothing), listed(table.order or 0), sizes)
     elif "hmm" in given and trained <= {"hmm", "iterations", "words"}:
-        rows = hmm_rows(listed(table.hmm or 0), sizes, table.iterations, recipe.seed)
+        rounds, seed = ITERATIONS if table.iterations is None else table.iterations, recipe.seed
+        rows = [
+            RowPlan(f"{n}-state HMM{amount_of_text(words)}", (HmmPlan(n, rounds, seed, words),))
+            for words, n in product(sizes, listed(table.hmm or 0))
+        ]
     elif table.neural and trained <= {"neural", "device"}:
-        rows = [neural_row(table.neural, table.device)]
+        network = NeuralPlan(table.neural, table.device or "cpu")
+        rows = [RowPlan(f"{table.neural.unit} {table.neural.architecture}", (network,))]
     elif table.lm and given == {"lm"}:
         rows = given_rows(
             [name if is_hub_name(name) else files.find(name) for name in listed(table.lm)]

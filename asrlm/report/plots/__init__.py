@@ -9,9 +9,8 @@ from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import STYLE, Canvas, Plot
 from asrlm.report.plots.errors import error_plots
 from asrlm.report.plots.lm_weight import weight_plots
-from asrlm.report.plots.model_size import model_size_plots
 from asrlm.report.plots.perplexity import perplexity_plots
-from asrlm.report.plots.text_size import text_size_plots
+from asrlm.report.plots.sizes import model_size_plots, text_size_plots
 
 TOPICS: dict[str, Callable[[Comparison, Canvas], Iterator[Plot]]] = {
     "Amount of training text": text_size_plots,
@@ -23,7 +22,7 @@ TOPICS: dict[str, Callable[[Comparison, Canvas], Iterator[Plot]]] = {
 PLOT_NAMES = (
     *("text-size-wer", "text-size-perplexity", "perplexity", "perplexity-detail"),
     *("model-size-wer", "model-size-perplexity"),
-    *("lm-weight-dev", "lm-weight-test", "errors", "error-changes"),
+    *("lm-weight-dev", "lm-weight-test", "errors"),
 )
 
 

@@ -2,26 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from matplotlib.axes import Axes
 
 from asrlm.metrics.significance import rank_correlation
 from asrlm.report.comparison import Comparison
-from asrlm.report.plots.canvas import (
-    GREY,
-    INK,
-    Canvas,
-    Plot,
-    label_logarithmic,
-    mark_level,
-    percent,
-)
-from asrlm.report.plots.series import Series, interval_ends, key
+from asrlm.report.plots.canvas import GREY, Canvas, Plot, label_logarithmic, mark_level, percent
+from asrlm.report.plots.series import RING, Series, interval_ends, key
 from asrlm.report.rows import Row
 
 CLOSE = 2  # the detail has the perplexities within this factor of the lowest
-RING: dict[str, Any] = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": INK}
 
 
 def perplexity_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
@@ -114,14 +104,6 @@ def _set_perplexity_axis(axes: Axes, values: Sequence[float]) -> float:
     ticks = [tick for tick in axes.get_xticks() if finite and low / step <= tick <= high * step]
     axes.set_xticks([*ticks, infinity], [*map(label, ticks), "\u221e"])
     axes.set_xlim(low / step, infinity * step)
-    axes.text(
-        high * step**2,
-        0,
-        "//",
-        transform=axes.get_xaxis_transform(),
-        ha="center",
-        va="center",
-        color=GREY,
-        bbox={"color": "white", "pad": 0},
-    )
+    place, gap = axes.get_xaxis_transform(), {"color": "white", "pad": 0}
+    axes.text(high * step**2, 0, "//", transform=place, ha="center", va="center", c=GREY, bbox=gap)
     return infinity

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.lines import Line2D
 
 from asrlm.report.comparison import Comparison
-from asrlm.report.plots.canvas import GREY
+from asrlm.report.plots.canvas import GREY, INK
 from asrlm.report.rows import Row
 
 # After Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
@@ -17,6 +17,7 @@ COLOURS = (
 )
 OTHERS = "#b4bac0"
 MARKERS, NO_ORDER = "os^DvP<>ph", "X"
+RING: dict[str, Any] = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": INK}
 
 
 def method_of(row: Row) -> str:
