@@ -1,16 +1,25 @@
 """Rescoring a recogniser's hypotheses, and tuning the weights for it."""
 
-from collections.abc import Mapping, Sequence
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from asrlm.core.compute.workspace import temporary_files
 from asrlm.core.errors import StrPath
-from asrlm.core.models.interfaces import Scorer
+from asrlm.core.models.interfaces import BackoffModel, Scorer, for_decoding
 from asrlm.core.notes import note
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.formats.files import create
+from asrlm.formats.nbest.batches import ScatteredError
 from asrlm.formats.sources import TranscriptSource
+from asrlm.formats.transcripts import transcript_lines
 from asrlm.formats.weights import read_weights
 from asrlm.metrics.wer import WordErrors, align_transcripts, percent
 from asrlm.models.loading import ModelSource, open_model
@@ -21,6 +30,7 @@ from asrlm.search.sources.kinds import Request
 from asrlm.search.space import FIRST_PASS, Choices, Rescorer, ScoredHypothesis, SearchSpace
 
 Models = ModelSource | Sequence[ModelSource]
+SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
 
 
 @dataclass(frozen=True)
@@ -181,3 +191,27 @@ def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcri
         oracle_wer=oracle.wer,
         first_pass_name=name,
     )
+
+
+def write_best(source: Source, lm: Models, weights: Weights | None, out: Path | None) -> None:
+    """Write the transcripts that `rescore` chooses, all or none, to a file or to standard output.
+    It holds one batch of n-best lists at a time."""
+    models = [for_decoding(model) for model in models_for(source, lm, weights)]
+    deciding = source.request.deciding
+
+    def write(batches: Iterable[SearchSpace]) -> None:
+        with tempfile.SpooledTemporaryFile(SPOOL_BYTES) as spool:
+            for space in batches:
+                rescorer = space.deciding_with(models, deciding)
+                (chosen, _), _ = choose(space, rescorer, weights, mbr=deciding.mbr)
+                with temporary_files(None):
+                    spool.writelines(f"{line}\n".encode() for line in transcript_lines(chosen, out))
+            spool.seek(0)
+            with create(out) if out else nullcontext(sys.stdout.buffer) as stream:
+                shutil.copyfileobj(spool, stream)
+
+    # Other models may read what was said before, which can lie in any batch.
+    if all(isinstance(model, BackoffModel) for model in models):
+        with suppress(ScatteredError):
+            return write(source.batches())
+    return write([source.space()])

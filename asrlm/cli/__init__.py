@@ -1,1 +1,1 @@
-"""One file per command: parse, call the library, print."""
+"""The commands: each parses, calls the library and prints."""

@@ -11,36 +11,29 @@ import typer
 
 import asrlm
 from asrlm.cli import (
-    compare,
-    convert,
     decode,
-    demo,
-    explain,
-    fetch,
     grammar,
     mix,
     perplexity,
     predict,
     prepare,
     prune,
-    recipes,
-    rescore,
-    run,
     stats,
     train,
     train_neural,
-    tune,
     wer,
 )
 from asrlm.cli.console import printing, reporting, tell
+from asrlm.cli.experiments import compare, demo, fetch, recipes, run
 from asrlm.cli.help import Command, CommandsByTask
 from asrlm.cli.options import as_flag
+from asrlm.cli.rescoring import convert, explain, rescore, tune
 from asrlm.cli.stopping import INTERRUPTED, stopping_on_signals
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options import with_keywords
 
 COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
-    "Run experiments": [demo.demo, compare.compare, run.run, recipes.recipes, fetch.fetch],
+    "Run experiments": [demo, compare, run, recipes, fetch],
     "Make language models": [
         prepare.prepare,
         train.train,
@@ -49,13 +42,13 @@ COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
         prune.prune,
         grammar.app,
     ],
-    "Use them in recognition": [tune.tune, rescore.rescore, decode.decode, convert.convert],
+    "Use them in recognition": [tune, rescore, decode.decode, convert],
     "Measure and inspect": [
         wer.wer,
         perplexity.perplexity,
         predict.predict,
         stats.stats,
-        explain.explain,
+        explain,
     ],
 }
 

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,31 +21,26 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.lattices import read_lattices
-from asrlm.search.lattices.paths import best_path
-from asrlm.search.lattices.terms import USUAL_LM_WEIGHT, own_totals
+from asrlm.search.lattices.paths import USUAL_LM_WEIGHT, best_path, own_totals
 
 KEPT_LINKS = 5_000_000  # a set of up to this many stays in memory; a larger one is read again
 NAMED_SKIPS = 10
 LARGEST_LM_WEIGHT = 1000.0
 
 Result = TypeVar("Result")
+Reader = Callable[[], Iterable[Lattice]]
 
 
 class LatticeSet:
     """Reads everything once at the outset, so that bad input is found before any long work."""
 
-    def __init__(
-        self, lattices: Iterable[Lattice], path: StrPath | None, again: Iterable[Lattice] | None
-    ) -> None:
-        """`again` gives the same lattices on each iteration; without it, all are kept."""
+    def __init__(self, lattices: Iterable[Lattice], path: StrPath | None, again: Reader | None):
+        """`again` reads the same lattices once more; without it, all are kept."""
         self.path, self.skipped = path, 0
         self.nodes = self.links = self.word_links = 0
         self.has_lm = self.has_graph_costs = False
         self.needs_lm_weight = False  # a best path depends on an LM weight that is not stated
-        stated: dict[bool, list[Weights]] = {
-            True: [],
-            False: [],
-        }  # by `has_lm`
+        stated: dict[bool, list[Weights]] = {True: [], False: []}  # by `has_lm`
         kept, best_paths = [], {}
         layouts: dict[tuple[str, ...], None] = {}
         with progress("Reading lattices") as advance:
@@ -66,7 +62,7 @@ class LatticeSet:
                 advance(1)
         if not best_paths:
             raise AsrlmError("no lattices", path=path, remedy="Check that decoding finished.")
-        self._lattices = kept or again or ()
+        self._read: Reader = kept.copy if kept or again is None else again
         self.own_best = Transcripts(list(best_paths), Corpus.of(best_paths.values()), path)
         self.columns = list(dict.fromkeys(name for layout in layouts for name in layout))
         self.own_weights = None if self.needs_lm_weight else self._shared(stated[self.has_lm])
@@ -83,7 +79,7 @@ class LatticeSet:
     @staticmethod
     def read(path: StrPath, files: Sequence[Path], options: ReadOptions) -> "LatticeSet":
         skipped: list[BadLatticeError] = []
-        again = _Files(files, options)
+        again = partial(_read_again, files, options)
         try:
             lattices = LatticeSet(read_lattices(files, options, skipped), path, again)
         finally:
@@ -107,7 +103,7 @@ class LatticeSet:
         return len(self.own_best)
 
     def __iter__(self) -> Iterator[Lattice]:
-        for lattice in self._lattices:
+        for lattice in self._read():
             if lattice.utterance not in self.own_best:
                 continue
             zeros = np.zeros(lattice.links)
@@ -131,9 +127,5 @@ def _depends_on_lm_weight(lattice: Lattice) -> bool:
     return _best_text(lattice, 0.0) != _best_text(lattice, LARGEST_LM_WEIGHT)
 
 
-class _Files:
-    def __init__(self, files: Sequence[Path], options: ReadOptions) -> None:
-        self._files, self._options = files, options
-
-    def __iter__(self) -> Iterator[Lattice]:
-        return read_lattices(self._files, self._options, [])
+def _read_again(files: Sequence[Path], options: ReadOptions) -> Iterable[Lattice]:
+    return read_lattices(files, options, [])

@@ -19,7 +19,7 @@ from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.models.automaton import EPSILON
 from asrlm.metrics.edits import DELETION, INSERTION
 from asrlm.search.combiner import LIKELY_BEAM
-from asrlm.search.lattices.edit_rows import align_link, check_table
+from asrlm.search.lattices.oracle import align_link, check_table
 from asrlm.search.lattices.paths import Paths, best_path, log_forward, prune
 
 MOST_ROUNDS = 20

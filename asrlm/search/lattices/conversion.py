@@ -12,8 +12,7 @@ from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, NBestLists
 from asrlm.core.weights import Weights
 from asrlm.search.combiner import totals_of
 from asrlm.search.lattices.nbest import best_paths
-from asrlm.search.lattices.paths import Paths, prune
-from asrlm.search.lattices.terms import own_totals
+from asrlm.search.lattices.paths import Paths, own_totals, prune
 from asrlm.search.terms import OOVS, WORDS, Terms
 
 STORED = (ACOUSTIC, OLD_LM, PRONUNCIATION)  # the columns that lattice files have room for

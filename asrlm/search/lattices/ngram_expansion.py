@@ -1,4 +1,10 @@
-"""Expands a lattice by the states of a back-off n-gram, in compiled code."""
+"""Expands a lattice by the states of a back-off n-gram, in compiled code.
+
+It backs off early: a context that none of a node's next words extends is dropped at that node.
+Each next word would have paid its back-off weight anyway, so no path's score changes, while far
+more histories merge. The words that can follow a node are kept as a set of bits, a bit for each
+word id modulo `BITS`. A collision only keeps a context that could have gone.
+"""
 
 from typing import Any
 
@@ -6,7 +12,7 @@ import numpy as np
 
 from asrlm.core import limits
 from asrlm.core.compute.arrays import Floats, Integers
-from asrlm.core.compute.kernels import kernel
+from asrlm.core.compute.kernels import kernel, step_kernel
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.models.automaton import EPSILON
 from asrlm.core.models.interfaces import BackoffModel
@@ -14,11 +20,13 @@ from asrlm.core.models.ngram_tables import NgramTables, advance_state, state_of
 from asrlm.core.models.trie import ABSENT
 from asrlm.core.sentences.vocabulary import END_ID, START_ID
 from asrlm.search.lattices.expansion import Beam, Expansion, words_to_score
-from asrlm.search.lattices.lookahead import NO_WORD, back_off_early, next_words
 
 NO_BEAM = Beam(np.inf, np.empty(0), 0.0)
 MEMO_BITS = 15
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
+NO_WORD = -1
+BITS = 2048
+MOST_EXTENSIONS = 32  # a context with more is kept unchecked
 
 
 def expand_by_ngram(
@@ -26,7 +34,7 @@ def expand_by_ngram(
 ) -> Lattice:
     word_ids = np.insert(model.vocabulary.encode(lattice.words[1:]), EPSILON, NO_WORD)
     words = word_ids.take(words_to_score(lattice))
-    ahead = next_words(lattice.sources, lattice.targets, words, lattice.nodes)
+    ahead = _next_words(lattice.sources, lattice.targets, words, lattice.nodes)
     graph = lattice.sources, words, ahead, *lattice.entering()
     expansion = Expansion(*_expand(*graph, model.tables, model.links, beam, limits.EXPANDED_LINKS))
     if not expansion.states[-1]:
@@ -110,16 +118,14 @@ def _expand(
                         )
                     score, context = memo_scores[at], memo_contexts[at]
                 if node == nodes - 1:
-                    score, context = (
-                        score + advance_state(tables, links, context, END_ID)[0],
-                        ABSENT,
-                    )
+                    score += advance_state(tables, links, context, END_ID)[0]
+                    context = ABSENT
                 elif context != ABSENT:
                     key = ~(context << 32 | node) - 1
                     at = _hash(key, MEMO_BITS)
                     if memo_keys[at] != key:
                         memo_keys[at] = key
-                        memo_scores[at], memo_contexts[at] = back_off_early(
+                        memo_scores[at], memo_contexts[at] = _back_off_early(
                             tables, links, context, ahead, node
                         )
                     score, context = score + memo_scores[at], memo_contexts[at]
@@ -148,3 +154,34 @@ def _expand(
                     merits[state] = np.nan
                     live[node] -= 1
     return count, new[0, :made], new[1, :made], new[2, :made], new[3, :made].view(np.float32)
+
+
+@kernel
+def _next_words(sources: Integers, targets: Integers, words: Integers, nodes: int) -> Integers:
+    """A row of bits for each node. Links with no word are looked through."""
+    bits = np.zeros((nodes, BITS // 64), np.int64)
+    bits[nodes - 1, 0] = 1 << END_ID
+    for link in range(len(sources) - 1, -1, -1):
+        word = words[link]
+        if word != NO_WORD:
+            bits[sources[link], word % BITS // 64] |= 1 << word % 64
+            continue
+        for part in range(BITS // 64):
+            bits[sources[link], part] |= bits[targets[link], part]
+    return bits
+
+
+@step_kernel
+def _back_off_early(
+    tables: NgramTables, links: Integers, context: int, bits: Integers, node: int
+) -> tuple[float, int]:
+    """The back-off weights to pay now, and the context that is left."""
+    _, words, children = tables.trie
+    score = 0.0
+    while context != ABSENT and children[context + 1] - children[context] <= MOST_EXTENSIONS:
+        for child in range(children[context], children[context + 1]):
+            if bits[node, words[child] % BITS // 64] >> words[child] % 64 & 1:
+                return score, context
+        score += tables.backoffs[context]
+        context = links[context]
+    return score, context

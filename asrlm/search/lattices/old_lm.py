@@ -22,7 +22,7 @@ from asrlm.formats.models.binary import MAGIC, read_binary_model
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.conversion import list_of
 from asrlm.search.lattices.ngram_expansion import expand_by_ngram
-from asrlm.search.lattices.terms import USUAL_LM_WEIGHT
+from asrlm.search.lattices.paths import USUAL_LM_WEIGHT
 
 REMEDY = "Give as --old-lm the model that the decoding graph was made from."
 SAMPLED_LATTICES, SAMPLED_PATHS = 200, 20

@@ -19,9 +19,8 @@ from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.consensus import confusion_network, likely_part
 from asrlm.search.lattices.conversion import as_first_pass
 from asrlm.search.lattices.oracle import nearest_path
-from asrlm.search.lattices.paths import best_forward, best_path, prune
+from asrlm.search.lattices.paths import best_forward, best_path, own_totals, prune
 from asrlm.search.lattices.search import Search
-from asrlm.search.lattices.terms import own_totals
 from asrlm.search.lattices.tuning import best_list, tune_on_lattices
 from asrlm.search.lists.scored import ScoredLists, check_utterance, count_errors
 from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis

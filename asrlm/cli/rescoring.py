@@ -1,0 +1,189 @@
+"""The commands that apply models and weights to a recogniser's output."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import asrlm
+from asrlm.cli.options import HypothesisFiles, Jobs, Json, Keyed, Models, named_numbers
+from asrlm.cli.weights import WeightOptions
+from asrlm.core.errors import AsrlmError
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
+
+
+def tune(
+    hyps: HypothesisFiles,
+    ref: Annotated[Path, Option(metavar="REF", help="The references of this dev set.")],
+    lm: Models = None,
+    column_weight: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=W", help="Hold a score of the input at a weight: old_lm=0 drops it."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="WEIGHTS", help="The JSON file to write.")
+    ] = None,
+    *,
+    deciding: Deciding,
+    options: SourceOptions,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Find the weights that best fit a dev set.
+
+    Example: asrlm tune dev.jsonl --ref dev.txt --lm model.arpa -o weights.json
+    """
+    from asrlm.api.rescoring import models_for, rescored, tuned
+    from asrlm.formats.files import check_output
+    from asrlm.formats.files.structured import plain, to_json
+    from asrlm.formats.weights import write_weights
+    from asrlm.models.loading import model_files
+    from asrlm.report.rescoring import weights_text
+    from asrlm.search.sources import Source
+    from asrlm.search.sources.kinds import Request
+
+    held = named_numbers(column_weight or [], "--column-weight")
+    source = Source(hyps, ref, options, Request(deciding=deciding))
+    read = [*source.files(), *model_files(lm or (), encoding=options.encoding)]
+    check_output(out, inputs=read, suffixes=[".json"])
+    result = rescored(*tuned(source, models_for(source, lm or ()), held), deciding)
+    if out is not None:
+        write_weights(out, result.weights)
+    if as_json:
+        print(to_json({"weights": result.weights, **plain(result.evaluation)}))
+    else:
+        print(weights_text(result.weights), f"On this set: {result.evaluation}", sep="\n")
+
+
+def rescore(
+    hyps: HypothesisFiles,
+    lm: Models = None,
+    ref: Annotated[
+        Path | None, Option(metavar="REF", help="References, to report the WER.")
+    ] = None,
+    show: Annotated[
+        str | None, Option(metavar="ID", help="Show one utterance's hypotheses, term by term.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option("-o", "--out", metavar="OUT", help="The transcripts to write: text, or .trn."),
+    ] = None,
+    *,
+    weighing: WeightOptions,
+    deciding: Deciding,
+    options: SourceOptions,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Choose each utterance's best hypothesis, with language models.
+
+    With none of -o, --ref and --show, the transcripts are printed.
+
+    Example: asrlm rescore test.jsonl --lm model.arpa --weights weights.json --ref test.txt
+    """
+    from asrlm.api.rescoring import write_best
+    from asrlm.formats.files import check_output, format_suffix
+    from asrlm.formats.files.structured import plain, to_json
+    from asrlm.formats.transcripts import write_transcripts
+    from asrlm.models.loading import model_files
+    from asrlm.report.rescoring import ranking_text
+    from asrlm.search.sources import Source
+    from asrlm.search.sources.kinds import Request
+
+    if out is not None and format_suffix(out) == ".ctm":
+        remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
+        raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
+    weights, models = weighing.read(), lm or ()
+    (weights or asrlm.Weights()).check_models(len(models))
+    source = Source(hyps, ref, options, Request(deciding=deciding))
+    read = [*source.files(), weighing.weights, *model_files(models, encoding=options.encoding)]
+    check_output(out, inputs=read, suffixes=[".txt", ".trn"])
+    if ref is None and show is None and not as_json:
+        write_best(source, models, weights, out)
+        return
+
+    given = vars(deciding) | vars(options)
+    result = asrlm.rescore(hyps, ref=ref, lm=models, weights=weights, **given)
+    ranking = None if show is None else result.ranking(show)
+    if out is not None:
+        write_transcripts(out, result.transcripts)
+    if as_json:
+        shown = {"hypotheses": ranking} if ranking else {}
+        errors = plain(result.evaluation) or {}
+        print(to_json({**errors, "weights": result.weights, **shown, "best": result.best}))
+        return
+    if ranking:
+        print(ranking_text(ranking))
+    if result.evaluation:
+        print(result.evaluation)
+
+
+def explain(
+    hyps: HypothesisFiles,
+    lm: Models = None,
+    ref: Annotated[
+        Path | None, Option(metavar="REF", help="References, which allow more checks.")
+    ] = None,
+    train: Annotated[
+        list[Path] | None,
+        Option(metavar="TEXT", help="The model's training text, to search for the references."),
+    ] = None,
+    keyed: Keyed = None,
+    *,
+    weighing: WeightOptions,
+    deciding: Deciding,
+    options: SourceOptions,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Find out why a language model does not help.
+
+    Example: asrlm explain test.jsonl --lm model.arpa --ref test.txt --weights weights.json
+    """
+    from asrlm.formats.files.structured import to_json
+
+    given = {"keyed": keyed, "weights": weighing.read(), **vars(deciding), **vars(options)}
+    diagnosis = asrlm.explain(hyps, lm=lm or (), ref=ref, train=train or None, **given)
+    print(to_json(diagnosis) if as_json else diagnosis)
+
+
+def convert(
+    sources: Annotated[
+        list[Path],
+        Argument(
+            metavar="IN", help="A model, or a recogniser's output: a file, a folder, or lattices."
+        ),
+    ],
+    out: Annotated[
+        Path,
+        Option(
+            "-o",
+            "--out",
+            metavar="OUT",
+            help="Its suffix names the format: .arpa or .asrlm for a model; .jsonl for lists; "
+            ".slf, .ark (Kaldi text) or .dot for lattices; .ctm for timed words; .mesh for "
+            "confusion networks.",
+        ),
+    ],
+    prune: Annotated[
+        float | None,
+        Option(metavar="B", help="Keep the links of paths within B of the best."),
+    ] = None,
+    mbr: Annotated[bool, Option("--mbr", help="CTM: choose by minimum Bayes risk.")] = False,
+    utterance: Annotated[str | None, Option(metavar="ID", help="Write only this one.")] = None,
+    lm: Models = None,
+    *,
+    weighing: WeightOptions,
+    options: SourceOptions,
+    jobs: Jobs = None,
+) -> None:
+    """Convert a model or hypotheses to another format.
+
+    With models or weights, lattices are rescored on the way. Else they keep their own scores.
+
+    Example: asrlm convert model.arpa.gz -o model.asrlm
+    """
+    from asrlm.api.conversion import Export, convert_file
+
+    export = Export(lm or (), weighing.read(), prune, mbr, utterance)
+    convert_file(sources, out, options, export, weighing.weights)
