@@ -36,9 +36,9 @@ from .metrics.wer import WordErrors as WordErrors
 from .models.loading import load_model as load_model
 from .models.ngram.model import NgramModel as NgramModel
 from .report.comparison import Comparison as Comparison
+from .report.comparison import Results as Results
 from .report.prediction import Guess as Guess
 from .report.prediction import Prediction as Prediction
-from .report.results import Results as Results
 from .report.rows import Row as Row
 from .report.rows import System as System
 from .search.space import ScoredHypothesis as ScoredHypothesis

@@ -175,7 +175,7 @@ def fetch(
     Example: asrlm fetch librispeech --only nbest
     """
     from asrlm.datasets.librispeech import fetch_librispeech
-    from asrlm.experiment.recipe.files import data_root
+    from asrlm.experiment.recipe.tables import data_root
     from asrlm.formats.files.structured import to_json
 
     choose(name, ["librispeech"], "data set")

@@ -71,11 +71,10 @@ def _run(
         if outcomes:
             note(f"{len(outcomes)} of {len(keys)} stages come from the cache in {out}")
         pending = _pending_rows(experiment, outcomes)
-        stages = (
-            run_on_cluster(plan, pending, sets, workshop, cluster)
-            if cluster
-            else run_rows(pending, sets, workshop)
-        )
+        if cluster:
+            stages = run_on_cluster(plan, pending, sets, workshop, cluster)
+        else:
+            stages = run_rows(pending, sets, workshop)
         with progress("Tuning and rescoring", len(keys) - len(outcomes)) as advance:
             for stage, outcome in stages:
                 outcomes[stage] = outcome
@@ -84,22 +83,12 @@ def _run(
     del workshop  # and its counts
 
     left_out = sum(len(t.left_out) + len(t.left_out_of_held_out) for _, t in plan.cleaned)
-    return Results(
-        title=experiment.title,
-        note=experiment.note,
-        conditions={
-            name: compare_outcomes(
-                experiment.rows,
-                [outcomes[row.name, name] for row in experiment.rows],
-                dev,
-                test,
-                experiment.seed,
-                left_out,
-            )
-            for name, (dev, test) in sets.items()
-        },
-        provenance=provenance(experiment, listing, fingerprints),
-    )
+    conditions, rows = {}, experiment.rows
+    for name, (dev, test) in sets.items():
+        of_rows = [outcomes[row.name, name] for row in rows]
+        conditions[name] = compare_outcomes(rows, of_rows, dev, test, experiment.seed, left_out)
+    record = provenance(experiment, listing, fingerprints)
+    return Results(title=plan.title, note=plan.note, conditions=conditions, provenance=record)
 
 
 def _check_recombining(experiment: Experiment, sets: Sets) -> None:
@@ -124,10 +113,9 @@ def _stage_keys(
 def _pending_rows(experiment: Experiment, done: Container[tuple[str, str]]) -> Pending:
     """Models from files go first, so that a bad file is found before anything is trained."""
     rows = sorted(experiment.rows, key=lambda row: not isinstance(row.models[0], GivenModel))
-    left = (
-        [name for name in experiment.conditions if (row.name, name) not in done] for row in rows
-    )
-    return [(row, conditions) for row, conditions in zip(rows, left, strict=True) if conditions]
+    names = experiment.conditions
+    left = [(row, [name for name in names if (row.name, name) not in done]) for row in rows]
+    return [(row, conditions) for row, conditions in left if conditions]
 
 
 def _without_references(

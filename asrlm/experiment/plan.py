@@ -223,10 +223,7 @@ def ngram_rows(
     names = [name.strip().lower() for name in smoothings]
     methods = [m for name in names for m in (SMOOTHERS if name == "all" else [name])]
     return [
-        RowPlan(
-            f"{method} {order}-gram{amount_of_text(words)}",
-            (NgramPlan(method, order, words),),
-        )
+        RowPlan(f"{method} {order}-gram{amount_of_text(words)}", (NgramPlan(method, order, words),))
         for words, method, order in product(sizes, dict.fromkeys(methods), dict.fromkeys(orders))
     ]
 

@@ -14,25 +14,18 @@ from asrlm.models.loading import model_files
 
 def list_inputs(experiment: Experiment) -> Listing:
     """Each path that the experiment names, with the files that are read for it."""
-    listing: Listing = {}
-
-    def add(path: Path, files: list[Path]) -> None:
-        listing[path] = list(dict.fromkeys([*listing.get(path, ()), *files]))
-
-    for condition in experiment.conditions.values():
-        for source in condition.sources():
-            for path, files in source.listing().items():
-                add(path, files)
+    found = [source.listing() for c in experiment.conditions.values() for source in c.sources()]
     for plan in experiment.plans():
         if isinstance(plan, GivenModel) and isinstance(plan.source, Path):
-            read = map(Path, model_files([plan.source], encoding=experiment.encoding))
-            add(plan.source, [file for file in read if not file.is_dir()])
+            parts = map(Path, model_files([plan.source], encoding=experiment.encoding))
+            found.append({plan.source: [part for part in parts if not part.is_dir()]})
+    listing: Listing = {}
+    for path, files in (item for each in found for item in each.items()):
+        listing[path] = list(dict.fromkeys([*listing.get(path, ()), *files]))
     named: list[object] = []
     describe(experiment, named.append)
-    return (
-        list_text(*(path for path in named if isinstance(path, Path) and path not in listing))
-        | listing
-    )
+    texts = (path for path in named if isinstance(path, Path) and path not in listing)
+    return list_text(*texts) | listing
 
 
 def provenance(experiment: Experiment, listing: Listing, prints: Fingerprints) -> dict[str, Any]:

@@ -13,12 +13,7 @@ from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet, Sets
 from asrlm.experiment.plan import ModelPlan, RowPlan, Workshop
 from asrlm.experiment.tuned import Tuned, choices, tune_for_test
-from asrlm.metrics.perplexity import (
-    NoPerplexityError,
-    Perplexity,
-    no_perplexity,
-    pooled_perplexity,
-)
+from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexity, pooled_perplexity
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.names import model_names
 from asrlm.models.ngram.model import NgramModel
@@ -50,10 +45,7 @@ Finished = tuple[tuple[str, str], Outcome]  # by row and condition
 
 
 def run_rows(
-    pending: Pending,
-    sets: Sets,
-    workshop: Workshop,
-    stand_in: StandIn = lambda plan, model: model,
+    pending: Pending, sets: Sets, workshop: Workshop, stand_in: StandIn = lambda plan, model: model
 ) -> Iterator[Finished]:
     """`stand_in` gives what scores the hypotheses for a model."""
     for row, conditions in pending:

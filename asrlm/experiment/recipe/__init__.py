@@ -6,9 +6,8 @@ from asrlm.core.errors import AsrlmError, StrPath, choose
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import FileOptions
 from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist
-from asrlm.experiment.recipe.files import RecipeFiles, data_root
 from asrlm.experiment.recipe.rows import plan_rows
-from asrlm.experiment.recipe.tables import ConditionTable, Recipe
+from asrlm.experiment.recipe.tables import ConditionTable, Recipe, RecipeFiles, data_root
 from asrlm.formats.files.structured import read_toml, validate
 
 VERSION = 1

@@ -19,8 +19,7 @@ from asrlm.experiment.plan import (
     given_rows,
     ngram_rows,
 )
-from asrlm.experiment.recipe.files import RecipeFiles
-from asrlm.experiment.recipe.tables import ModelTable, Recipe, listed
+from asrlm.experiment.recipe.tables import ModelTable, Recipe, RecipeFiles, listed
 from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.models.hmm.training import ITERATIONS
 
@@ -82,9 +81,7 @@ def _combined_row(names: list[str], models: tuple[ModelPlan, ...], table: ModelT
 def _rows_of(
     table: ModelTable, earlier: list[RowPlan], recipe: Recipe, files: RecipeFiles
 ) -> list[RowPlan]:
-    given = {
-        key for key, value in vars(table).items() if value is not False and value not in (None, [])
-    }
+    given = {key for key, v in vars(table).items() if v is not False and v not in (None, [])}
     given -= {"name", "optional"}
     sizes = [None] if table.words is None else listed(table.words)
     trained = given - {"data"}
@@ -100,9 +97,7 @@ def _rows_of(
         network = NeuralPlan(table.neural, table.device or "cpu")
         rows = [RowPlan(f"{table.neural.unit} {table.neural.architecture}", (network,))]
     elif table.lm and given == {"lm"}:
-        rows = given_rows(
-            [name if is_hub_name(name) else files.find(name) for name in listed(table.lm)]
-        )
+        rows = given_rows([lm if is_hub_name(lm) else files.find(lm) for lm in listed(table.lm)])
     elif table.combine and given <= {"combine", *vars(Deciding())}:
         by_name = {row.name: row.models for row in earlier}
         parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
@@ -128,17 +123,14 @@ def _rows_of(
         rows = [replace(row, models=(OwnText(row.models[0], data),)) for row in rows]
     if table.name is None:
         return rows
-    return [
-        replace(row, name=f"{table.name} {row.name}" if len(rows) > 1 else table.name)
-        for row in rows
-    ]
+    if len(rows) == 1:
+        return [replace(rows[0], name=table.name)]
+    return [replace(row, name=f"{table.name} {row.name}") for row in rows]
 
 
 def _tuning_text(name: str | None, recipe: Recipe, files: RecipeFiles) -> Path | None:
     text = files.find_optional(name)
-    tests = [
-        (files.root / condition.test_ref).resolve() for condition in recipe.conditions.values()
-    ]
+    tests = [(files.root / table.test_ref).resolve() for table in recipe.conditions.values()]
     if text and text.resolve() in tests:
         remedy = "Give held-out text, or leave tune_on out to tune on the dev references."
         raise AsrlmError("tune_on names the test references", remedy=remedy)

@@ -1,9 +1,13 @@
 """Causal models, such as GPT-2: ln P(W) = sum_t ln P(token_t | the tokens before it).
 
 The start token is given, and the first token and the end token both count.
+
+Hypotheses share long prefixes, so the model reads them as a tree: one row of tokens, in which a
+token's position is its depth and it attends to its ancestors alone.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, takewhile
 from typing import Any
@@ -11,10 +15,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from asrlm.core.compute.arrays import offsets_of, row_sums, slices
+from asrlm.core.compute.arrays import Flags, offsets_of, row_sums, slices
 from asrlm.models.pretrained.model import PretrainedModel, stated_limits
 from asrlm.models.pretrained.pieces import Piece, causal_pieces
-from asrlm.models.pretrained.prefix_tree import PrefixTree, grow_trees
 from asrlm.models.pretrained.settings import Settings
 
 TREE_NODES, TREE_LIMIT = 128, 512
@@ -28,6 +31,56 @@ LOCAL_WIDTHS = (
     "sliding_window_size",
     "window_size",
 )
+
+
+@dataclass
+class PrefixTree:
+    """Nodes are numbered depth first. A piece's path has a node for each token but its last,
+    since nothing is predicted from that."""
+
+    tokens: list[int] = field(default_factory=list)
+    depths: list[int] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+    paths: list[list[int]] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def shared_path(self, piece: Piece) -> list[int]:
+        """The nodes that a piece has in common with the last one that was added."""
+        pairs = zip(self.paths[-1] if self.paths else [], piece.tokens[:-1], strict=False)
+        return [node for node, _ in takewhile(lambda p: self.tokens[p[0]] == p[1], pairs)]
+
+    def add(self, piece: Piece) -> None:
+        path = self.shared_path(piece)
+        for depth in range(len(path), len(piece.tokens) - 1):
+            path.append(len(self.tokens))
+            self.tokens.append(piece.tokens[depth])
+            self.depths.append(depth)
+        self.pieces.append(piece)
+        self.paths.append(path)
+
+    def ancestry(self, size: int) -> Flags:
+        """Whether node j is node i or above it. Padding, up to `size`, sees only itself."""
+        on_one_path = np.eye(size, dtype=np.bool_)
+        for path in self.paths:
+            on_one_path[np.ix_(path, path)] = True
+        return np.tril(on_one_path)
+
+
+def grow_trees(pieces: Iterable[Piece], size: int, limit: int) -> Iterator[PrefixTree]:
+    """Attention is quadratic in a row, so a tree that has `size` nodes ends where that repeats
+    little of it, and none grows past `limit`."""
+    tree = PrefixTree()
+    for piece in sorted(pieces):
+        shared = len(tree.shared_path(piece))
+        grown = len(tree) + len(piece.tokens) - 1 - shared
+        if tree and (grown > limit or (len(tree) >= size and shared <= len(tree) // 64)):
+            yield tree
+            tree = PrefixTree()
+        tree.add(piece)
+    if tree:
+        yield tree
 
 
 class CausalModel(PretrainedModel):

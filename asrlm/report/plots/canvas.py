@@ -64,12 +64,7 @@ class Canvas:
         self._condition, self._note = condition, note
 
     def start(
-        self,
-        title: str,
-        legend: Sequence[Artist],
-        *,
-        height: float = AXES_HEIGHT,
-        left: float = 0.7,
+        self, title: str, legend: Sequence[Artist], height: float = AXES_HEIGHT, left: float = 0.7
     ) -> Axes:
         self._title = f"{title}: {self._condition}" if self._condition else title
         heading, note = _wrap(self._title, 54), _wrap(self._note, LINE_LETTERS)

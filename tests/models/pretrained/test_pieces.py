@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from asrlm.models.pretrained.causal import grow_trees
 from asrlm.models.pretrained.pieces import Piece, causal_pieces, masked_pieces
-from asrlm.models.pretrained.prefix_tree import grow_trees
 from asrlm.text.written_form import written_form
 
 sequences = st.lists(st.lists(st.integers(0, 2), min_size=2, max_size=9).map(tuple), unique=True)
