@@ -186,10 +186,7 @@ def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcri
         for chosen in (transcripts, before, space.oracle(references))
     )
     return Evaluation(
-        **vars(after),
-        first_pass_wer=first_pass.wer,
-        oracle_wer=oracle.wer,
-        first_pass_name=name,
+        **vars(after), first_pass_wer=first_pass.wer, oracle_wer=oracle.wer, first_pass_name=name
     )
 
 

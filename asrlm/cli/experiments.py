@@ -48,8 +48,7 @@ def compare(
         list[Path] | None, Option(metavar="TEXT", help="Training text. Repeat for several files.")
     ] = None,
     smoothing: Annotated[
-        list[str] | None,
-        Option(metavar="A,B|all", help="Of the methods below (default: all)."),
+        list[str] | None, Option(metavar="A,B|all", help="Of the methods below (default: all).")
     ] = None,
     order: Annotated[
         list[str] | None, Option(metavar="2,3", help="N-gram orders (default: 3).")
@@ -84,9 +83,8 @@ def compare(
     from asrlm.formats.files.structured import to_json
 
     if (smoothing or order) and not train:
-        raise AsrlmError(
-            "--smoothing and --order need training text", remedy="Give it with --train."
-        )
+        cause = "--smoothing and --order need training text"
+        raise AsrlmError(cause, remedy="Give it with --train.")
     comparison = asrlm.compare(
         dev=dev,
         dev_ref=dev_ref,

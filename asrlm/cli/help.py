@@ -61,9 +61,8 @@ class Command(TyperCommand):
         for parameter in self.get_params(ctx):
             plain = "Arguments" if parameter.param_type_name == "argument" else "Options"
             if row := parameter.get_help_record(ctx):
-                panels.setdefault(getattr(parameter, "rich_help_panel", "") or plain, []).append(
-                    row
-                )
+                panel = getattr(parameter, "rich_help_panel", "") or plain
+                panels.setdefault(panel, []).append(row)
         _write_sections(formatter, panels)
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:

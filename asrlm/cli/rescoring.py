@@ -166,8 +166,7 @@ def convert(
         ),
     ],
     prune: Annotated[
-        float | None,
-        Option(metavar="B", help="Keep the links of paths within B of the best."),
+        float | None, Option(metavar="B", help="Keep the links of paths within B of the best.")
     ] = None,
     mbr: Annotated[bool, Option("--mbr", help="CTM: choose by minimum Bayes risk.")] = False,
     utterance: Annotated[str | None, Option(metavar="ID", help="Write only this one.")] = None,

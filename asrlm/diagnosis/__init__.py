@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from asrlm.core.progress import progress
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
-from asrlm.diagnosis.lists import check_room, check_signs, check_variety
 from asrlm.diagnosis.models import check_leak, check_sums, check_zeros
+from asrlm.diagnosis.scores import check_room, check_signs, check_variety, check_weights
 from asrlm.diagnosis.spelling import check_conventions, check_vocabulary
-from asrlm.diagnosis.weights import check_weights
 from asrlm.report.table import printable
 
 CHECKS: list[Callable[[Evidence], Iterator[Finding | Fact]]] = [

@@ -19,12 +19,11 @@ from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.search.combiner import totals_of
 from asrlm.search.features.base import Feature
 from asrlm.search.fusion.readers import WordReader
-from asrlm.search.lattices.expansion import Beam
+from asrlm.search.lattices.expansion import Beam, expand_by_states
 from asrlm.search.lattices.nbest import best_paths
 from asrlm.search.lattices.ngram_expansion import NO_BEAM, expand_by_ngram
 from asrlm.search.lattices.old_lm import OldLm
 from asrlm.search.lattices.paths import prune
-from asrlm.search.lattices.state_expansion import expand_by_states
 from asrlm.search.space import LIST_SIZE
 from asrlm.search.terms import Terms, TermWeights
 
@@ -111,9 +110,8 @@ class Search:
             rough = expand_by_states(lattice, reader, self._beam_for(lattice, weights, name), 1)
             if np.isfinite(rough.scores).all():
                 scouted = rough.of(lattice, name)
-                lattice = prune(
-                    scouted, totals_of(scouted.columns, weights), links=LINKS_FOR_STATES
-                )
+                totals = totals_of(scouted.columns, weights)
+                lattice = prune(scouted, totals, links=LINKS_FOR_STATES)
         beam = self._beam_for(lattice, weights, name)
         return expand_by_states(lattice, reader, beam, STATES_PER_NODE).of(lattice, name)
 
