@@ -85,11 +85,9 @@ class Earley:
                 if symbol == START and origin is self.first:
                     ending = self._nonempty * inside
             if column.steps + steps * (1 + words_left) > limits.EARLEY_STEPS:
-                raise AsrlmError(
-                    f"a sentence would take more than {limits.EARLEY_STEPS:,} steps to parse",
-                    path=self._grammar.source.path,
-                    remedy="Use shorter sentences, or a less ambiguous grammar.",
-                )
+                cause = f"a sentence would take more than {limits.EARLEY_STEPS:,} steps to parse"
+                remedy = "Use shorter sentences, or a less ambiguous grammar."
+                raise AsrlmError(cause, path=self._grammar.source.path, remedy=remedy)
         return self._column(dict(waiting), ending, column.steps + steps)
 
     def _with_unit_chains(self, insides: dict[int, float], origin: Column) -> dict[int, float]:

@@ -139,11 +139,9 @@ class _Builder:
             target = self._states[symbol, target]
         self._arcs.append((source, target, label, math.log(probability)))
         if len(self._arcs) > limits.AUTOMATON_ARCS:
-            raise AsrlmError(
-                f"the automaton would have more than {limits.AUTOMATON_ARCS:,} arcs",
-                path=self._grammar.path,
-                remedy="It copies a rule for each place of use: compile a part of the grammar.",
-            )
+            cause = f"the automaton would have more than {limits.AUTOMATON_ARCS:,} arcs"
+            remedy = "It copies a rule for each place of use: compile a part of the grammar."
+            raise AsrlmError(cause, path=self._grammar.path, remedy=remedy)
 
     def _new_state(self) -> int:
         self._state_count += 1

@@ -38,12 +38,9 @@ class Lexicon:
 
 def check_length(words: int, path: StrPath | None = None, line: int | None = None) -> None:
     if words > limits.PARSED_WORDS:
-        raise AsrlmError(
-            f"a sentence has {words:,} words; a grammar takes {limits.PARSED_WORDS} at most",
-            path=path,
-            line=line,
-            remedy="Split the text into one sentence a line, or use an n-gram model.",
-        )
+        cause = f"a sentence has {words:,} words; a grammar takes {limits.PARSED_WORDS} at most"
+        remedy = "Split the text into one sentence a line, or use an n-gram model."
+        raise AsrlmError(cause, path=path, line=line, remedy=remedy)
 
 
 def read_parsable(

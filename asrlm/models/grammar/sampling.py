@@ -50,11 +50,9 @@ def generate(
         failures = failures + 1 if words is None else 0
         if words is not None:
             yield words
-    raise AsrlmError(
-        f"{_MAX_FAILURES} derivations in a row were longer than {max_words} words",
-        path=grammar.path,
-        remedy="Allow longer sentences, or give the recursive rules less probability.",
-    )
+    cause = f"{_MAX_FAILURES} derivations in a row were longer than {max_words} words"
+    remedy = "Allow longer sentences, or give the recursive rules less probability."
+    raise AsrlmError(cause, path=grammar.path, remedy=remedy)
 
 
 def sample_text(grammar: Grammar, count: int, *, seed: int, max_words: int) -> Iterator[str]:

@@ -60,11 +60,9 @@ def train_grammar(
                     del text[words]
                 advance(1)
             if not text:
-                raise AsrlmError(
-                    "the grammar parses no sentence of the text",
-                    path=grammar.path,
-                    remedy="`asrlm grammar parse` shows the words that it does not know.",
-                )
+                cause = "the grammar parses no sentence of the text"
+                remedy = "`asrlm grammar parse` shows the words that it does not know."
+                raise AsrlmError(cause, path=grammar.path, remedy=remedy)
             likelihoods.append(expectation.log_likelihood)
             gain = likelihoods[-1] - likelihoods[-2] if len(likelihoods) > 1 else math.inf
             if len(likelihoods) > iterations or gain <= _CONVERGED * abs(likelihoods[-1]):

@@ -40,10 +40,9 @@ def mixable(model: Scorer, name: str) -> LanguageModel[Any]:
         note(f"{name} has no probabilities, so in a mixture its alternatives are equally likely")
         return GrammarModel(as_pcfg(usable(model.grammar)))
     if not isinstance(model, LanguageModel):
-        raise AsrlmError(
-            f"{name} scores whole sentences, so it cannot be mixed word by word",
-            remedy="Give it a weight of its own: repeat --lm, or use `combine` in a recipe.",
-        )
+        cause = f"{name} scores whole sentences, so it cannot be mixed word by word"
+        remedy = "Give it a weight of its own: repeat --lm, or use `combine` in a recipe."
+        raise AsrlmError(cause, remedy=remedy)
     return model
 
 
