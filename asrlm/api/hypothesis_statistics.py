@@ -38,16 +38,17 @@ class HypothesisStatistics:
 
 
 def hypothesis_statistics(
-    space: SearchSpace, references: Transcripts | None, missing: str = "error"
+    space: SearchSpace, references: Transcripts | None
 ) -> HypothesisStatistics:
     first_pass = space.first_pass()
     name, before, at_best = space.first_pass_name, None, None
     if references is not None:
         check_first_pass(space, references)
         name, first_pass = baseline(space, references)
-        before = align_transcripts(references, first_pass, missing=missing).word_errors()
-        oracle = space.oracle(references)
-        at_best = align_transcripts(references, oracle, missing=missing).word_errors()
+        before, at_best = (
+            align_transcripts(references, chosen, missing="deleted").word_errors()
+            for chosen in (first_pass, space.oracle(references))
+        )
     sizes = {"utterances": len(first_pass), **space.sizes()}
     spoken = len((first_pass if references is None else references).texts.ids)
     return HypothesisStatistics(

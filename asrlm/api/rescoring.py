@@ -17,7 +17,7 @@ from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.files import create
-from asrlm.formats.nbest.batches import ScatteredError
+from asrlm.formats.nbest import ScatteredError
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.transcripts import transcript_lines
 from asrlm.formats.weights import read_weights

@@ -1,4 +1,5 @@
-"""Notes and progress on standard error: bars on a terminal, plain lines in a log."""
+"""Results on standard output. Notes and progress on standard error: bars on a terminal, plain
+lines in a log."""
 
 import logging
 import os
@@ -47,6 +48,16 @@ def reporting() -> Iterator[None]:
             yield
     finally:
         logger.removeHandler(handler)
+
+
+def to_json(value: object) -> str:
+    from asrlm.formats.files import structured  # and NumPy, which `--help` does without
+
+    return structured.to_json(value)
+
+
+def print_result(result: object, as_json: bool) -> None:
+    print(to_json(result) if as_json else result)
 
 
 def tell(message: str) -> None:

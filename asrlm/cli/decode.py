@@ -4,9 +4,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.console import tell
-from asrlm.cli.options import Jobs, Json, Models
-from asrlm.cli.weights import WeightOptions
+from asrlm.cli.console import tell, to_json
+from asrlm.cli.options import Jobs, Json, Models, WeightOptions
 from asrlm.core.errors import AsrlmError, list_some
 from asrlm.core.options.hypotheses import BeamSearch, Deciding, NetworkOptions
 
@@ -59,7 +58,7 @@ def decode(
     """
     from asrlm.api.decoding import sources_to_decode
     from asrlm.formats.files import check_output, format_suffix
-    from asrlm.formats.files.structured import plain, to_json
+    from asrlm.formats.files.structured import plain
     from asrlm.formats.lattices.timed_words import write_ctm
     from asrlm.formats.nbest import jsonl
     from asrlm.formats.transcripts import transcript_lines, write_transcripts

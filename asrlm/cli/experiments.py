@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
+from asrlm.cli.console import print_result, to_json
 from asrlm.cli.options import (
     DataRoot,
     Jobs,
@@ -80,8 +81,6 @@ def compare(
     Example: asrlm compare --train text.txt --smoothing all --order 2,3 --dev dev.jsonl --dev-ref
     dev.txt --test test.jsonl --test-ref test.txt --out out
     """
-    from asrlm.formats.files.structured import to_json
-
     if (smoothing or order) and not train:
         cause = "--smoothing and --order need training text"
         raise AsrlmError(cause, remedy="Give it with --train.")
@@ -102,7 +101,7 @@ def compare(
         temp=temp,
         **vars(training) | vars(deciding) | vars(options),
     )
-    print(to_json(comparison) if as_json else comparison)
+    print_result(comparison, as_json)
 
 
 def run(
@@ -123,7 +122,6 @@ def run(
 
     Example: asrlm run librispeech/smoothing --data data
     """
-    from asrlm.formats.files.structured import to_json
     from asrlm.report.folder import results_document
 
     results = asrlm.run_recipe(recipe, data=data, out=out, scheduler=scheduler, temp=temp)
@@ -143,7 +141,6 @@ def recipes(
     Example: asrlm recipes librispeech/smoothing -o mine.toml
     """
     from asrlm.experiment.shipped import copy_recipe, find_recipe, recipe_titles, shipped_data
-    from asrlm.formats.files.structured import to_json
     from asrlm.report.table import Table
 
     if name is not None:
@@ -174,7 +171,6 @@ def fetch(
     """
     from asrlm.datasets.librispeech import fetch_librispeech
     from asrlm.experiment.recipe.tables import data_root
-    from asrlm.formats.files.structured import to_json
 
     choose(name, ["librispeech"], "data set")
     paths = fetch_librispeech(data_root(data), only=only, mirror=mirror)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from asrlm.cli.console import print_result, to_json
 from asrlm.cli.help import Command
 from asrlm.cli.options import Encoding, Json, Keyed, Text
 from asrlm.core import limits
@@ -52,7 +53,6 @@ def check(
 
     Example: asrlm grammar check calls.pcfg --good yes.txt --bad no.txt
     """
-    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar, write_grammar
     from asrlm.models.grammar.lexicon import read_parsable
     from asrlm.models.grammar.normal_form import chomsky_normal_form
@@ -64,7 +64,7 @@ def check(
     report = report_grammar(grammar, *samples)
     if cnf:
         write_grammar(cnf, chomsky_normal_form(grammar))
-    print(to_json(report) if as_json else report)
+    print_result(report, as_json)
 
 
 @app.command(cls=Command)
@@ -113,7 +113,6 @@ def generate(
     Example: asrlm grammar generate calls.pcfg --count 1000 --seed 1 -o text.txt
     """
     from asrlm.formats.files import write_lines
-    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar
     from asrlm.models.grammar.sampling import sample_text
     from asrlm.report.table import printable
@@ -146,7 +145,6 @@ def train(
 
     Example: asrlm grammar train calls.cfg text.txt -o calls.pcfg
     """
-    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar, write_grammar
     from asrlm.models.grammar.lexicon import read_parsable
     from asrlm.models.grammar.training import train_grammar
@@ -179,7 +177,6 @@ def compile_(
 
     Example: asrlm grammar compile commands.gram -o commands.fst.txt
     """
-    from asrlm.formats.files.structured import to_json
     from asrlm.formats.grammars import read_grammar
     from asrlm.formats.grammars.automata import SUFFIXES, automaton_files, write_automaton
     from asrlm.models.grammar.finite_state import compile_automaton

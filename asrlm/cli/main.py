@@ -10,46 +10,24 @@ from typing import Annotated
 import typer
 
 import asrlm
-from asrlm.cli import (
-    decode,
-    grammar,
-    mix,
-    perplexity,
-    predict,
-    prepare,
-    prune,
-    stats,
-    train,
-    train_neural,
-    wer,
-)
+from asrlm.cli import decode, grammar, wer
 from asrlm.cli.console import printing, reporting, tell
+from asrlm.cli.deriving import mix, prune
 from asrlm.cli.experiments import compare, demo, fetch, recipes, run
 from asrlm.cli.help import Command, CommandsByTask
+from asrlm.cli.inspection import perplexity, predict, stats
 from asrlm.cli.options import as_flag
 from asrlm.cli.rescoring import convert, explain, rescore, tune
 from asrlm.cli.stopping import INTERRUPTED, stopping_on_signals
+from asrlm.cli.training import prepare, train, train_neural
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options import with_keywords
 
 COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Run experiments": [demo, compare, run, recipes, fetch],
-    "Make language models": [
-        prepare.prepare,
-        train.train,
-        train_neural.train_neural,
-        mix.mix,
-        prune.prune,
-        grammar.app,
-    ],
+    "Make language models": [prepare, train, train_neural, mix, prune, grammar.app],
     "Use them in recognition": [tune, rescore, decode.decode, convert],
-    "Measure and inspect": [
-        wer.wer,
-        perplexity.perplexity,
-        predict.predict,
-        stats.stats,
-        explain,
-    ],
+    "Measure and inspect": [wer.wer, perplexity, predict, stats, explain],
 }
 
 app = typer.Typer(

@@ -1,17 +1,22 @@
 """Options that mean the same in every command, and the flags of the groups of options."""
 
 import os
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import asrlm
 from asrlm.core import options
 from asrlm.core.errors import AsrlmError, quote
+from asrlm.core.options import Group, option
 from asrlm.core.options.hypotheses import CommonOptions
 from asrlm.core.options.text import TextOptions
 
 CLUSTERS = "Clusters"
+_weights = partial(option, None, panel="Weights")
 
 
 def as_flag(option: options.Option) -> Any:
@@ -108,3 +113,31 @@ def named_numbers(values: list[str], option: str) -> dict[str, float]:
                 f"cannot read {quote(value)}", remedy=f"Write {option} NAME=NUMBER."
             ) from None
     return numbers
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightOptions(Group):
+    """In Python, these are one `Weights`."""
+
+    weights: Path | None = _weights("FILE", "Weights from `asrlm tune`.")
+    lm_weight: list[float] | None = _weights("W", "One for each --lm, in order.")
+    word_bonus: float | None = _weights("B", "Added for each word.")
+    oov_penalty: float | None = _weights("P", "Added for each unknown word, so usually negative.")
+    column_weight: list[str] | None = _weights(
+        "NAME=W",
+        "The weight of a score in the input, such as old_lm; or, in a search of emissions, of "
+        "spelling, cache or departures.",
+    )
+
+    def read(self) -> "asrlm.Weights | None":
+        if all(each.name == "weights" for each in self.given()):
+            return asrlm.read_weights(self.weights) if self.weights else None
+        if self.weights is not None:
+            cause = "weights are given both in a file and by hand"
+            raise AsrlmError(cause, remedy="Give one or the other.")
+        return asrlm.Weights(
+            lm_weights=tuple(self.lm_weight or ()),
+            word_bonus=self.word_bonus or 0.0,
+            oov_penalty=self.oov_penalty or 0.0,
+            column_weights=named_numbers(self.column_weight or [], "--column-weight"),
+        )

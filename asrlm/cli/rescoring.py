@@ -6,8 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.options import HypothesisFiles, Jobs, Json, Keyed, Models, named_numbers
-from asrlm.cli.weights import WeightOptions
+from asrlm.cli.console import print_result, to_json
+from asrlm.cli.options import (
+    HypothesisFiles,
+    Jobs,
+    Json,
+    Keyed,
+    Models,
+    WeightOptions,
+    named_numbers,
+)
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 
@@ -35,15 +43,14 @@ def tune(
     """
     from asrlm.api.rescoring import models_for, rescored, tuned
     from asrlm.formats.files import check_output
-    from asrlm.formats.files.structured import plain, to_json
+    from asrlm.formats.files.structured import plain
     from asrlm.formats.weights import write_weights
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text
-    from asrlm.search.sources import Source
-    from asrlm.search.sources.kinds import Request
+    from asrlm.search.sources import Source, kinds
 
     held = named_numbers(column_weight or [], "--column-weight")
-    source = Source(hyps, ref, options, Request(deciding=deciding))
+    source = Source(hyps, ref, options, kinds.Request(deciding=deciding))
     read = [*source.files(), *model_files(lm or (), encoding=options.encoding)]
     check_output(out, inputs=read, suffixes=[".json"])
     result = rescored(*tuned(source, models_for(source, lm or ()), held), deciding)
@@ -83,19 +90,18 @@ def rescore(
     """
     from asrlm.api.rescoring import write_best
     from asrlm.formats.files import check_output, format_suffix
-    from asrlm.formats.files.structured import plain, to_json
+    from asrlm.formats.files.structured import plain
     from asrlm.formats.transcripts import write_transcripts
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text
-    from asrlm.search.sources import Source
-    from asrlm.search.sources.kinds import Request
+    from asrlm.search.sources import Source, kinds
 
     if out is not None and format_suffix(out) == ".ctm":
         remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
         raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
     weights, models = weighing.read(), lm or ()
     (weights or asrlm.Weights()).check_models(len(models))
-    source = Source(hyps, ref, options, Request(deciding=deciding))
+    source = Source(hyps, ref, options, kinds.Request(deciding=deciding))
     read = [*source.files(), weighing.weights, *model_files(models, encoding=options.encoding)]
     check_output(out, inputs=read, suffixes=[".txt", ".trn"])
     if ref is None and show is None and not as_json:
@@ -140,11 +146,9 @@ def explain(
 
     Example: asrlm explain test.jsonl --lm model.arpa --ref test.txt --weights weights.json
     """
-    from asrlm.formats.files.structured import to_json
-
     given = {"keyed": keyed, "weights": weighing.read(), **vars(deciding), **vars(options)}
     diagnosis = asrlm.explain(hyps, lm=lm or (), ref=ref, train=train or None, **given)
-    print(to_json(diagnosis) if as_json else diagnosis)
+    print_result(diagnosis, as_json)
 
 
 def convert(

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
+from asrlm.cli.console import to_json
 from asrlm.cli.options import Jobs, Json, Missing, comma_separated
 
 
@@ -69,7 +70,6 @@ def wer(
     """
     from asrlm.api.error_rates import open_sides
     from asrlm.api.scoring import Extras, score_systems
-    from asrlm.formats.files.structured import to_json
     from asrlm.metrics.normalisation import normalisation_steps
     from asrlm.metrics.settings import ScoringSettings
 

@@ -20,6 +20,10 @@ FEWEST_UNITS = 5  # with fewer, no difference reaches LEVEL
 _BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)  # of each byte
 
 Interval = tuple[float, float]  # 95%
+TOO_FEW = (
+    f"With fewer than {FEWEST_UNITS} speakers or utterances, p cannot reach 0.05, "
+    "so a change has no interval."
+)
 
 
 class Difference(NamedTuple):
@@ -158,3 +162,8 @@ def _ranks(values: Sequence[float]) -> Floats:
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Floats = (np.cumsum(sizes) - (sizes - 1) / 2)[groups]
     return ranks
+
+
+def corrected_for(comparisons: int) -> str:
+    """The end of a sentence; nothing for a single comparison."""
+    return f" corrected for {comparisons:,} comparisons by Holm's method" * (comparisons > 1)

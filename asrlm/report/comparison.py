@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from asrlm.metrics.significance import TOO_FEW, corrected_for
 from asrlm.report.rows import Row, System
-from asrlm.report.significance import TOO_FEW, corrected_for
 from asrlm.report.table import Table, escape_markdown, printable
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from asrlm.metrics.significance import corrected_for
 from asrlm.report.changes import fixed_and_broken
 from asrlm.report.comparison import (
     Comparison,
@@ -15,7 +16,6 @@ from asrlm.report.comparison import (
     legend,
 )
 from asrlm.report.plots.canvas import Plot
-from asrlm.report.significance import corrected_for
 from asrlm.report.table import printable
 
 MAIN_COLUMNS = ("model", "PPL\nno OOV", "test\nWER", "p")  # what a phone shows at first

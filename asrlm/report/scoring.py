@@ -7,9 +7,8 @@ from typing import Any
 from asrlm.formats.files.structured import plain
 from asrlm.metrics.breakdown import Confusion
 from asrlm.metrics.characters import CharacterErrors
-from asrlm.metrics.significance import Difference, Interval
+from asrlm.metrics.significance import TOO_FEW, Difference, Interval, corrected_for
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
-from asrlm.report.significance import TOO_FEW, corrected_for
 from asrlm.report.table import Table, printable
 from asrlm.report.words import alignment_text
 

@@ -108,12 +108,13 @@ class FusedSearch(Rescorer):
         start = terms.as_weights({name: term.start or 0.0 for name, term in terms.items()})
         pool, unaided = Pool(terms, references), self._lists(off, LIST_SIZE)
         pool.add([unaided], off)
-        if any(name not in (*self._outside, WORDS, OOVS) for name in self._names):
-            weights = tune_in_rounds(
-                lambda weights: [self._lists(weights, LIST_SIZE)], pool, start, TUNING_ROUNDS
-            )
-        else:
-            weights = tune_in_rounds(lambda weights: [], pool, start, 1)
+        # With nothing inside the search, another one would find the same texts.
+        inside = {feature.term.name for feature in self._features} - {*self._outside, WORDS, OOVS}
+
+        def search(weights: Weights) -> list[NBestLists]:
+            return [self._lists(weights, LIST_SIZE)] if inside else []
+
+        weights = tune_in_rounds(search, pool, start, TUNING_ROUNDS)
         # Lists cannot show all the harm that a model with zeros does inside the search.
         tuned, untuned = self.errors_under(references, [weights, off])
         if tuned <= untuned:
@@ -127,10 +128,6 @@ class FusedSearch(Rescorer):
         self, chosen: Transcripts, weights: Weights, count: int
     ) -> dict[str, list[TimedWord]]:
         return self._space.timed_words(self._fusions(self.weights_of(weights)), chosen, count)
-
-    @property
-    def _names(self) -> list[str]:
-        return [feature.term.name for feature in self._features]
 
     @cached_property
     def _outside(self) -> list[str]:

@@ -3,8 +3,11 @@ opens anything but `path` itself also has `files(path, options)`, and reads only
 
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Protocol
+
+import numpy as np
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
@@ -27,6 +30,7 @@ from asrlm.formats.nbest.folders import first_lines_of, list_files
 from asrlm.text.silence import without_silence
 
 DECODE_IT = "Run `asrlm decode` on it, or name a network with --acoustic-model."
+HYPOTHESES_PER_BATCH = 50_000
 
 
 class NBestFormat(Protocol):
@@ -106,3 +110,31 @@ def _recognise(path: Path, options: ReadOptions) -> str:
     cause = "the format is ambiguous" if names else f"no n-best lists in a known format: {found}"
     remedy = f"Check the path, or name the format with --format: {', '.join(names or FORMATS)}."
     raise AsrlmError(cause, path=path, remedy=remedy)
+
+
+class ScatteredError(Exception):
+    """The hypotheses of one utterance are not together, so batches would part them."""
+
+
+def in_batches(hypotheses: Iterable[Hypothesis], path: StrPath) -> Iterator[NBestLists]:
+    """Only eight bytes for each utterance outlast its batch."""
+    seen = np.empty(0, np.int64)  # hashes, sorted
+    columns: list[str] = []
+    for batch in _cut(hypotheses):
+        lists = NBestLists.of(batch, path, columns)
+        hashes = np.sort(np.fromiter(map(hash, lists.utterances), np.int64))
+        places = np.searchsorted(seen, hashes)
+        if len(seen) and (seen.take(places, mode="clip") == hashes).any():
+            raise ScatteredError
+        seen, columns = np.insert(seen, places, hashes), list(lists.columns)
+        yield lists
+
+
+def _cut(hypotheses: Iterable[Hypothesis]) -> Iterator[list[Hypothesis]]:
+    batch: list[Hypothesis] = []
+    for _, group in groupby(hypotheses, lambda hypothesis: hypothesis.utterance):
+        if len(batch) >= HYPOTHESES_PER_BATCH:
+            yield batch
+            batch = []
+        batch.extend(group)
+    yield batch

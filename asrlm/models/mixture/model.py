@@ -14,8 +14,7 @@ from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END_ID, Vocabulary
 from asrlm.models.mixture.cache import Cache, CacheSettings
-from asrlm.models.mixture.parts import ModelPart, Part
-from asrlm.models.mixture.sharing import State, once, sharing_answers, state_of
+from asrlm.models.mixture.parts import ModelPart, Part, State, once, sharing_answers, state_of
 from asrlm.models.mixture.weights import fit_weights
 
 CACHE_NAMES = ("unigram cache", "bigram cache")

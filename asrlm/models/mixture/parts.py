@@ -1,8 +1,11 @@
 """What a mixture is made of: distributions over its one vocabulary, which may abstain."""
 
 import math
-from collections.abc import Hashable, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -16,9 +19,11 @@ from asrlm.core.sentences.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabul
 from asrlm.metrics.perplexity import score_tokens
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.model import GrammarModel
-from asrlm.models.mixture.sharing import once
 
 ABSTAINS = math.nan  # in place of ln P, from a part that has no distribution to offer here
+Answer = TypeVar("Answer")
+
+_answers: ContextVar[dict[Hashable, Any] | None] = ContextVar("answers", default=None)
 
 
 class Part(Protocol):
@@ -112,3 +117,41 @@ class ModelPart:
 
     def _has_rejected(self, state: Any) -> bool:
         return self._rejects and state is None
+
+
+def sharing_answers(answers: Iterable[Answer]) -> list[Answer]:
+    """Compute these. What `once` finds is kept until the outermost such call ends."""
+    if _answers.get() is not None:
+        return list(answers)
+    token = _answers.set({})
+    try:
+        return list(answers)
+    finally:
+        _answers.reset(token)
+
+
+def once(method: Callable[..., Answer], *arguments: Any, key: Hashable = None) -> Answer:
+    """`method(*arguments)`. The `key` stands for arguments that cannot be hashed."""
+    if (answers := _answers.get()) is None:
+        return method(*arguments)
+    question = (method, key or arguments)
+    if question not in answers:
+        answers[question] = method(*arguments)
+    answer: Answer = answers[question]
+    return answer
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The states of a mixture's parts. Equal ones are one object, so that hashing and comparing
+    do not follow every route either."""
+
+    parts: tuple[Hashable, ...]
+
+
+_states: WeakValueDictionary[tuple[Hashable, ...], State] = WeakValueDictionary()
+
+
+def state_of(parts: Iterable[Hashable]) -> State:
+    key = tuple(parts)
+    return _states.get(key) or _states.setdefault(key, State(key))

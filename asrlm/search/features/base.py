@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.sentences.corpus import Corpus
@@ -40,8 +39,17 @@ class Feature(ABC):
 
     def word_reader(self, utterance: str) -> WordReader | None:
         """For lattices, whose links have whole words."""
-        reader = self.reader(utterance)
-        return None if reader is None else _SpelledOut(reader, reader.start)
+        if (reader := self.reader(utterance)) is None:
+            return None
+
+        def spell_out(state: Hashable, word: str) -> tuple[float, Hashable]:
+            total = 0.0
+            for byte in f"{reader.comparable(word)} ".encode(errors="replace"):
+                score, state = reader.advance(state, byte)
+                total += score
+            return total, state
+
+        return WordReader(reader.start, spell_out, reader.finish)
 
     def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
         """Join a beam search, or say that it cannot."""
@@ -59,18 +67,3 @@ def by_utterance(texts: Corpus, utterances: Sequence[str]) -> Iterator[tuple[str
         stop = start + len(list(run))
         yield utterance, texts[start:stop]
         start = stop
-
-
-class _SpelledOut(NamedTuple):
-    reader: Reader
-    start: Hashable
-
-    def advance(self, state: Hashable, word: str) -> tuple[float, Hashable]:
-        total = 0.0
-        for byte in f"{self.reader.comparable(word)} ".encode(errors="replace"):
-            score, state = self.reader.advance(state, byte)
-            total += score
-        return total, state
-
-    def finish(self, state: Hashable) -> float:
-        return self.reader.finish(state)

@@ -19,7 +19,7 @@ from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.search.features.base import Feature
 from asrlm.search.fusion.fuser import Fuser
-from asrlm.search.fusion.readers import Automaton, StartedModel, WordReader
+from asrlm.search.fusion.readers import Automaton, WordReader
 from asrlm.search.fusion.server import ServedModel
 from asrlm.search.space import SearchSpace
 from asrlm.search.terms import Policy, Term, model_term
@@ -72,7 +72,8 @@ class ModelFeature(Feature):
     def word_reader(self, utterance: str) -> WordReader | None:
         if not isinstance(self._model, LanguageModel):
             return None
-        return StartedModel(self._model, self._starts[self._space.first_pass().rows[utterance]])
+        start = self._starts[self._space.first_pass().rows[utterance]]
+        return WordReader(start, self._model.advance, self._model.finish)
 
     def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
         if self._automaton:

@@ -17,7 +17,7 @@ from asrlm.core.sentences.markers import add_markers
 from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.search.features.base import Feature
 from asrlm.search.fusion.readers import Automaton
-from asrlm.search.fusion.spelling_tree import SPACE, best_below, depths, spelling_tree
+from asrlm.search.fusion.spelling_tree import best_below, depths, spelling_tree
 from asrlm.search.terms import Term
 from asrlm.text.case import fold, letters_in_any_case
 
@@ -39,38 +39,9 @@ class Phrases(Feature):
     def automaton(self, utterance: str) -> Automaton | None:
         return self._automaton
 
-    def reader(self, utterance: str) -> "PhraseReader":
-        return PhraseReader(self._factors)
-
     @cached_property
     def _automaton(self) -> Automaton:
         return phrase_automaton(self._factors)
-
-
-class PhraseReader:
-    """The plain way: a state is the beginnings of phrases that the text ends in."""
-
-    start: tuple[bytes, ...] = (b"",)
-    comparable = staticmethod(letters_in_any_case)
-
-    def __init__(self, factors: Mapping[str, float]) -> None:
-        self._factors = {f"{self.comparable(text)} ".encode(): f for text, f in factors.items()}
-        self._promises = {b"": 0.0}
-        for phrase, factor in self._factors.items():
-            for size in range(1, len(phrase)):
-                share = factor * size / len(phrase)
-                self._promises[phrase[:size]] = max(self._promises.get(phrase[:size], 0), share)
-
-    def advance(self, state: tuple[bytes, ...], byte: int) -> tuple[float, tuple[bytes, ...]]:
-        grown = [beginning + bytes([byte]) for beginning in state]
-        alive = tuple(beginning for beginning in grown if beginning in self._promises)
-        return sum(self._factors.get(end, 0.0) for end in grown), alive + (b"",) * (byte == SPACE)
-
-    def finish(self, state: tuple[bytes, ...]) -> float:
-        return 0.0
-
-    def look_ahead(self, state: tuple[bytes, ...]) -> float:
-        return max(map(self._promises.__getitem__, state), default=0.0)
 
 
 def phrase_automaton(factors: Mapping[str, float]) -> Automaton:

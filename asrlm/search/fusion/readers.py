@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers
-from asrlm.core.models.interfaces import BackoffModel, LanguageModel
+from asrlm.core.models.interfaces import BackoffModel
 from asrlm.core.models.ngram_tables import NgramTables
 from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.search.fusion.spelling_tree import best_below, spelling_tree
@@ -35,22 +35,12 @@ class Reader(Protocol):
         """What an unfinished word or phrase is expected to add. It only steers the pruning."""
 
 
-class WordReader(Protocol):
+class WordReader(NamedTuple):
     """The same, a word at a time."""
 
-    @property
-    def start(self) -> Hashable: ...
-
-    def advance(self, state: Any, word: str) -> tuple[float, Hashable]: ...
-
-    def finish(self, state: Any) -> float: ...
-
-
-class StartedModel:
-    """A language model as a `WordReader`."""
-
-    def __init__(self, model: LanguageModel[Any], start: Hashable) -> None:
-        self.start, self.advance, self.finish = start, model.advance, model.finish
+    start: Hashable
+    advance: Callable[[Any, str], tuple[float, Hashable]]
+    finish: Callable[[Any], float]
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,8 +90,7 @@ class LatticeSpace(SearchSpace):
 
     @cached_property
     def _old_lm(self) -> OldLm | None:
-        path = self.options.old_lm
-        if not path:
+        if not (path := self.options.old_lm):
             return None
         old_lm = OldLm(path, self.options.encoding)
         old_lm.check_fit(self.lattices)

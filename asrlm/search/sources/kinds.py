@@ -13,7 +13,7 @@ from asrlm.core.options.hypotheses import LATTICES, LISTS, BeamSearch, Deciding,
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats import lattices, nbest
-from asrlm.formats.nbest.batches import in_batches
+from asrlm.formats.nbest import in_batches
 from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import SearchSpace
 

@@ -15,6 +15,7 @@ from asrlm.search.features.phrases import Phrases
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.space import LatticeSpace
 from asrlm.search.terms import Term
+from asrlm.text.case import letters_in_any_case
 from tests.samples import jsonl
 from tests.search.ctc.tiny import UNBOUNDED, best, frames, random_frames, summed_scores
 from tests.search.lattices.brute_force import all_paths, random_lattice, total
@@ -29,9 +30,40 @@ lists_of_phrases = st.dictionaries(
 )
 
 
+class PhraseReader:
+    """The plain way: a state is the beginnings of phrases that the text ends in."""
+
+    start = (b"",)
+    comparable = staticmethod(letters_in_any_case)
+
+    def __init__(self, factors):
+        self._factors = {f"{self.comparable(text)} ".encode(): f for text, f in factors.items()}
+        self._promises = {b"": 0.0}
+        for phrase, factor in self._factors.items():
+            for size in range(1, len(phrase)):
+                share = factor * size / len(phrase)
+                self._promises[phrase[:size]] = max(self._promises.get(phrase[:size], 0), share)
+
+    def advance(self, state, byte):
+        grown = [beginning + bytes([byte]) for beginning in state]
+        alive = tuple(beginning for beginning in grown if beginning in self._promises)
+        return sum(self._factors.get(end, 0.0) for end in grown), alive + (b"",) * (
+            byte == ord(" ")
+        )
+
+    def finish(self, state):
+        return 0.0
+
+    def look_ahead(self, state):
+        return max(map(self._promises.__getitem__, state), default=0.0)
+
+
 class Plain(Phrases):
     def automaton(self, utterance):
         return None
+
+    def reader(self, utterance):
+        return PhraseReader(self._factors)
 
 
 class WholeTexts(Plain):
@@ -68,7 +100,7 @@ def use(monkeypatch):
 def test_the_tables_and_the_plain_reader_count_every_completed_phrase(factors, sentences):
     feature, expected = Phrases(Term("p"), factors), [count(factors, text) for text in sentences]
     assert feature.score(Corpus.of(sentences), ["u"] * len(sentences)) == pytest.approx(expected)
-    reader, read = feature.word_reader("u"), []
+    reader, read = Plain(Term("p"), factors).word_reader("u"), []
     for text in sentences:
         total, state = 0, reader.start
         for word in text.split():

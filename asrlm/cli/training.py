@@ -1,16 +1,21 @@
+"""The commands that prepare text, and train a model on it."""
+
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 import asrlm
-from asrlm.cli.options import Jobs, Json, Scheduler, Temp, Texts, whole_numbers
+from asrlm.cli.console import to_json
+from asrlm.cli.options import Encoding, Jobs, Json, Scheduler, Temp, Texts, whole_numbers
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options.text import TrainingOptions
+from asrlm.models.neural.settings import NeuralSettings
 
 SMOOTHING_HELP = "One of the methods below. Parameters follow a colon: additive:k=0.01."
 NGRAM_OPTIONS = ("smoothing", "order", "held_out", "prune", "memory", "temp", "scheduler")
-BAUM_WELCH_OPTIONS: tuple[str, ...] = ("iterations", "seed")
+BAUM_WELCH_OPTIONS = ("iterations", "seed")
 
 
 def train(
@@ -48,7 +53,6 @@ def train(
     Example: asrlm train text.txt --smoothing katz --order 3 -o model.arpa
     """
     from asrlm.formats.files import check_output
-    from asrlm.formats.files.structured import to_json
     from asrlm.formats.listing import text_files
     from asrlm.models.ngram.model import check_model_name
 
@@ -83,12 +87,62 @@ def train(
 
 
 def _refuse_unused(context: Context, hmm: str | None) -> None:
-    if hmm is None:
-        unused = BAUM_WELCH_OPTIONS
-    else:
-        unused = NGRAM_OPTIONS + (BAUM_WELCH_OPTIONS if hmm == "tagged" else ())
+    unused = NGRAM_OPTIONS * (hmm is not None) + BAUM_WELCH_OPTIONS * (hmm in (None, "tagged"))
     for name in unused:
         if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
             kind = "an n-gram model" if hmm is None else f"--hmm {hmm}"
             cause = f"--{name.replace('_', '-')} does not apply to {kind}"
             raise AsrlmError(cause, remedy="Leave it out.")
+
+
+def train_neural(
+    text: Texts,
+    out: Annotated[Path, Option("-o", "--out", metavar="MODEL", help="A .safetensors file.")],
+    *,
+    settings: NeuralSettings,
+    device: Annotated[str, Option(metavar="NAME", help="cpu, or a GPU such as cuda.")] = "cpu",
+    options: TrainingOptions,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Train a neural model. After a kill, the same command goes on where it was.
+
+    Example: asrlm train-neural text.txt --architecture lstm -o lstm.safetensors
+    """
+    from asrlm.formats.files import check_output
+    from asrlm.formats.listing import text_files
+    from asrlm.models.neural import loading
+    from asrlm.models.ngram.training import TrainingData
+
+    check_output(out, inputs=text_files(*text, *options.files()), suffixes=[".safetensors"])
+    data = TrainingData(train=text, **vars(options))
+    training = loading.train_neural(data, settings, device=device, out=out)
+    best = min(training.held_out)
+    epoch = training.held_out.index(best) + 1
+    if as_json:
+        print(to_json({"perplexity": best, "best_epoch": epoch, "perplexities": training.held_out}))
+    else:
+        print(f"{out}: {training.model}, held-out perplexity {best:,.2f} after epoch {epoch}")
+
+
+def prepare(
+    raw: Annotated[list[Path], Argument(metavar="RAW...", help="Files of ordinary prose.")],
+    out: Annotated[Path, Option("-o", "--out", metavar="TEXT", help="The text to write.")],
+    case: Annotated[str, Option(metavar="lower|upper|keep", help="The letter case.")] = "lower",
+    by_line: Annotated[
+        bool, Option("--by-line", help="A line break ends a sentence too, as in transcripts.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Turn prose into one sentence a line, with no punctuation.
+
+    Example: asrlm prepare book.txt -o text.txt --case upper
+    """
+    from asrlm.formats.files import check_output, write_lines
+    from asrlm.formats.text.prose import read_prose
+
+    check_output(out, inputs=raw, suffixes=[".txt"])
+    files = (read_prose(path, case=case, by_line=by_line, encoding=encoding) for path in raw)
+    sentences = write_lines(out, chain.from_iterable(files))
+    print(to_json({"sentences": sentences}) if as_json else f"{sentences:,} sentences in {out}")

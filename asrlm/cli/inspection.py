@@ -1,9 +1,13 @@
+"""The commands that look into a model or a text."""
+
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from asrlm.cli.options import Jobs, Json, Keyed
+import asrlm
+from asrlm.cli.console import print_result, to_json
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Model, Text
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options.hypotheses import SourceOptions
 
@@ -38,7 +42,6 @@ def stats(
     Example: asrlm stats train.txt --test test.txt --plot counts.svg
     """
     from asrlm.formats.files import check_output
-    from asrlm.formats.files.structured import to_json
     from asrlm.formats.listing import text_files
     from asrlm.formats.nbest.csv import lacks_scores
     from asrlm.formats.sources import open_text
@@ -57,7 +60,7 @@ def stats(
     if ref or (not is_text and (is_named or holds_hypotheses(source, options))):
         from asrlm.api.hypothesis_statistics import hypothesis_statistics
 
-        found = hypothesis_statistics(*Source([source], ref, options).open(), options.missing)
+        found = hypothesis_statistics(*Source([source], ref, options).open())
         print(to_json(found.as_json()) if as_json else found)
         return
     if plot:
@@ -71,3 +74,57 @@ def stats(
     if plot:
         counts.write_counts_plot(plot, result)
     print(to_json(result) if as_json else text_statistics_text(result))
+
+
+def perplexity(
+    text: Text,
+    lm: Model,
+    per_word: Annotated[
+        bool, Option("--per-word", help="Show each word's probability and the order that matched.")
+    ] = False,
+    keyed: Keyed = None,
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Measure how well a model predicts a text.
+
+    Example: asrlm perplexity reference.txt --lm model.arpa
+    """
+    from asrlm.formats.sources import open_text
+    from asrlm.metrics.perplexity import measure_perplexity, word_scores
+    from asrlm.report.words import word_scores_text
+
+    if not per_word:
+        result = asrlm.perplexity(text, lm, keyed=keyed, encoding=encoding)
+        print_result(result, as_json)
+        return
+    sentences = open_text(text, keyed=keyed, encoding=encoding)
+    model = asrlm.load_model(lm, encoding=encoding)
+    result = measure_perplexity(model, sentences)
+    if as_json:
+        print(to_json({**vars(result), "per_word": list(word_scores(model, sentences))}))
+        return
+    for scores in word_scores(model, sentences):
+        print(word_scores_text(scores), end="\n\n")
+    print(result)
+
+
+def predict(
+    lm: Model,
+    prefix: Annotated[
+        list[str] | None, Argument(metavar="[WORDS]...", help="The start of a sentence.")
+    ] = None,
+    top: Annotated[int, Option(metavar="N", help="How many next words to show.")] = 10,
+    samples: Annotated[int, Option(metavar="N", help="Finish the sentence N times.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="The seed of the samples.")] = 0,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Show how surprising each word is, and which are likely to come next.
+
+    Example: asrlm predict "i would like" --lm model.arpa --samples 3
+    """
+    text = " ".join(prefix or ())
+    result = asrlm.predict(text, lm, top=top, samples=samples, seed=seed, encoding=encoding)
+    print_result(result, as_json)
