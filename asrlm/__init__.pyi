@@ -9,6 +9,7 @@ from .api.experiments import run_recipe as run_recipe
 from .api.language_models import perplexity as perplexity
 from .api.language_models import train_ngram as train_ngram
 from .api.prediction import predict as predict
+from .api.preparation import prepare as prepare
 from .api.rescoring import Choice as Choice
 from .api.rescoring import Evaluation as Evaluation
 from .api.rescoring import Rescoring as Rescoring

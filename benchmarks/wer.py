@@ -58,6 +58,14 @@ def one_long_pair() -> Iterator[Row]:
     )
 
 
+def earnings_calls() -> Iterator[Row]:
+    calls = DATA / "earnings/test"
+    systems = sorted(folder for folder in calls.iterdir() if folder.name != "reference")
+    [ours] = race([*ASRLM, "wer", calls / "reference", *systems, "--normalise", "whisper"])
+    job = "wer of six systems on 11 earnings calls, normalised"
+    yield Row(job, ours, "", "", f"{ours.wall:.1f} s", "under 15 s", ours.wall < 15)
+
+
 def starting() -> Iterator[Row]:
     [help_text] = race([*ASRLM, "--help"])
     yield Row(
@@ -81,4 +89,4 @@ def starting() -> Iterator[Row]:
     )
 
 
-JOBS = [many_pairs, one_long_pair, starting]
+JOBS = [many_pairs, one_long_pair, earnings_calls, starting]

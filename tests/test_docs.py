@@ -36,6 +36,7 @@ PAGES = [
     "docs/models.md",
     "docs/grammars.md",
     "docs/neural.md",
+    "docs/ngrams.md",
     "docs/scoring.md",
     "docs/explain.md",
 ]

@@ -7,10 +7,10 @@ from asrlm.formats.files import UTF8
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.transcripts.mismatches import note_mismatches
 from asrlm.formats.transcripts.sides import read_sides
-from asrlm.metrics.characters import CharacterErrors, character_errors
-from asrlm.metrics.normalisation import normalisation_steps
+from asrlm.metrics.characters import CharacterErrors
 from asrlm.metrics.settings import ScoringSettings
-from asrlm.metrics.wer import AlignedWord, WordErrors, align_transcripts
+from asrlm.metrics.wer import AlignedWord, WordErrors
+from asrlm.text.languages import ENGLISH
 
 
 def wer(
@@ -20,24 +20,37 @@ def wer(
     align: str = "minimum",
     missing: str = "error",
     normalise: str | Sequence[str] = (),
+    merge_compounds: bool = False,
+    keep_case: bool = False,
+    error_unit: str = "mixed",
+    ignore: str | Sequence[str] = (),
+    language: str = ENGLISH,
     optional_words: bool = False,
     fragments: bool = False,
+    join: str | None = None,
     format: str | None = None,
     encoding: str = UTF8,
 ) -> WordErrors:
-    """Each side is a sentence, a list of sentences, a mapping from id to sentence, or a file.
+    """Each side is a sentence, a list of sentences, a mapping from id to sentence, a file or a
+    folder.
 
     `format` and `encoding` are those of both files, or "REF,HYP".
     """
     settings = ScoringSettings(
         align=align,
-        missing=missing,
-        normalisation=normalisation_steps(normalise),
+        normalise=normalise,
+        merge_compounds=merge_compounds,
+        keep_case=keep_case,
+        error_unit=error_unit,
+        ignore=ignore,
+        language=language,
         optional_words=optional_words,
         fragments=fragments,
     )
-    references, [output] = open_sides(reference, [hypothesis], settings, format, encoding)
-    return settings.aligned(references, output).word_errors()
+    references, [output] = open_sides(
+        reference, [hypothesis], settings, missing, format, encoding, join
+    )
+    return settings.aligned(references, output, missing).word_errors()
 
 
 def cer(
@@ -46,30 +59,40 @@ def cer(
     *,
     missing: str = "error",
     normalise: str | Sequence[str] = (),
+    keep_case: bool = False,
+    ignore: str | Sequence[str] = (),
+    language: str = ENGLISH,
+    join: str | None = None,
     format: str | None = None,
     encoding: str = UTF8,
 ) -> CharacterErrors:
     """Like `wer`, over characters. The space between two words is a character."""
-    settings = ScoringSettings(missing=missing, normalisation=normalisation_steps(normalise))
-    references, [output] = open_sides(reference, [hypothesis], settings, format, encoding)
-    return character_errors(settings.aligned(references, output), settings.align)
+    settings = ScoringSettings(
+        normalise=normalise, keep_case=keep_case, ignore=ignore, language=language
+    )
+    references, [output] = open_sides(
+        reference, [hypothesis], settings, missing, format, encoding, join
+    )
+    return settings.character_errors(references, output, missing)
 
 
 def align(reference: str, hypothesis: str, *, align: str = "minimum") -> list[AlignedWord]:
     """The word-by-word alignment of two sentences."""
     references, hypotheses = (Transcripts.of({"1": text}) for text in (reference, hypothesis))
-    return list(align_transcripts(references, hypotheses, align=align).words(0))
+    return list(ScoringSettings(align=align).aligned(references, hypotheses).words(0))
 
 
 def open_sides(
     reference: TranscriptSource,
     outputs: Sequence[TranscriptSource],
     settings: ScoringSettings,
+    missing: str,
     format: str | None,
     encoding: str,
+    join: str | None,
 ) -> tuple[Transcripts, list[Transcripts]]:
-    references, systems = read_sides(reference, outputs, settings.missing, format, encoding)
-    if not settings.normalisation:  # who normalises has seen to these
+    references, systems = read_sides(reference, outputs, missing, format, encoding, join)
+    if not settings.normalise:  # who normalises has seen to these
         for system in systems:
             note_mismatches(references, system)
     return references, systems

@@ -7,8 +7,6 @@ import asrlm
 from asrlm.core.errors import AsrlmError, choose, list_some
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.breakdown import commonest_errors, errors_by
-from asrlm.metrics.characters import character_errors
-from asrlm.metrics.networks import STRICT
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.metrics.significance import RESAMPLES, ErrorCounts, holm
 from asrlm.metrics.speakers import speaker_groups, speaker_names, with_speakers
@@ -33,14 +31,17 @@ def score_systems(
     outputs: Sequence[Transcripts],
     settings: ScoringSettings,
     extras: Extras,
+    missing: str = "error",
+    join: str | None = None,
 ) -> Scoring:
-    if extras.characters and settings.leniency != STRICT:
+    if extras.characters and (settings.optional_words or settings.fragments):
         cause = "characters are never optional or fragments"
         raise AsrlmError(cause, remedy="Give --cer without --optional-words and --fragments.")
     references = with_speakers(references, extras.speakers)
     groups = {unit: _groups(unit, references) for unit in extras.by}
-    systems = [settings.aligned(references, output) for output in outputs]
-    signature = {"asrlm": asrlm.__version__, **settings.signature(references)}
+    systems = [settings.aligned(references, output, missing) for output in outputs]
+    signature = {"asrlm": asrlm.__version__, **settings.signature(references, missing)}
+    signature |= {"join": join} if join else {}
 
     counts, differences = None, {}
     if (extras.interval or len(systems) > 1) and len(references.texts.ids):
@@ -54,12 +55,16 @@ def score_systems(
         SystemScore(
             name=str(output.path),
             words=aligned.word_errors(),
-            characters=character_errors(aligned, settings.align) if extras.characters else None,
+            characters=settings.character_errors(references, output, missing)
+            if extras.characters
+            else None,
             has_interval=counts is not None,
             interval=counts.interval(index) if counts else None,
             difference=differences.get(index),
             groups={unit: errors_by(aligned, names) for unit, names in groups.items()},
-            confusions=commonest_errors(aligned, extras.confusions) if extras.confusions else None,
+            confusions=commonest_errors(aligned, extras.confusions, settings.key)
+            if extras.confusions
+            else None,
             aligned=aligned if extras.alignments else None,
         )
         for index, (output, aligned) in enumerate(zip(outputs, systems, strict=True))

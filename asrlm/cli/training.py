@@ -1,6 +1,5 @@
 """The commands that prepare text, and train a model on it."""
 
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Argument, Context, Option
 
 import asrlm
 from asrlm.cli.console import to_json
-from asrlm.cli.options import Encoding, Jobs, Json, Scheduler, Temp, Texts, whole_numbers
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Scheduler, Temp, Texts, whole_numbers
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options.text import TrainingOptions
 from asrlm.models.neural.settings import NeuralSettings
@@ -126,12 +125,19 @@ def train_neural(
 
 
 def prepare(
-    raw: Annotated[list[Path], Argument(metavar="RAW...", help="Files of ordinary prose.")],
+    raw: Annotated[list[Path], Argument(metavar="RAW...", help="Prose, subtitles or transcripts.")],
     out: Annotated[Path, Option("-o", "--out", metavar="TEXT", help="The text to write.")],
     case: Annotated[str, Option(metavar="lower|upper|keep", help="The letter case.")] = "lower",
+    language: Annotated[
+        str, Option(metavar="CODE", help="Whose rules of case, sentences and numbers apply.")
+    ] = "en",
+    numbers: Annotated[
+        str, Option(metavar="keep|words", help="`words` writes numbers and symbols as spoken.")
+    ] = "keep",
     by_line: Annotated[
         bool, Option("--by-line", help="A line break ends a sentence too, as in transcripts.")
     ] = False,
+    keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -139,10 +145,9 @@ def prepare(
 
     Example: asrlm prepare book.txt -o text.txt --case upper
     """
-    from asrlm.formats.files import check_output, write_lines
-    from asrlm.formats.text.prose import read_prose
+    from asrlm.api.preparation import Preparation
+    from asrlm.formats.files import write_lines
 
-    check_output(out, inputs=raw, suffixes=[".txt"])
-    files = (read_prose(path, case=case, by_line=by_line, encoding=encoding) for path in raw)
-    sentences = write_lines(out, chain.from_iterable(files))
+    preparation = Preparation(case, language, numbers, by_line, keyed, encoding)
+    sentences = write_lines(out, preparation.sentences(raw, out))
     print(to_json({"sentences": sentences}) if as_json else f"{sentences:,} sentences in {out}")

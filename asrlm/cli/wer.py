@@ -11,7 +11,9 @@ from asrlm.cli.options import Jobs, Json, Missing, comma_separated
 def wer(
     ref: Annotated[
         Path,
-        Argument(metavar="REF", help="What was said: `id words...` lines, trn, stm, and more."),
+        Argument(
+            metavar="REF", help="What was said: `id words...` lines, stm, a folder, and more."
+        ),
     ],
     hyps: Annotated[
         list[Path],
@@ -32,8 +34,27 @@ def wer(
             "--normalise",
             "--normalize",
             metavar="A,B|all",
-            help="Rewrite both sides first: tags, contractions, hyphens, punctuation.",
+            help="Rewrite both sides first: tags, contractions, hyphens, punctuation; whisper.",
         ),
+    ] = None,
+    merge_compounds: Annotated[
+        bool, Option("--merge-compounds", help="`white paper` equals `whitepaper`.")
+    ] = False,
+    keep_case: Annotated[bool, Option("--keep-case", help="Letter case counts.")] = False,
+    error_unit: Annotated[
+        str,
+        Option(
+            metavar="word|char|mixed",
+            help="What is counted. mixed: characters in scripts with no spaces, else words.",
+        ),
+    ] = "mixed",
+    ignore: Annotated[
+        list[str] | None, Option(metavar="WORDS", help="Fillers that are no words: uh,um.")
+    ] = None,
+    language: Annotated[str, Option(metavar="CODE", help="Whose rules of case apply.")] = "en",
+    join: Annotated[
+        str | None,
+        Option(metavar="recording|all", help="Join segments in time order before aligning."),
     ] = None,
     cer: Annotated[bool, Option("--cer", help="Also count character errors.")] = False,
     by: Annotated[
@@ -70,13 +91,16 @@ def wer(
     """
     from asrlm.api.error_rates import open_sides
     from asrlm.api.scoring import Extras, score_systems
-    from asrlm.metrics.normalisation import normalisation_steps
     from asrlm.metrics.settings import ScoringSettings
 
     settings = ScoringSettings(
         align=align,
-        missing=missing,
-        normalisation=normalisation_steps(comma_separated(normalise or [])),
+        normalise=normalise or (),
+        merge_compounds=merge_compounds,
+        keep_case=keep_case,
+        error_unit=error_unit,
+        ignore=ignore or (),
+        language=language,
         optional_words=optional_words,
         fragments=fragments,
     )
@@ -91,6 +115,7 @@ def wer(
         else None,
         seed=seed,
     )
-    scoring = score_systems(*open_sides(ref, hyps, settings, format, encoding), settings, extras)
+    sides = open_sides(ref, hyps, settings, missing, format, encoding, join)
+    scoring = score_systems(*sides, settings, extras, missing, join)
     for line in [to_json(scoring.record())] if as_json else scoring.lines():
         print(line)

@@ -39,8 +39,7 @@ def _unknown_words(
             "case",
             f"Letter case differs: {model} tells upper from lower case, and knows {by_case:.1%} of "
             f"the first pass's words only in another case, such as {list_some(examples[:3])}.",
-            "Train the model on text in one case "
-            "(`asrlm prepare`, with --by-line for transcripts); such a model reads any case.",
+            "Train the model on text in one case (`asrlm prepare`); such a model reads any case.",
             min(0.55 + 4 * by_case, 0.95),
         )
     # Unknown words that nobody said are the recogniser's errors, which the model rightly punishes.

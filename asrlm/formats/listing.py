@@ -8,11 +8,22 @@ from typing import Any, TypeGuard
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.formats.files import COMPRESSED_SUFFIXES, is_file
+from asrlm.formats.files import COMPRESSED_SUFFIXES, format_suffix, is_file
 
 Listing = dict[Path, list[Path]]
 
-_SUFFIXES = re.compile(r"\S\.(te?xt|gz|bz2|xz|zst|trn|stm|ctm|jsonl?|[ct]sv|ref|hyp)\Z", re.I)
+RECORDING_SUFFIXES = {  # by the transcript format that picks them from a folder
+    "plain": ".txt",
+    "ctm": ".ctm",
+    "srt": ".srt",
+    "vtt": ".vtt",
+    "nlp": ".nlp",
+    "whisper": ".json",
+}
+
+_SUFFIXES = re.compile(
+    r"\S\.(te?xt|gz|bz2|xz|zst|trn|stm|ctm|srt|vtt|nlp|jsonl?|[ct]sv|ref|hyp)\Z", re.I
+)
 _CLUTTER = re.compile(
     r"\..*|.*(~|\.bak|\.orig)|__MACOSX|(README|LICEN[CS]E)(\.\w+)?|Thumbs\.db|desktop\.ini"
 )
@@ -36,7 +47,7 @@ def list_text(*sources: object) -> Listing:
         named = source.path if isinstance(source, Transcripts) else source
         items: Any = named if isinstance(named, list | tuple) else [named]
         for path in map(Path, items if items and is_path(items[0]) else ()):
-            listing[path] = librispeech_files(path) if os.path.isdir(path) else [path]  # noqa: PTH112
+            listing[path] = _files_of(path) if os.path.isdir(path) else [path]  # noqa: PTH112
     return listing
 
 
@@ -49,6 +60,17 @@ def librispeech_files(folder: Path) -> list[Path]:
     """Every `SPEAKER-CHAPTER.trans.txt` under a folder."""
     texts = files_in(folder, (".txt", *COMPRESSED_SUFFIXES), nested=True)
     return [file for file in texts if ".trans.txt" in file.name]
+
+
+def recording_files(folder: Path, kind: str | None = None) -> list[Path]:
+    """The transcripts of a folder that has a recording in each file."""
+    suffixes = [RECORDING_SUFFIXES[kind]] if kind else list(RECORDING_SUFFIXES.values())
+    files = files_in(folder, (*suffixes, *COMPRESSED_SUFFIXES), nested=False)
+    return [file for file in files if format_suffix(file) in suffixes]
+
+
+def _files_of(folder: Path) -> list[Path]:
+    return librispeech_files(folder) or recording_files(folder)
 
 
 def files_in(folder: Path, suffixes: Collection[str], *, nested: bool) -> list[Path]:

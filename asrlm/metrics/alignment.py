@@ -4,22 +4,25 @@ The table holds each cost less that of deleting and inserting every word so far.
 nothing, a pairing saves two gaps, and no cell is above 0.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.compute.arrays import Bytes, Integers, offsets_of, slices
+from asrlm.core.compute.arrays import Bytes, Integers, offsets_of, owners, slices
 from asrlm.core.compute.kernels import kernel, parallel_map, step_kernel
 from asrlm.core.errors import AsrlmError, choose
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION, cheapest_edit
-from asrlm.text.case import fold
+from asrlm.text.languages import caseless
 
 TILE = 1024  # longer pairs go tile by tile, keeping only the borders
 PAIRS_PER_BLOCK = 4096
+
+WordKey = Callable[[str], str]
 
 
 class Costs(NamedTuple):
@@ -47,14 +50,30 @@ class Alignments(NamedTuple):
         return errors
 
 
-def align_texts(references: Corpus, hypotheses: Corpus, method: str = "minimum") -> Alignments:
-    """Align sentence i with sentence i. Letter case does not count."""
-    word_ids = WordIds()
-    references, hypotheses = (
-        Corpus((), word_ids.of(list(map(fold, side.words)))[side.ids], side.offsets)
-        for side in (references, hypotheses)
-    )
-    return align_ids(references, hypotheses, method)
+def align_texts(
+    references: Corpus, hypotheses: Corpus, method: str = "minimum", key: WordKey = caseless
+) -> Alignments:
+    """Align sentence i with sentence i. Words match if their keys are equal."""
+    return align_ids(*comparable(references, hypotheses, key), method)
+
+
+def comparable(references: Corpus, hypotheses: Corpus, key: WordKey) -> tuple[Corpus, Corpus]:
+    """Both sides in one vocabulary, that of their words' keys.
+
+    The capital of `ß` is `SS`, so in a pair with such capitals, `ß` and `ss` are the same.
+    """
+    sides, word_ids = (references, hypotheses), WordIds()
+    ids = [word_ids.of(list(map(key, side.words)))[side.ids] for side in sides]
+    if key("SS") == "ss" and "ß" in "".join(word_ids):
+        doubled = word_ids.of([word.replace("ß", "ss") for word in word_ids])
+        in_capitals = np.zeros(len(references), np.bool_)
+        for side in sides:
+            has_ss = np.array(["SS" in word for word in side.words], np.bool_)
+            in_capitals[owners(side.offsets)[has_ss[side.ids]]] = True
+        for side, own in zip(sides, ids, strict=True):
+            np.copyto(own, doubled[own], where=in_capitals.repeat(side.lengths))
+    words = list(word_ids)
+    return Corpus(words, ids[0], references.offsets), Corpus(words, ids[1], hypotheses.offsets)
 
 
 def align_ids(references: Corpus, hypotheses: Corpus, method: str = "minimum") -> Alignments:
@@ -148,11 +167,13 @@ def _align_long(reference: Integers, hypothesis: Integers, costs: Costs) -> Byte
     """The same alignment as a whole table gives, from tiles near the diagonal.
 
     A path that strays d cells outside the diagonal band pays for 2d more gaps. So the cost of any
-    one alignment, from a narrow first pass, bounds how far the best can stray.
+    one alignment bounds how far the best can stray, and that with the fewest edits is soon found.
     """
+    from rapidfuzz.distance import Levenshtein
+
     surplus = abs(len(reference) - len(hypothesis))
-    counts = np.bincount(_align_in_band(reference, hypothesis, costs, TILE // 2), minlength=4)
-    cost = costs.substitution * counts[SUBSTITUTION] + costs.gap * counts[DELETION:].sum()
+    edits = Levenshtein.distance(reference.tolist(), hypothesis.tolist(), score_hint=TILE)
+    cost = costs.gap * surplus + costs.substitution * (edits - surplus)  # at most
     return _align_in_band(reference, hypothesis, costs, int(cost // costs.gap - surplus) // 2 + 1)
 
 

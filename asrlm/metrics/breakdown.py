@@ -7,9 +7,9 @@ import numpy as np
 
 from asrlm.core.compute.arrays import Flags, Integers, offsets_of
 from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.metrics.alignment import WordKey
 from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
-from asrlm.text.case import fold
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,19 @@ def errors_by(aligned: AlignedTranscripts, groups: Sequence[str]) -> Mapping[str
     members = names.of(groups)
     counts = aligned.alignments.counts[np.argsort(members, kind="stable")]
     parts = np.split(counts, offsets_of(np.bincount(members))[1:-1])
-    return {name: WordErrors.pooled(part) for name, part in zip(names, parts, strict=False)}
+    pooled = (WordErrors.pooled(part, aligned.error_unit) for part in parts)
+    return dict(zip(names, pooled, strict=False))
 
 
-def commonest_errors(aligned: AlignedTranscripts, limit: int) -> Mapping[str, list[Confusion]]:
-    """In lower case, the most frequent first, and then in alphabetical order."""
+def commonest_errors(
+    aligned: AlignedTranscripts, limit: int, key: WordKey
+) -> Mapping[str, list[Confusion]]:
+    """Spelled as they are compared, the most frequent first, and then in alphabetical order."""
     operations = aligned.alignments.operations
-    words = sorted({*map(fold, aligned.references.words), *map(fold, aligned.hypotheses.words)})
+    words = sorted({*map(key, aligned.references.words), *map(key, aligned.hypotheses.words)})
     spellings = [None, *words]
-    said = _ids_along(aligned.references, operations != INSERTION, words)
-    heard = _ids_along(aligned.hypotheses, operations != DELETION, words)
+    said = _ids_along(aligned.references, operations != INSERTION, words, key)
+    heard = _ids_along(aligned.hypotheses, operations != DELETION, words, key)
 
     def commonest(operation: int) -> list[Confusion]:
         keys = (said * len(spellings) + heard)[operations == operation]
@@ -49,8 +52,8 @@ def commonest_errors(aligned: AlignedTranscripts, limit: int) -> Mapping[str, li
     return {name: commonest(operation) for name, operation in kinds.items()}
 
 
-def _ids_along(side: Corpus, present: Flags, words: Sequence[str]) -> Integers:
+def _ids_along(side: Corpus, present: Flags, words: Sequence[str], key: WordKey) -> Integers:
     """For each operation, this side's word as 1 + its place in `words`, or 0."""
     ids = np.zeros(len(present), np.int64)
-    ids[present] = 1 + WordIds(words).of(list(map(fold, side.words)))[side.ids]
+    ids[present] = 1 + WordIds(words).of(list(map(key, side.words)))[side.ids]
     return ids

@@ -1,14 +1,17 @@
-"""Character error rate: the same count over characters, with one space between words."""
+"""Character error rate: the same count over characters, with one space between words.
+
+Beside a character of a script that has no spaces, a space is no character.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.compute.arrays import offsets_of
-from asrlm.core.sentences.corpus import Corpus, WordIds
-from asrlm.metrics.alignment import align_texts
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.metrics.alignment import WordKey, align_texts
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
 from asrlm.text.case import plain
+from asrlm.text.error_units import has_unspaced
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +27,10 @@ class CharacterErrors:
         )
 
 
-def character_errors(aligned: AlignedTranscripts, method: str) -> CharacterErrors:
+def character_errors(aligned: AlignedTranscripts, method: str, key: WordKey) -> CharacterErrors:
     """Of an alternation, the branch counts that the word alignment chose."""
-    alignments = align_texts(_spelt(aligned.references), _spelt(aligned.hypotheses), method)
-    pooled = WordErrors.pooled(alignments.counts)
+    sides = _spelt(aligned.references), _spelt(aligned.hypotheses)
+    pooled = WordErrors.pooled(align_texts(*sides, method, key).counts)
     return CharacterErrors(
         cer=pooled.wer, character_errors=pooled.errors, reference_characters=pooled.reference_words
     )
@@ -35,11 +38,10 @@ def character_errors(aligned: AlignedTranscripts, method: str) -> CharacterError
 
 def _spelt(sentences: Corpus) -> Corpus:
     """The same sentences with each character as a word."""
-    alphabet, spaced = WordIds(), [f" {plain(word)}" for word in sentences.words]
-    ids = alphabet.of("".join(spaced))
-    spellings = Corpus(list(alphabet), ids, offsets_of(np.array(list(map(len, spaced)), int)))
-    words = spellings.take(sentences.ids)
-    text = Corpus(words.words, words.ids, words.offsets[sentences.offsets])
+    text = sentences.expand(lambda word: f" {plain(word)}")
     leading_space = np.zeros(len(text.ids), np.bool_)
     leading_space[text.offsets[:-1][text.lengths > 0]] = True
-    return text.without(leading_space)
+    unspaced = np.array(list(map(has_unspaced, text.words)), np.bool_)[text.ids]
+    beside = np.roll(unspaced, 1) | np.roll(unspaced, -1)
+    is_space = text.ids == 0  # the first character of all is one
+    return text.without(leading_space | (beside & is_space))

@@ -18,9 +18,9 @@ from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.corpus import WordIds
-from asrlm.metrics.alignment import METHODS
+from asrlm.metrics.alignment import METHODS, WordKey
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH, cheapest_edit
-from asrlm.text.case import fold
+from asrlm.text.languages import caseless
 
 NO_JOIN = -1
 SKIPPED = ""  # stands opposite an optional word that was left out
@@ -29,8 +29,11 @@ FIRST_ROW, SECOND_ROW, FIRST_COLUMN, SECOND_COLUMN = range(4, 8)
 
 
 class Leniency(NamedTuple):
+    """When two words match."""
+
     optional_words: bool = False  # `(uh)` may be left out, and then counts as correct
     fragments: bool = False  # `fi-` and `-ish` match `fish`
+    key: WordKey = caseless  # words match if their keys are equal
 
     def is_optional(self, word: str) -> bool:
         return self.optional_words and len(word) > 2 and word[0] == "(" and word[-1] == ")"
@@ -129,7 +132,7 @@ class _Matcher:
         return matches[self._states]
 
     def _bare(self, word: str) -> str:
-        return fold(word[1:-1] if self._leniency.is_optional(word) else word)
+        return self._leniency.key(word[1:-1] if self._leniency.is_optional(word) else word)
 
 
 def _is_part(fragment: str, word: str) -> bool:

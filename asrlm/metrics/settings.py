@@ -1,61 +1,191 @@
-"""Every choice that changes an error count, and the one line that records them."""
+"""Every choice that changes an error count, and the one line that records them.
 
-from dataclasses import dataclass
+Whatever counts errors asks these settings, so that tuning minimises what will be reported.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 import xxhash
 
-from asrlm.core.errors import AsrlmError
-from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.compute.arrays import Integers
+from asrlm.core.errors import AsrlmError, choose
+from asrlm.core.sentences.alternations import Mark, Marked
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts, check_pairing
+from asrlm.metrics.alignment import METHODS, WordKey
+from asrlm.metrics.characters import CharacterErrors, character_errors
+from asrlm.metrics.compounds import with_compounds
 from asrlm.metrics.networks import Leniency
-from asrlm.metrics.normalisation import normalise
-from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
-from asrlm.text.case import fold
+from asrlm.metrics.wer import AlignedTranscripts, align_pairs
+from asrlm.text.case import fold, plain
+from asrlm.text.error_units import ERROR_UNITS, has_unspaced
+from asrlm.text.languages import ENGLISH, caseless, check_served, language_code, lower
+from asrlm.text.normalisation import WORD_STEPS, normalisation_steps, normalise
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScoringSettings:
+    """The fields have the names of the flags. `normalise` and `ignore` may be given as `"a,b"`."""
+
     align: str = "minimum"
-    missing: str = "error"
-    normalisation: tuple[str, ...] = ()
+    normalise: Sequence[str] = ()
+    merge_compounds: bool = False
+    keep_case: bool = False
+    error_unit: str = "mixed"
+    ignore: Sequence[str] = ()
+    language: str = ENGLISH
     optional_words: bool = False
     fragments: bool = False
 
     def __post_init__(self) -> None:
-        if any(self.leniency) and {"hyphens", "punctuation"} & set(self.normalisation):
+        """Settings that count alike become equal."""
+        choose(self.align, METHODS, "alignment")
+        choose(self.error_unit, ERROR_UNITS, "error unit")
+        settle = partial(object.__setattr__, self)
+        settle("language", language_code(self.language))
+        settle("normalise", normalisation_steps(_listed(self.normalise)))
+        settle("ignore", tuple(sorted({caseless(w, self.language) for w in _listed(self.ignore)})))
+        if "whisper" in self.normalise:
+            check_served(self.language, [ENGLISH], "--normalise whisper", "Use --normalise all.")
+        if any(len(word.split()) > 1 for word in self.ignore):
+            raise AsrlmError("--ignore takes single words", remedy="Part them by commas: uh,um.")
+        self._refuse_conflicts()
+
+    def _refuse_conflicts(self) -> None:
+        marks = "--optional-words and --fragments"
+        lenient, steps = self.optional_words or self.fragments, set(self.normalise)
+        if lenient and steps & {"hyphens", "punctuation", "whisper"}:
+            cause = "this normalisation would remove the marks of optional words and fragments"
             raise AsrlmError(
-                "this normalisation would remove the marks of optional words and fragments",
-                remedy="Leave out hyphens and punctuation, or --optional-words and --fragments.",
+                cause, remedy=f"Leave out hyphens, punctuation and whisper, or {marks}."
             )
+        if lenient and self.merge_compounds:
+            cause = "optional words and fragments form no compounds"
+            raise AsrlmError(cause, remedy=f"Leave out --merge-compounds, or {marks}.")
+        if self.fragments and self.error_unit == "char":
+            cause = "--fragments does not serve the error unit 'char'"
+            raise AsrlmError(cause, remedy="It serves: word, mixed.")
+        if self.keep_case and "whisper" in steps:
+            cause = "--normalise whisper writes lower case, so letter case cannot count"
+            raise AsrlmError(cause, remedy="Leave out --keep-case, or use --normalise all.")
 
     @property
-    def leniency(self) -> Leniency:
-        return Leniency(self.optional_words, self.fragments)
+    def key(self) -> WordKey:
+        """Units match if their keys are equal."""
+        return plain if self.keep_case else partial(caseless, language=self.language)
 
-    def aligned(self, references: Transcripts, output: Transcripts) -> AlignedTranscripts:
-        sides = [normalise(side, self.normalisation) for side in (references, output)]
-        return align_transcripts(
-            *sides, align=self.align, missing=self.missing, leniency=self.leniency
-        )
+    def units(self, texts: Corpus) -> Corpus:
+        """The texts as they are compared: two that come out equal have the same errors."""
+        return self._rewritten(texts).respell(self.key)
 
-    def signature(self, references: Transcripts) -> dict[str, str]:
+    def pair_errors(
+        self, references: Transcripts, utterances: Sequence[str], texts: Corpus
+    ) -> Integers:
+        """The errors of text i against the reference of utterance i, which may have many texts."""
+        hypotheses = Transcripts(utterances, self._rewritten(texts))
+        return self._aligned(utterances, references, hypotheses).alignments.errors
+
+    def aligned(
+        self, references: Transcripts, output: Transcripts, missing: str = "error"
+    ) -> AlignedTranscripts:
+        check_pairing(references, output, missing)
+        output = self._rewritten_side(output)
+        paired = replace(output, texts=output.select(references.utterances))
+        return self._aligned(references.utterances, references, paired)
+
+    def character_errors(
+        self, references: Transcripts, output: Transcripts, missing: str = "error"
+    ) -> CharacterErrors:
+        words = replace(self, error_unit="word", merge_compounds=False)
+        return character_errors(words.aligned(references, output, missing), self.align, self.key)
+
+    def signature(self, references: Transcripts, missing: str = "error") -> dict[str, str]:
         return {
             "align": self.align,
-            "case": "ignored",
-            "normalise": ",".join(self.normalisation) or "no",
+            "case": "kept" if self.keep_case else "ignored",
+            "normalise": ",".join(self.normalise) or "no",
+            "compounds": "merged" if self.merge_compounds else "no",
+            "unit": self.error_unit,
+            "ignore": ",".join(self.ignore) or "no",
+            "language": self.language,
             "optional": "yes" if self.optional_words else "no",
             "fragments": "yes" if self.fragments else "no",
-            "missing": self.missing,
-            "ref": reference_digest(references),
+            "missing": missing,
+            "ref": reference_digest(references, plain if self.keep_case else fold),
         }
 
+    @property
+    def _leniency(self) -> Leniency:
+        return Leniency(self.optional_words, self.fragments, self.key)
 
-def reference_digest(references: Transcripts) -> str:
-    """Of the words in their order, whatever the file's format, ids and letter case."""
+    def _aligned(
+        self, utterances: Sequence[str], references: Transcripts, rewritten: Transcripts
+    ) -> AlignedTranscripts:
+        said, heard = self._rewritten_side(references), rewritten.texts
+        aligned = align_pairs(
+            utterances, said, heard, rewritten.alternations, self.align, self._leniency
+        )
+        if self.merge_compounds and self.error_unit != "char":
+            aligned = with_compounds(aligned, self.align, self.key)
+        return replace(aligned, error_unit=self.error_unit)
+
+    def _rewritten_side(self, side: Transcripts) -> Transcripts:
+        alternations = {u: self._rewritten_runs(t) for u, t in side.alternations.items()}
+        return replace(side, texts=self._rewritten(side.texts), alternations=alternations)
+
+    def _rewritten_runs(self, tokens: Marked) -> Marked:
+        rewritten: list[str | Mark] = []
+        for is_text, group in groupby(tokens, lambda token: isinstance(token, str)):
+            run: Marked = list(group)
+            if is_text:
+                words = self._normalised(" ".join(map(str, run)))
+                run = [unit for word in words for unit in self._cut(word)] or [Mark.NOTHING]
+            rewritten += run
+        return rewritten
+
+    def _rewritten(self, texts: Corpus) -> Corpus:
+        """Where it can, a step sees each distinct word once. Plain text passes untouched."""
+        if not set(self.normalise) <= set(WORD_STEPS):
+            texts = Corpus.of(" ".join(self._normalised(text)) for text in texts)
+        elif self.normalise or self.ignore:
+            texts = texts.expand(self._normalised)
+        is_mixed = self.error_unit == "mixed" and has_unspaced("".join(texts.words))
+        return texts.expand(self._cut) if is_mixed or self.error_unit == "char" else texts
+
+    def _normalised(self, text: str) -> list[str]:
+        """Fillers go before, while `[noise]` has its brackets, and after, when `uh,` is `uh`."""
+        text = " ".join(self._without_fillers(text)) if self.ignore else text
+        if self.normalise:
+            text = normalise(text if self.keep_case else lower(text, self.language), self.normalise)
+        return self._without_fillers(text)
+
+    def _without_fillers(self, text: str) -> list[str]:
+        if not self.ignore:
+            return text.split()
+        return [word for word in text.split() if caseless(word, self.language) not in self.ignore]
+
+    def _cut(self, word: str) -> list[str]:
+        cut, leniency = ERROR_UNITS[self.error_unit], self._leniency
+        if leniency.is_optional(word):
+            return [f"({unit})" for unit in cut(word[1:-1])]
+        return [word] if leniency.is_fragment(word) else cut(word)
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    lists = [names] if isinstance(names, str) else names
+    return [name.strip() for listed in lists for name in listed.split(",") if name.strip()]
+
+
+def reference_digest(references: Transcripts, key: WordKey = fold) -> str:
+    """Of the words in their order, whatever the file's format and ids."""
     texts, digest = references.texts, xxhash.xxh32()
-    words = [xxhash.xxh32_intdigest(fold(word).encode()) for word in texts.words]
+    words = [xxhash.xxh32_intdigest(key(word).encode()) for word in texts.words]
     digest.update(np.array(words, "<u4")[texts.ids].data)
     digest.update(texts.offsets.astype("<i8").data)
     for tokens in references.alternations.values():
-        digest.update(fold(" ".join(map(str, tokens))).encode())
+        digest.update(key(" ".join(map(str, tokens))).encode())
     return digest.hexdigest()

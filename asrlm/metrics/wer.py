@@ -32,9 +32,10 @@ class WordErrors:
     utterances: int
     sentence_errors: int
     sentence_error_rate: float | None
+    error_unit: str = "mixed"  # what a "word" is here
 
     @staticmethod
-    def pooled(counts: Integers) -> "WordErrors":
+    def pooled(counts: Integers, error_unit: str = "mixed") -> "WordErrors":
         """From each utterance's matches, substitutions, deletions and insertions."""
         matches, substitutions, deletions, insertions = counts.sum(axis=0).tolist()
         errors, words = substitutions + deletions + insertions, matches + substitutions + deletions
@@ -50,12 +51,14 @@ class WordErrors:
             utterances=len(counts),
             sentence_errors=wrong,
             sentence_error_rate=wrong / len(counts) if len(counts) else None,
+            error_unit=error_unit,
         )
 
     def __str__(self) -> str:
+        rate, units = ("CER", "characters") if self.error_unit == "char" else ("WER", "words")
         return (
-            f"WER {percent(self.wer)}: {self.errors:,} errors in {self.reference_words:,} words "
-            f"(S {self.substitutions:,}, D {self.deletions:,}, I {self.insertions:,})"
+            f"{rate} {percent(self.wer)}: {self.errors:,} errors in {self.reference_words:,} "
+            f"{units} (S {self.substitutions:,}, D {self.deletions:,}, I {self.insertions:,})"
         )
 
 
@@ -80,9 +83,10 @@ class AlignedTranscripts:
     references: Corpus
     hypotheses: Corpus
     alignments: Alignments
+    error_unit: str = "mixed"
 
     def word_errors(self) -> WordErrors:
-        return WordErrors.pooled(self.alignments.counts)
+        return WordErrors.pooled(self.alignments.counts, self.error_unit)
 
     def words(self, index: int) -> Iterator[AlignedWord]:
         """The alignment of one utterance, in its own spelling."""
@@ -122,7 +126,9 @@ def align_pairs(
 ) -> AlignedTranscripts:
     """Align text i with the reference of utterance i. Only pairs with markup leave flat arrays."""
     said = references.select(utterances)
-    aligned = AlignedTranscripts(utterances, said, texts, align_texts(said, texts, method))
+    aligned = AlignedTranscripts(
+        utterances, said, texts, align_texts(said, texts, method, leniency.key)
+    )
     marked = {*_lenient_rows(said, leniency), *_lenient_rows(texts, leniency)}
     if either := references.alternations.keys() | alternations.keys():
         marked |= {row for row, utterance in enumerate(utterances) if utterance in either}
@@ -137,7 +143,7 @@ def align_pairs(
 
 
 def _lenient_rows(sentences: Corpus, leniency: Leniency) -> list[int]:
-    if leniency == STRICT:
+    if not (leniency.optional_words or leniency.fragments):
         return []
     special = [leniency.is_optional(word) or leniency.is_fragment(word) for word in sentences.words]
     rows: list[int] = owners(sentences.offsets)[np.array(special, bool)[sentences.ids]].tolist()

@@ -11,7 +11,7 @@ import asrlm
 
 REF = "ann-1 the red fox\nann-2 the owl\nbob-1 a red hen ran\n"
 HYP = "ann-1 a red fox\nann-2 A owl oh\nbob-1 a hen ran\n"
-sentence = st.lists(st.text("abé語", min_size=1, max_size=3), min_size=1, max_size=4).map(" ".join)
+sentence = st.lists(st.text("abéж", min_size=1, max_size=3), min_size=1, max_size=4).map(" ".join)
 
 
 @pytest.fixture
@@ -94,6 +94,8 @@ def test_the_signature_changes_with_each_setting_and_with_the_references(files, 
         return cli("wer", *arguments, "--json").json["signature"]
 
     settings = ["", "--align sclite", "--normalise tags", "--fragments", "--optional-words"]
+    settings += ["--normalise whisper", "--merge-compounds", "--keep-case", "--error-unit char"]
+    settings += ["--ignore uh", "--language tr", "--join all", "--join recording"]
     settings += ["--missing deleted", "--interval", "--interval --seed 1"]
     signatures = {signature(*files, *options.split()) for options in settings}
     assert len({*signatures, signature(*reversed(files))}) == len(settings) + 1
@@ -112,4 +114,11 @@ def test_a_plain_run_imports_nothing_that_only_options_need(files):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "asrlm.metrics.wer" in loaded
-    assert not loaded & {"jiwer", "matplotlib", "scipy.optimize", "asrlm.search"}
+    assert not loaded & {
+        "jiwer",
+        "whisper_normalizer",
+        "regex",
+        "matplotlib",
+        "scipy.optimize",
+        "asrlm.search",
+    }

@@ -153,6 +153,13 @@ class Corpus(Sequence[str]):
             self.offsets - np.searchsorted(np.flatnonzero(dropped), self.offsets),
         )
 
+    def expand(self, pieces: Callable[[str], Sequence[str]]) -> "Corpus":
+        """Put any number of words in the place of each word."""
+        rows, word_ids = list(map(pieces, self.words)), WordIds()
+        ids = word_ids.of([piece for row in rows for piece in row])
+        tokens = Corpus(list(word_ids), ids, offsets_of(list(map(len, rows)))).take(self.ids)
+        return Corpus(tokens.words, tokens.ids, tokens.offsets[self.offsets])
+
     def respell(self, spelling: Callable[[str], str]) -> "Corpus":
         """Change every word; words that come out alike get one id."""
         word_ids = WordIds()

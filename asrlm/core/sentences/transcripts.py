@@ -38,6 +38,7 @@ class Transcripts(Mapping[str, str]):
     speakers: Sequence[str] | None = None  # where the format names them
     alternations: Mapping[str, Marked] = field(default_factory=dict)
     segments: Sequence[Segment] = ()  # where the format has times
+    whole_recordings: bool = False  # each id names a recording, and no part of one
     column: str | None = None  # where it is a table
     unread_columns: Sequence[str] = ()  # that hold texts too
 
@@ -84,6 +85,8 @@ def check_pairing(references: Transcripts, hypotheses: Transcripts, missing: str
     if references.utterances == hypotheses.utterances:
         return
     hint = PLAIN_HINT if hypotheses.lines is not None else ""
+    if references.whole_recordings != hypotheses.whole_recordings:
+        hint = f"For segments against whole recordings, `wer` has --join recording. {PLAIN_HINT}"
     surplus = [utterance for utterance in hypotheses if utterance not in references]
     if surplus:
         raise AsrlmError(

@@ -18,7 +18,7 @@ _FORMATS = {
     "a JSGF grammar": ".gram .jsgf",
     "a lattice or an automaton": ".slf .lat .htk .ark .fst .mesh",
     "a Graphviz drawing": ".dot .gv",
-    "timed words": ".ctm .stm .srt .vtt .textgrid",
+    "timed words": ".ctm .stm .nlp .srt .vtt .textgrid",
     "sclite's transcripts": ".trn",
     "JSON": ".json .jsonl .ndjson",
     "a settings file": ".toml .yaml .yml",

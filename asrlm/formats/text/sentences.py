@@ -11,8 +11,9 @@ from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.formats import transcripts
 from asrlm.formats.files import UTF8, format_suffix, read_blocks, read_first_lines
+from asrlm.formats.listing import librispeech_files
 from asrlm.formats.text import Lines, is_id, sentence_blocks, spreadsheets, without_markers
-from asrlm.formats.transcripts import records, trn
+from asrlm.formats.transcripts import folders, long_form, records, trn
 
 OPTIONAL_WORD = re.compile(r"^\((.+)\)$")
 FIRST_CELL = re.compile(r'[^\s,;|"]+')
@@ -27,7 +28,15 @@ def read_sentences(
     if name is None:
         yield from sentence_blocks(read_blocks(path, encoding=encoding), path, keyed)
         return
-    if name in records.TABLES:  # whose rows need no ids here
+    if name == "folder":
+        for file in folders.named_files(path).values():
+            yield from read_sentences(file, keyed=keyed, encoding=encoding)
+        return
+    if name in long_form.KINDS:
+        passages = long_form.KINDS[name](path, encoding)
+        numbers: Integers = np.array([passage.line for passage in passages], np.int64)
+        texts = Corpus.of(passage.text for passage in passages)
+    elif name in records.TABLES:  # whose rows need no ids here
         table = records.TABLES[name](path, encoding, needs_ids=False)
         numbers: Integers = np.array(table.lines, np.int64)
         texts = Corpus.of(records.texts_of(table, spreadsheets.REFERENCE_NAMES)[1])
@@ -43,8 +52,10 @@ def read_sentences(
 def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str | None:
     """None for lines of text. Prose is expected, so a format must show more than for `wer`."""
     if Path(path).is_dir():
-        return "librispeech"
+        return "librispeech" if librispeech_files(Path(path)) else "folder"
     head, suffix = read_first_lines(path, encoding=encoding), format_suffix(path)
+    if kind := long_form.kind_of(path, head):
+        return kind
     if transcripts.JSON_OBJECT.match(head):
         with_lists = ("mlm", "hyporadise")
         known = (n for n in with_lists if transcripts.FORMATS[n].recognises(Path(path), head))

@@ -13,10 +13,11 @@ from asrlm.core.sentences.markers import strip_markers
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import UTF8, format_suffix, read_first_lines, write_lines
 from asrlm.formats.lattices.timed_words import NO_WORDS
+from asrlm.formats.listing import RECORDING_SUFFIXES, librispeech_files
 from asrlm.formats.nbest import hyporadise, mlm
 from asrlm.formats.text import manifests
 from asrlm.formats.text.spreadsheets import has_header
-from asrlm.formats.transcripts import lines, records, timed, trn
+from asrlm.formats.transcripts import folders, lines, long_form, records, timed, trn
 from asrlm.formats.transcripts.ids import clearly_keyed, names_utterance
 from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers
 
@@ -80,6 +81,10 @@ def rows_of(head: str) -> list[str]:
     return [line for line in head.split("\n") if line and not line.startswith(COMMENT)]
 
 
+def _is_librispeech(path: Path, head: str) -> bool:
+    return path.is_dir() and bool(librispeech_files(path))
+
+
 def _table(kind: str, recognises: Callable[[Path, str], bool]) -> TranscriptFormat:
     read = partial(records.read_table, kind)
     return TranscriptFormat(recognises, read, partial(read, as_output=True))
@@ -89,7 +94,8 @@ FORMATS = {
     # What fits no format is `text` or `plain`, so `text` has only to contest `trn`.
     "text": TranscriptFormat(lambda p, h: _is_keyed(h) and _is_trn(p, h), lines.read_keyed),
     "plain": TranscriptFormat(lambda path, head: False, lines.read_plain),
-    "librispeech": TranscriptFormat(lambda path, head: path.is_dir(), lines.read_librispeech),
+    "librispeech": TranscriptFormat(_is_librispeech, lines.read_librispeech),
+    "folder": TranscriptFormat(lambda p, h: p.is_dir() and not _is_librispeech(p, h), folders.read),
     "trn": TranscriptFormat(_is_trn, trn.read_trn),
     "stm": TranscriptFormat(_is_timed(timed.STM_LINE), timed.read_stm),
     "ctm": TranscriptFormat(_is_ctm, timed.read_ctm),
@@ -99,6 +105,10 @@ FORMATS = {
     "hyporadise": TranscriptFormat(
         hyporadise.recognises, records.references_in(hyporadise.references), records.refuse
     ),
+    **{
+        name: TranscriptFormat(lambda path, head: False, partial(folders.read, kind=name))
+        for name in long_form.KINDS  # which `long_form.kind_of` recognises, ahead of the others
+    },
 }
 
 
@@ -106,7 +116,10 @@ def read_transcripts(
     path: StrPath, *, format: str | None = None, encoding: str = UTF8
 ) -> Transcripts:
     """Read references or a system's output, as a mapping from utterance id to text."""
-    return _finished(FORMATS[format_of(path, format, encoding)].read(path, encoding))
+    name = format_of(path, format, encoding)
+    if name in RECORDING_SUFFIXES and Path(path).is_dir():
+        return _finished(folders.read(path, encoding, name))
+    return _finished(FORMATS[name].read(path, encoding))
 
 
 def read_output(
@@ -114,6 +127,8 @@ def read_output(
 ) -> Transcripts:
     """Read a system's output so that it pairs with these references."""
     name = format_of(path, format, encoding)
+    if Path(path).is_dir():
+        return read_transcripts(path, format=name, encoding=encoding)
     if name == "ctm" and references.segments:
         output = timed.read_ctm_by_segment(path, references, encoding)
     elif name == "stm" and references.segments:
@@ -139,7 +154,9 @@ def recognised_format(path: StrPath, format: str | None, encoding: str) -> str |
     if (suffix := format_suffix(path)[1:]) in NIST:
         return suffix
     head = read_first_lines(path, encoding=encoding)
-    names = [name for name, kind in FORMATS.items() if kind.recognises(Path(path), head)]
+    if kind := long_form.kind_of(path, head):
+        return kind
+    names = [name for name, known in FORMATS.items() if known.recognises(Path(path), head)]
     if len(names) > 1:
         remedy = f"Name it with --format, or end a NIST file's name in it: {', '.join(names)}."
         raise AsrlmError("the format is ambiguous", path=path, remedy=remedy)

@@ -33,6 +33,8 @@ def clearly_keyed(rows: Sequence[str]) -> bool:
 def keyed_like(lines: Transcripts, partners: Transcripts) -> bool:
     """Whether these plain lines start with the ids that the other side is known to have."""
     firsts = _first_words(lines)
+    if partners.whole_recordings and firsts and firsts[0] in partners:  # `a boat left` in `a.srt`
+        return fold(partners[firsts[0]]).split()[:1] != [fold(firsts[0])]
     return any(word in partners for word in firsts) if firsts else len(lines) != len(partners)
 
 

@@ -16,6 +16,7 @@ from asrlm.formats.sources import (
 )
 from asrlm.formats.transcripts import read_output, recognised_format
 from asrlm.formats.transcripts.ids import both_keyed, keyed_like
+from asrlm.formats.transcripts.joining import as_one_recording, is_lone_recording, joined_sides
 from asrlm.formats.transcripts.lines import read_plain, without_padding
 from asrlm.formats.transcripts.mismatches import check_encodings
 
@@ -29,6 +30,7 @@ def read_sides(
     missing: str,
     format: str | None,
     encoding: str,
+    join: str | None = None,
 ) -> tuple[Transcripts, list[Transcripts]]:
     """`format` and `encoding` are those of both sides, or `REF,HYP`. The format `stm` alone leaves
     the output's open."""
@@ -39,7 +41,9 @@ def read_sides(
     if any(isinstance(source, list | tuple) for source in sources):  # which has only an order
         sources = [list(source) if is_series(source) else source for source in sources]
     try:
-        references, systems = _read_sides(sources[0], sources[1:], missing, formats, encodings)
+        references, systems = _read_sides(
+            sources[0], sources[1:], missing, formats, encodings, join
+        )
     except AsrlmError as error:
         if "--encoding" in error.remedy:
             error.remedy += f" {TWO_ENCODINGS}"
@@ -48,7 +52,7 @@ def read_sides(
         _check_columns(references, system)
         if "," not in encoding:
             check_encodings(references, system, encoding, TWO_ENCODINGS)
-    return references, systems
+    return joined_sides(references, systems, join)
 
 
 def _for_each_side(names: str) -> tuple[str, str]:
@@ -62,6 +66,7 @@ def _read_sides(
     missing: str,
     formats: tuple[str, str],
     encodings: tuple[str, str],
+    join: str | None,
 ) -> tuple[Transcripts, list[Transcripts]]:
     opened = [output if is_path(output) else open_transcripts(output) for output in outputs]
     format = formats[0]
@@ -78,9 +83,16 @@ def _read_sides(
         name = None
         if not isinstance(output, Transcripts):
             name = format_beside(output, formats[1], encodings[1], references)
-            output = read_output(output, references, format=name, encoding=encodings[1])
+            if name == "plain" and join:  # its lines may start with the names of recordings
+                recordings, _ = joined_sides(references, [], "recording")
+                name = format_beside(output, formats[1], encodings[1], recordings)
+            # Joined, the segments of two stm files need not agree.
+            partners = NO_REFERENCES if join and name == "stm" else references
+            output = read_output(output, partners, format=name, encoding=encodings[1])
         systems.append(output)
         in_order.append(name == "plain")
+    if join or any(map(is_lone_recording, [references, *systems])):
+        return _with_lines_joined([references, *systems], [format == "plain", *in_order])
     if format == "plain":
         if not in_order[0]:
             references = paired_in_order(references, systems[0])
@@ -92,6 +104,21 @@ def _read_sides(
             systems[at] = without_padding(system, len(references))
         elif in_order[at]:
             systems[at] = paired_in_order(system, references)
+    return references, systems
+
+
+def _with_lines_joined(
+    sides: Sequence[Transcripts], are_plain: Sequence[bool]
+) -> tuple[Transcripts, list[Transcripts]]:
+    """Plain lines are one text, unless there is a line for each of another side's ids."""
+    keyed = [side for side, is_plain in zip(sides, are_plain, strict=True) if not is_plain]
+
+    def whole(lines: Transcripts) -> Transcripts:
+        if keyed and len(without_padding(lines, len(keyed[0]))) == len(keyed[0]) > 1:
+            return paired_in_order(lines, keyed[0])
+        return as_one_recording(lines)
+
+    references, *systems = (whole(s) if p else s for s, p in zip(sides, are_plain, strict=True))
     return references, systems
 
 

@@ -9,11 +9,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.transcripts import Segment, Transcripts
 from asrlm.formats.files import read_lines
@@ -103,7 +104,16 @@ def read_ctm(path: StrPath, encoding: str) -> Transcripts:
     for (recording, side), words in channels.items():
         utterance = words[0].recording + (f"-{side}" if sides[recording] > 1 else "")
         rows.append(Row(utterance, words[0].line, _tokens(words)))
-    return gather(rows, path)
+    return replace(gather(rows, path), whole_recordings=True)
+
+
+def read_ctm_words(path: StrPath, encoding: str) -> Marked:
+    """The words of a file that is one recording, in order of time across its channels."""
+    channels = _words(path, encoding)
+    if len(recordings := sorted({recording for recording, _ in channels})) > 1:
+        cause = f"a folder has a recording in each file, but this has {list_some(recordings)}"
+        raise AsrlmError(cause, path=path, remedy="Name the file itself, and not its folder.")
+    return _tokens(sorted(chain(*channels.values()), key=lambda word: word.start))
 
 
 def read_ctm_by_segment(path: StrPath, stm: Transcripts, encoding: str) -> Transcripts:

@@ -9,7 +9,7 @@ from asrlm.core.compute.arrays import Floats
 from asrlm.core.notes import note
 from asrlm.core.progress import Advance
 from asrlm.formats.audio import Sound
-from asrlm.formats.text.prose import strip_punctuation
+from asrlm.text.spoken import strip_punctuation
 from asrlm.recognisers.whisper import Whisper
 from asrlm.recognisers.windows import is_silent, pieces_between_pauses, quietest_moment, resample
 

@@ -1,0 +1,78 @@
+"""Transcripts with a recording in each file, which is named after it."""
+
+import unicodedata
+from pathlib import Path
+
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.sentences.alternations import Marked
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.formats.files import (
+    COMPRESSED_SUFFIXES,
+    format_suffix,
+    read_first_lines,
+    read_lines,
+)
+from asrlm.formats.listing import RECORDING_SUFFIXES, recording_files
+from asrlm.formats.text import is_id
+from asrlm.formats.transcripts import long_form, timed
+from asrlm.formats.transcripts.markup import Row, gather
+from asrlm.formats.transcripts.subtitles import Passage
+
+
+def read(path: StrPath, encoding: str, kind: str | None = None) -> Transcripts:
+    """A folder, or one file."""
+    texts: dict[str, str] = {}
+    alternations: dict[str, Marked] = {}
+    for name, file in named_files(path, kind).items():
+        if format_suffix(file) == ".ctm":  # which may have alternations
+            words = gather([Row(name, 1, timed.read_ctm_words(file, encoding))], file)
+            texts[name] = words.texts[0]
+            alternations |= dict(words.alternations)
+        else:
+            texts[name] = " ".join(passage.text for passage in _passages(file, encoding, kind))
+    return Transcripts(
+        list(texts),
+        Corpus.of(texts.values()),
+        path,
+        alternations=alternations,
+        whole_recordings=True,
+    )
+
+
+def _name(file: Path) -> str:
+    """Without the suffixes of its format and compression; `a.wav.txt` is of `a` too."""
+    for suffixes in (
+        COMPRESSED_SUFFIXES,
+        RECORDING_SUFFIXES.values(),
+        (".wav", ".flac", ".mp3", ".m4a"),
+    ):
+        file = file.with_suffix("") if file.suffix.lower() in suffixes else file
+    return "_".join(unicodedata.normalize("NFC", file.name).split())
+
+
+def named_files(path: StrPath, kind: str | None = None) -> dict[str, Path]:
+    named: dict[str, Path] = {}
+    for file in recording_files(Path(path), kind) if Path(path).is_dir() else [Path(path)]:
+        if (other := named.setdefault(_name(file), file)) != file:
+            cause = f"{quote(other.name)} and {quote(file.name)} are of the same recording"
+            remedy = f"Keep one, or choose with --format: {', '.join(RECORDING_SUFFIXES)}."
+            raise AsrlmError(cause, path=path, remedy=remedy)
+    if not named:
+        wanted = RECORDING_SUFFIXES[kind] if kind else ", ".join(RECORDING_SUFFIXES.values())
+        remedy = "Name a transcript file, a folder of them, or a folder in LibriSpeech's layout."
+        cause = f"no *.trans.txt file under this folder, and no {wanted} file in it"
+        raise AsrlmError(cause, path=path, remedy=remedy)
+    return named
+
+
+def _passages(file: Path, encoding: str, kind: str | None) -> list[Passage]:
+    kind = kind or long_form.kind_of(file, read_first_lines(file, encoding=encoding))
+    if kind in long_form.KINDS or format_suffix(file) == ".json":
+        return long_form.KINDS[kind or "whisper"](file, encoding)
+    lines = [Passage(*line) for line in read_lines(file, encoding=encoding)]
+    firsts = {line.text.split()[0] for line in lines}
+    keyed = len(firsts) == len(lines) > 1 and all(map(is_id, firsts))
+    if kind is None and (keyed or (firsts == {_name(file)} and is_id(_name(file)))):
+        return [Passage(line, " ".join(text.split()[1:])) for line, text in lines]
+    return lines

@@ -1,0 +1,90 @@
+"""SubRip and WebVTT: cues of text, each under its times.
+
+    1                                    a number or, in WebVTT, any name; it may be left out
+    00:00:01,000 --> 00:00:02,500        WebVTT has a point, may omit the hours, and adds settings
+    <i>the boat</i> left
+
+The libraries for these pass over a damaged cue in silence, which would lose its words.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.formats.files import read_lines
+from asrlm.text.markup import decode_entities
+
+TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,3}))?"
+TIMES = re.compile(rf"{TIME}\s*-->\s*{TIME}(?:\s.*)?")
+DAMAGED_TIMES = re.compile(r"\d+:\d+:\d+[.,]\d|[\d:.,]+\s*[-\u2013\u2014]+>|-->\s*\d+:")
+NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+WORD_TIME = r"<\d[\d:.]+>"
+STYLE = re.compile(
+    rf"<rt>[^<>]*|</?(?:[biusc]|v|lang|ruby|rt|font|span)(?:[.\s][^<>]*)?>|{WORD_TIME}|\{{\\[^{{}}]*\}}",
+    re.IGNORECASE,
+)
+LINE_BREAK = re.compile(r"<br\s*/?>|\\[Nh]")
+# A dash or `>>` for another speaker, a speaker's name in capitals, and notes for singing.
+TURN = re.compile(
+    r"^[->\s]*[A-Z](?:[A-Z]+:$|[A-Z\d .']+:(?= .*[a-z]))|^[-\u2013\u2014](?!\d)|>>+|[♪♫]"
+)
+
+
+class Passage(NamedTuple):
+    """A stretch of a recording, such as a cue."""
+
+    line: int
+    text: str
+
+
+class _Cue(NamedTuple):
+    start: float
+    line: int
+    lines: list[str]
+
+
+def read_cues(path: StrPath, encoding: str) -> list[Passage]:
+    """In order of time, with only what is said."""
+    cues = sorted(_cues(path, encoding))
+    # YouTube times each word, and repeats each line in the next cue as it rolls up.
+    rolling = any(re.search(f"{WORD_TIME}<c>", line) for cue in cues for line in cue.lines)
+    passages, previous = [], ""
+    for cue in cues:
+        lines = [text for line in cue.lines if (text := _said(line))]
+        if rolling and lines[:1] == [previous] and not re.search(WORD_TIME, cue.lines[0]):
+            lines = lines[1:]
+        if lines:
+            passages.append(Passage(cue.line, " ".join(lines)))
+            previous = lines[-1]
+    return passages
+
+
+def _said(line: str) -> str:
+    text = decode_entities(STYLE.sub("", LINE_BREAK.sub(" ", line))).strip()
+    text = text.replace("\u200e", "").replace("\u200f", "")  # marks of direction
+    return " ".join(TURN.sub(" ", text).split())
+
+
+def _cues(path: StrPath, encoding: str) -> Iterator[_Cue]:
+    lines = list(read_lines(path, encoding=encoding))
+    is_vtt = bool(lines) and lines[0][1].startswith("WEBVTT")
+    cue, previous, is_aside = None, -1, False
+    for (number, line), (next_number, following) in zip(lines, [*lines[1:], (0, "")], strict=False):
+        opens_block, previous = number > previous + 1, number
+        if opens_block:
+            is_aside = is_vtt and bool(NO_CUE.match(line))
+        is_number = line.isdecimal() and (opens_block or next_number == number + 1)
+        is_name = is_vtt and opens_block and next_number == number + 1
+        if times := TIMES.fullmatch(line):
+            hours, minutes, seconds, fraction = (part or "0" for part in times.groups()[:4])
+            start = 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")
+            yield (cue := _Cue(start, number, []))
+            is_aside = False
+        elif is_aside or ((is_number or is_name) and "-->" in following):
+            continue
+        elif cue and not DAMAGED_TIMES.match(line):
+            cue.lines.append(line)
+        elif not (line.isdecimal() and following):
+            remedy = "A cue starts with its times, like 00:00:01,000 --> 00:00:02,500."
+            raise AsrlmError(f"no times in {quote(line)}", path=path, line=number, remedy=remedy)
