@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from asrlm.core.options import with_keywords
+from asrlm.core.options.scoring import LenientScoring
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import UTF8
 from asrlm.formats.sources import TranscriptSource
@@ -13,20 +15,13 @@ from asrlm.metrics.wer import AlignedWord, WordErrors
 from asrlm.text.languages import ENGLISH
 
 
+@with_keywords
 def wer(
     reference: TranscriptSource,
     hypothesis: TranscriptSource,
     *,
-    align: str = "minimum",
+    options: LenientScoring,
     missing: str = "error",
-    normalise: str | Sequence[str] = (),
-    merge_compounds: bool = False,
-    keep_case: bool = False,
-    error_unit: str = "mixed",
-    ignore: str | Sequence[str] = (),
-    language: str = ENGLISH,
-    optional_words: bool = False,
-    fragments: bool = False,
     join: str | None = None,
     format: str | None = None,
     encoding: str = UTF8,
@@ -36,17 +31,7 @@ def wer(
 
     `format` and `encoding` are those of both files, or "REF,HYP".
     """
-    settings = ScoringSettings(
-        align=align,
-        normalise=normalise,
-        merge_compounds=merge_compounds,
-        keep_case=keep_case,
-        error_unit=error_unit,
-        ignore=ignore,
-        language=language,
-        optional_words=optional_words,
-        fragments=fragments,
-    )
+    settings = ScoringSettings.of(options)
     references, [output] = open_sides(
         reference, [hypothesis], settings, missing, format, encoding, join
     )

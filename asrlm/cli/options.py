@@ -25,7 +25,7 @@ def as_flag(option: options.Option) -> Any:
 
 def _flag(option: options.Option) -> Any:
     """A switch that is neither on nor off by default also gets a --no- form."""
-    names = [option.flag] if option.default is False else []
+    names = [option.flag, *option.aliases] if option.default is False or option.aliases else []
     return Option(
         ..., *names, metavar=option.metavar, help=option.help, rich_help_panel=option.panel
     )

@@ -6,6 +6,7 @@ from typer import Argument, Option
 import asrlm
 from asrlm.cli.console import to_json
 from asrlm.cli.options import Jobs, Json, Missing, comma_separated
+from asrlm.core.options.scoring import LenientScoring
 
 
 def wer(
@@ -19,39 +20,8 @@ def wer(
         list[Path],
         Argument(metavar="HYP...", help="What was recognised. Several are compared to the first."),
     ],
-    align: Annotated[
-        str, Option(metavar="minimum|sclite", help="The fewest errors, or NIST sclite's costs.")
-    ] = "minimum",
-    optional_words: Annotated[
-        bool, Option("-D", "--optional-words", help="A word like (uh) may be left out.")
-    ] = False,
-    fragments: Annotated[
-        bool, Option("-F", "--fragments", help="fi- and -ish match fish.")
-    ] = False,
-    normalise: Annotated[
-        list[str] | None,
-        Option(
-            "--normalise",
-            "--normalize",
-            metavar="A,B|all",
-            help="Rewrite both sides first: tags, contractions, hyphens, punctuation; whisper.",
-        ),
-    ] = None,
-    merge_compounds: Annotated[
-        bool, Option("--merge-compounds", help="`white paper` equals `whitepaper`.")
-    ] = False,
-    keep_case: Annotated[bool, Option("--keep-case", help="Letter case counts.")] = False,
-    error_unit: Annotated[
-        str,
-        Option(
-            metavar="word|char|mixed",
-            help="What is counted. mixed: characters in scripts with no spaces, else words.",
-        ),
-    ] = "mixed",
-    ignore: Annotated[
-        list[str] | None, Option(metavar="WORDS", help="Fillers that are no words: uh,um.")
-    ] = None,
-    language: Annotated[str, Option(metavar="CODE", help="Whose rules of case apply.")] = "en",
+    *,
+    options: LenientScoring,
     join: Annotated[
         str | None,
         Option(metavar="recording|all", help="Join segments in time order before aligning."),
@@ -93,17 +63,7 @@ def wer(
     from asrlm.api.scoring import Extras, score_systems
     from asrlm.metrics.settings import ScoringSettings
 
-    settings = ScoringSettings(
-        align=align,
-        normalise=normalise or (),
-        merge_compounds=merge_compounds,
-        keep_case=keep_case,
-        error_unit=error_unit,
-        ignore=ignore or (),
-        language=language,
-        optional_words=optional_words,
-        fragments=fragments,
-    )
+    settings = ScoringSettings.of(options)
     extras = Extras(
         characters=cer,
         by=comma_separated(by or []),

@@ -1,4 +1,4 @@
-"""Every choice that changes an error count, and the one line that records them.
+"""Counting errors as the scoring options say, and the one line that records those.
 
 Whatever counts errors asks these settings, so that tuning minimises what will be reported.
 """
@@ -12,66 +12,28 @@ import numpy as np
 import xxhash
 
 from asrlm.core.compute.arrays import Integers
-from asrlm.core.errors import AsrlmError, choose
+from asrlm.core.options.scoring import LenientScoring, ScoringOptions
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts, check_pairing
-from asrlm.metrics.alignment import METHODS, WordKey
+from asrlm.metrics.alignment import WordKey
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.compounds import with_compounds
 from asrlm.metrics.networks import Leniency
 from asrlm.metrics.wer import AlignedTranscripts, align_pairs
 from asrlm.text.case import fold, plain
 from asrlm.text.error_units import ERROR_UNITS, has_unspaced
-from asrlm.text.languages import ENGLISH, caseless, check_served, language_code, lower
-from asrlm.text.normalisation import WORD_STEPS, normalisation_steps, normalise
+from asrlm.text.languages import caseless, lower
+from asrlm.text.normalisation import WORD_STEPS, normalise
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoringSettings:
-    """The fields have the names of the flags. `normalise` and `ignore` may be given as `"a,b"`."""
-
-    align: str = "minimum"
-    normalise: Sequence[str] = ()
-    merge_compounds: bool = False
-    keep_case: bool = False
-    error_unit: str = "mixed"
-    ignore: Sequence[str] = ()
-    language: str = ENGLISH
-    optional_words: bool = False
-    fragments: bool = False
-
-    def __post_init__(self) -> None:
-        """Settings that count alike become equal."""
-        choose(self.align, METHODS, "alignment")
-        choose(self.error_unit, ERROR_UNITS, "error unit")
-        settle = partial(object.__setattr__, self)
-        settle("language", language_code(self.language))
-        settle("normalise", normalisation_steps(_listed(self.normalise)))
-        settle("ignore", tuple(sorted({caseless(w, self.language) for w in _listed(self.ignore)})))
-        if "whisper" in self.normalise:
-            check_served(self.language, [ENGLISH], "--normalise whisper", "Use --normalise all.")
-        if any(len(word.split()) > 1 for word in self.ignore):
-            raise AsrlmError("--ignore takes single words", remedy="Part them by commas: uh,um.")
-        self._refuse_conflicts()
-
-    def _refuse_conflicts(self) -> None:
-        marks = "--optional-words and --fragments"
-        lenient, steps = self.optional_words or self.fragments, set(self.normalise)
-        if lenient and steps & {"hyphens", "punctuation", "whisper"}:
-            cause = "this normalisation would remove the marks of optional words and fragments"
-            raise AsrlmError(
-                cause, remedy=f"Leave out hyphens, punctuation and whisper, or {marks}."
-            )
-        if lenient and self.merge_compounds:
-            cause = "optional words and fragments form no compounds"
-            raise AsrlmError(cause, remedy=f"Leave out --merge-compounds, or {marks}.")
-        if self.fragments and self.error_unit == "char":
-            cause = "--fragments does not serve the error unit 'char'"
-            raise AsrlmError(cause, remedy="It serves: word, mixed.")
-        if self.keep_case and "whisper" in steps:
-            cause = "--normalise whisper writes lower case, so letter case cannot count"
-            raise AsrlmError(cause, remedy="Leave out --keep-case, or use --normalise all.")
+class ScoringSettings(LenientScoring):
+    @staticmethod
+    def of(options: ScoringOptions) -> "ScoringSettings":
+        """From the group, or from any larger one that includes it."""
+        declared = ScoringSettings.declared()
+        return ScoringSettings(**{o.name: getattr(options, o.name, o.default) for o in declared})
 
     @property
     def key(self) -> WordKey:
@@ -173,11 +135,6 @@ class ScoringSettings:
         if leniency.is_optional(word):
             return [f"({unit})" for unit in cut(word[1:-1])]
         return [word] if leniency.is_fragment(word) else cut(word)
-
-
-def _listed(names: Sequence[str]) -> list[str]:
-    lists = [names] if isinstance(names, str) else names
-    return [name.strip() for listed in lists for name in listed.split(",") if name.strip()]
 
 
 def reference_digest(references: Transcripts, key: WordKey = fold) -> str:

@@ -24,6 +24,7 @@ class Option(NamedTuple):
     panel: str | None = None  # its heading in `--help`
     kinds: tuple[str, ...] = ()  # of source that it is for, if not all take it
     in_recipe: Any = None  # the type of its key, if not that of its flag
+    aliases: tuple[str, ...] = ()  # further flags
 
     @property
     def flag(self) -> str:

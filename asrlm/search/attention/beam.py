@@ -9,9 +9,9 @@ from asrlm.core.compute.arrays import Floats
 from asrlm.core.notes import note
 from asrlm.core.progress import Advance
 from asrlm.formats.audio import Sound
-from asrlm.text.spoken import strip_punctuation
 from asrlm.recognisers.whisper import Whisper
 from asrlm.recognisers.windows import is_silent, pieces_between_pauses, quietest_moment, resample
+from asrlm.text.spoken import strip_punctuation
 
 SMALLEST_BEAM = 5
 TOKENS_PER_SECOND = 10  # past this, a text that repeats itself is ended
