@@ -107,7 +107,6 @@ def test_compare_has_the_promised_keys(cli):
         (["train", "text.txt", "-o", "text.txt/new"], "not a folder"),
         (["train", "text.txt", "-o", "new.asrlm.gz"], "cannot be compressed"),
         (["train", "text.txt", "--encoding", "klingon", "-o", "new"], "unknown encoding"),
-        (["perplexity", ".", "--lm", "m.arpa"], "no *.trans.txt file in this folder"),
         (["rescore", "h.jsonl", "--lm", "m.arpa", "-o", "new"], "asrlm tune"),
         (
             ["rescore", "h.jsonl", "--column-weight", "old=1", "-o", "new"],

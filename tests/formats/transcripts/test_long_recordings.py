@@ -159,3 +159,11 @@ def test_a_word_in_the_wrong_segment_is_no_error_once_joined(write):
     assert [asrlm.wer(said, heard, join=j).errors for j in (None, "recording", "all")] == [2, 0, 0]
     assert asrlm.wer(write("r", "a b\nc\n"), write("h", "a\nb\nc\n"), join="all").errors == 0
     assert asrlm.wer({"ann-1": "a", "bob-1": "b", "ann-2": "c"}, "a b c", join="all").errors == 0
+
+
+def test_a_folder_is_text_too_unless_it_has_no_transcripts(write):
+    folder = write("in/a.wav", b"RIFF\0").parent
+    with pytest.raises(AsrlmError, match=r"no \*\.trans\.txt file"):
+        open_text(folder)
+    write("in/a.srt", SRT), write("in/b.txt", "u1 a hen\nu2 an owl\n")
+    assert list(open_text(folder)) == ["The boat", "left at 5", "a hen", "an owl"]
