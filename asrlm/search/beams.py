@@ -21,6 +21,7 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.features import features_of
 from asrlm.search.features.base import Feature
+from asrlm.search.features.hot_words import waivers
 from asrlm.search.features.models import fused_models
 from asrlm.search.features.spelling import Spelling
 from asrlm.search.fusion.fuser import Alphabets, Fused, Fuser
@@ -60,7 +61,8 @@ class BeamSpace(SearchSpace):
 
     def factors(self, term: str, model: LanguageModel[Any]) -> list[Feature]:
         """Features that multiply the P(word) of the largest model inside the search."""
-        return [Spelling(term, model.vocabulary)]
+        spelling = Spelling(term, model.vocabulary)
+        return [spelling, *waivers(self, spelling)]
 
     def with_models(self, models: Sequence[Scorer]) -> "FusedSearch":
         return FusedSearch(self, [for_decoding(model) for model in models])

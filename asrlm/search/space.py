@@ -14,6 +14,7 @@ from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.sentences.hot_words import HotWords
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.terms import Terms, TermWeights
@@ -115,6 +116,12 @@ class SearchSpace(ABC):
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
     ) -> NBestLists:
         """The lists that the recogniser would write, had it decoded with these models."""
+
+    @property
+    def hot_words(self) -> HotWords | None:
+        """The opener has read them."""
+        assert isinstance(self.options.hot_words, HotWords | None)
+        return self.options.hot_words
 
     @property
     def own_weights(self) -> Weights | None:

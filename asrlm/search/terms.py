@@ -43,13 +43,16 @@ class Term:
     tied_to: tuple[str, ...] = ()
     follows_tie: bool = False  # by default it has the weight of the first that it is tied to
     is_recognisers: bool = False  # its values are as large or small as the acoustic score's
+    in_nats: bool = False  # its default grows with an LM weight above 1, as the totals do
+    needs: str = ""  # it has the weight of its tie while that term's is above 0, and else 0
 
 
 class Terms(Mapping[str, Term]):
     def __init__(self, terms: Iterable[Term]) -> None:
         self._terms = {term.name: term for term in terms}
         self.models = [name for name in map(model_term, range(len(self))) if name in self]
-        self.columns = [name for name in self if name not in (*self.models, WORDS, OOVS)]
+        others = *self.models, WORDS, OOVS, *(name for name in self if self[name].needs)
+        self.columns = [name for name in self if name not in others]
 
     @staticmethod
     def of(columns: Sequence[str], others: Iterable[Term] = ()) -> "Terms":
@@ -91,7 +94,7 @@ class Terms(Mapping[str, Term]):
             raise AsrlmError("the acoustic weight is not tuned", remedy=remedy)
         fixed = {name: Term(name, Policy.FIXED, weight, weight) for name, weight in held.items()}
         terms = (fixed.get(name, term) for name, term in self.items())
-        return Terms(term for term in terms if term.start is not None)
+        return Terms(t for t in terms if t.start is not None and held.get(t.needs, 1) > 0)
 
     def weights_of(self, weights: Weights) -> TermWeights:
         """The weight of each term that is to be measured."""
@@ -118,9 +121,14 @@ class Terms(Mapping[str, Term]):
 
     def _default(self, name: str, given: TermWeights) -> float | None:
         term = self[name]
-        return (
-            given.get(term.tied_to[0], 0.0) if term.follows_tie and term.tied_to else term.default
-        )
+        if term.needs:
+            tie, need = (given.get(n, self._default(n, given)) for n in (*term.tied_to, term.needs))
+            return tie if tie is None or (need or 0) > 0 else 0.0
+        if term.follows_tie and term.tied_to:
+            return given.get(term.tied_to[0], 0.0)
+        if term.in_nats and term.default:
+            return term.default * max(1.0, sum(given.get(lm, 0) for lm in (*self.models, OLD_LM)))
+        return term.default
 
     def _check_columns(self, names: Iterable[str]) -> None:
         for name in names:

@@ -58,13 +58,6 @@ class Vocabulary(Sequence[str]):
         self._noted_case = False
 
     @staticmethod
-    def of_any_case(words: Iterable[str]) -> "Vocabulary":
-        """One whose words are found in any letter case, with no note."""
-        vocabulary = Vocabulary(map(fold, words))
-        vocabulary._one_case, vocabulary._noted_case = _OneCase(str.lower, []), True
-        return vocabulary
-
-    @staticmethod
     def union(vocabularies: Sequence["Vocabulary"]) -> "Vocabulary":
         """Every word of any of them. One that has one letter case, and so reads any, adds no
         second spelling of a word; if all have one, the union has that of the first."""

@@ -98,14 +98,15 @@ def _extend(
         leader = max(leader, total(hypothesis))
     for turn in range(len(frame)):
         label = likeliest if turn == 0 else turn - (turn <= likeliest)
-        if leader + frame[label] <= floor:
+        at_most = frame[label] + fusion.gains[label]
+        if leader + at_most <= floor:
             continue
         candidates = with_room(candidates, count + len(beam))
         new_places = with_room(new_places, (count + len(beam)) * walks)
         is_silent = alphabet.offsets[label] == alphabet.offsets[label + 1]
         ends_in_letter = not is_silent and alphabet.keys[alphabet.offsets[label + 1] - 1] != SPACE
         for hypothesis in beam:
-            if total(hypothesis) + frame[label] <= floor:
+            if total(hypothesis) + at_most <= floor:
                 continue
             candidates[count] = hypothesis
             candidate = candidates[count]
@@ -124,7 +125,7 @@ def _extend(
                 if label != likeliest:
                     write_in(candidate, settings.departure_weight)
             candidate["label"] = label
-            floor = max(floor, total(candidate) - margin)
+            floor = max(floor, total(candidate) - candidate["promised"] - margin)
             count += total(candidate) > floor
     return candidates, new_places, count
 

@@ -61,7 +61,7 @@ def prune(beam: Hypotheses, size: int, margin: float) -> int:
     """Keep at most `size`, all within `margin` of the best, in place. Returns how many."""
     floor, count = -np.inf, 0
     for hypothesis in beam:
-        floor = max(floor, total(hypothesis) - margin)
+        floor = max(floor, total(hypothesis) - hypothesis["promised"] - margin)
     for hypothesis in beam:
         if total(hypothesis) > floor:
             beam[count] = hypothesis

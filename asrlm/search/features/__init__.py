@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from asrlm.core.models.interfaces import Scorer, for_decoding
-from asrlm.search.features import counts, models
+from asrlm.search.features import counts, hot_words, models
 from asrlm.search.features.base import Feature
 from asrlm.search.space import SearchSpace
 
@@ -11,6 +11,7 @@ from asrlm.search.space import SearchSpace
 FEATURES: list[Callable[[SearchSpace, Sequence[Scorer]], Iterable[Feature]]] = [
     models.features,
     counts.features,
+    hot_words.features,
 ]
 
 

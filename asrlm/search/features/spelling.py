@@ -47,9 +47,12 @@ class Spelling(Feature):
         self._model, self._vocabulary = model, vocabulary
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
-        scores = letter_model(self._vocabulary).score(_spelled(texts.words, self._vocabulary))
-        scores[self._vocabulary.encode(texts.words) != UNKNOWN_ID] = 0
-        return row_sums(scores[texts.ids], texts.offsets)
+        return row_sums(self.word_scores(texts.words, "")[texts.ids], texts.offsets)
+
+    def word_scores(self, words: Sequence[str], utterance: str) -> Floats:
+        scores = letter_model(self._vocabulary).score(_spelled(words, self._vocabulary))
+        scores[self._vocabulary.encode(words) != UNKNOWN_ID] = 0
+        return scores
 
     def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
         if weight:

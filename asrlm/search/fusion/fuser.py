@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import quote
 from asrlm.core.notes import note
 from asrlm.core.sentences.vocabulary import MARKERS, Vocabulary
@@ -51,20 +54,21 @@ class Fused(NamedTuple):
 
 class Fuser:
     def __init__(self, alphabets: Alphabets, weights: TermWeights) -> None:
-        self._alphabets, self._weights = alphabets, weights
+        self.alphabets, self._weights = alphabets, weights
         self._served: dict[str, ServedModel | ServedReader] = {}
         self.walks: dict[str, Walk] = {}  # by term
         self.models: list[str] = []  # the walks that are language models
         self.word_bonus = 0.0
+        self.gains: Floats = np.zeros(len(alphabets[str].offsets) - 1)
 
     def add_automaton(self, term: str, automaton: Automaton, weight: float) -> None:
-        alphabet = self._alphabets[automaton.vocabulary.comparable]
+        alphabet = self.alphabets[automaton.vocabulary.comparable]
         self.walks[term] = automaton.walk._replace(alphabet=alphabet, weight=weight)
 
     def add_served(self, term: str, served: ServedModel | ServedReader, weight: float) -> None:
         self._served[term] = served
         self.walks[term] = NO_WALK._replace(
-            alphabet=self._alphabets[served.comparable],
+            alphabet=self.alphabets[served.comparable],
             tree=served.tree,
             best=served.best,
             ngram=NO_WALK.ngram._replace(start=0),
@@ -79,12 +83,12 @@ class Fuser:
         """A walk whose weights are all 0 is left out, so that it cannot even sway the pruning."""
         walks = {
             term: walk
-            for term, walk in self.walks.items()
+            for term, walk in sorted(self.walks.items(), key=lambda item: not len(item[1].promises))
             if walk.weight or walk.oov_penalty or walk.spelling_weight or len(walk.bonuses)
         }
-        alphabet = self._alphabets[str]
+        alphabet = self.alphabets[str]
         server = Server({i: self._served[t] for i, t in enumerate(walks) if t in self._served})
         at_least_one = tuple(walks.values()) or (NO_WALK._replace(alphabet=alphabet),)
-        fusion = Fusion(alphabet, at_least_one, self.word_bonus, server.answer)
+        fusion = Fusion(alphabet, at_least_one, self.word_bonus, server.answer, self.gains)
         lm_weight = max((abs(self.walks[model].weight) for model in self.models), default=0.0)
         return Fused(utterance, fusion, server, self._weights, lm_weight)

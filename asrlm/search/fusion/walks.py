@@ -28,6 +28,8 @@ TEXT = [  # the fields that the hypotheses of any search have
     ("future", np.int64),  # a hash of its places: equal ones score all that follows alike
     ("language", np.float64),  # what the features have added to the total
     ("ahead", np.float64),  # their look-ahead
+    ("promised", np.float64),  # the part of that for hot words, which sets no floor for others
+    ("is_listed", np.bool_),  # whether the word that ended last is a hot word
 ]
 PLACE = np.dtype(  # where a text has led one walk
     [
@@ -80,6 +82,7 @@ class Walk(NamedTuple):
     letter_ids: Integers  # by byte
     spelling_weight: float
     bonuses: Floats  # by word id, and weighted; empty if there are none
+    promises: Floats  # by state, if it reads hot words; that walk comes first
 
 
 class Fusion(NamedTuple):
@@ -89,6 +92,7 @@ class Fusion(NamedTuple):
     walks: tuple[Walk, ...]
     word_bonus: float
     answer: Floats  # the two numbers that `ask` leaves
+    gains: Floats  # the most that hot words add for each label: add it before pruning a label
 
     def start(self) -> Places:
         """Those of the empty text."""
@@ -102,12 +106,12 @@ def spell(text: Any, places: Places, label: int, fusion: Fusion, ask: Ask) -> bo
     for row in range(alphabet.offsets[label], alphabet.offsets[label + 1]):
         ends_word |= alphabet.keys[row] == SPACE and text["in_word"]
         _write(text, alphabet.keys[row], fusion)
-    text["ahead"], text["future"] = fusion.word_bonus * text["in_word"], 0
+    text["ahead"], text["future"], text["promised"] = fusion.word_bonus * text["in_word"], 0, 0.0
     for index in range(len(fusion.walks)):
         walk, place = fusion.walks[index], places[text["places"] + index]
         for row in range(walk.alphabet.offsets[label], walk.alphabet.offsets[label + 1]):
-            text["language"] += _read(place, walk.alphabet.keys[row], walk, index, fusion, ask)
-        text["ahead"] += _look_ahead(place, walk, index, fusion, ask)
+            _read(text, place, walk.alphabet.keys[row], walk, index, fusion, ask)
+        text["ahead"] += _look_ahead(text, place, walk, index, fusion, ask)
         where = (np.int64(place["state"]) << 32) + place["node"]
         text["future"] = mix(mix(mix(text["future"], where), where), np.int64(place["letters"]))
     return ends_word
@@ -116,10 +120,10 @@ def spell(text: Any, places: Places, label: int, fusion: Fusion, ask: Ask) -> bo
 @inner_kernel
 def finish(text: Any, places: Places, fusion: Fusion, ask: Ask) -> None:
     _write(text, SPACE, fusion)
-    text["ahead"] = 0.0
+    text["ahead"], text["promised"] = 0.0, 0.0
     for index in range(len(fusion.walks)):
         walk, place = fusion.walks[index], places[text["places"] + index]
-        text["language"] += _read(place, SPACE, walk, index, fusion, ask)
+        _read(text, place, SPACE, walk, index, fusion, ask)
         text["language"] += _advance(place, FINISH, np.int64(END_ID), walk, index, fusion, ask)
 
 
@@ -133,33 +137,42 @@ def _write(text: Any, key: int, fusion: Fusion) -> None:
 
 
 @inner_kernel
-def _read(place: Any, key: int, walk: Walk, index: int, fusion: Fusion, ask: Ask) -> float:
-    """What one more byte adds to the total."""
+def _read(
+    text: Any, place: Any, key: int, walk: Walk, index: int, fusion: Fusion, ask: Ask
+) -> None:
+    """Add what one more byte adds to the total."""
     if key == SPACE and place["node"] == ROOT:
-        return 0.0
+        return
     if not len(walk.tree):
         place["node"] = ROOT if key == SPACE else OUTSIDE
-        return _advance(place, ADVANCE, np.int64(key), walk, index, fusion, ask)
+        text["language"] += _advance(place, ADVANCE, np.int64(key), walk, index, fusion, ask)
+        return
     if key != SPACE:
         place["node"] = follow(walk.tree, place["node"], key)
         if walk.spelling_weight:
             _add_letter(place, np.int64(walk.letter_ids[key]), walk.letters)
-        return 0.0
+        return
     word = np.int64(walk.tree[place["node"], WORD])
     score = _advance(place, ADVANCE, word, walk, index, fusion, ask)
     if len(walk.bonuses):
         score += walk.bonuses[word]
-    if word == UNKNOWN_ID:
+    if len(walk.promises):
+        text["is_listed"] = word != UNKNOWN_ID and walk.weight * walk.best[place["node"]] > 0
+    if word == UNKNOWN_ID and not text["is_listed"]:
         if walk.spelling_weight:
             _add_letter(place, np.int64(END_ID), walk.letters)
         score += _unknown_terms(place, walk)
     place["node"], place["spelling"], place["letters"] = ROOT, 0.0, walk.letters.start
-    return score
+    text["language"] += score
 
 
 @inner_kernel
-def _look_ahead(place: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask) -> float:
+def _look_ahead(text: Any, place: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask) -> float:
     node = place["node"]
+    if len(walk.promises):
+        if node != OUTSIDE and walk.weight > 0:
+            text["promised"] = walk.weight * (walk.promises[place["state"]] + walk.best[node])
+        return float(text["promised"])
     if node == ROOT and len(walk.tree):
         return 0.0
     if ask is None or len(walk.best):
@@ -167,7 +180,9 @@ def _look_ahead(place: Any, walk: Walk, index: int, fusion: Fusion, ask: Ask) ->
     else:
         ask(LOOK_AHEAD, index, place["state"], node)
         known, unknown = fusion.answer[0], fusion.answer[1]
-    as_unknown = _weigh(unknown, walk.weight) + _unknown_terms(place, walk)
+    as_unknown = _weigh(unknown, walk.weight)
+    if not text["promised"]:
+        as_unknown += _unknown_terms(place, walk)
     if node == OUTSIDE:
         return as_unknown
     if walk.weight < 0:  # the best total would be that of the least likely word
@@ -234,7 +249,8 @@ def _no_walk() -> Walk:
     zeros = Ngram(_read_only(tables), _read_only(np.full(size, ABSENT, np.int32)), ABSENT)
     tree = np.zeros((OUTSIDE + 1, 5), np.int32)
     best = np.zeros(len(tree))
-    return Walk(Alphabet.of([]), tree, best, zeros, False, 0.0, 0.0, zeros, ids, 0.0, floats)
+    nothing = Alphabet.of([])
+    return Walk(nothing, tree, best, zeros, False, 0.0, 0.0, zeros, ids, 0.0, floats, floats)
 
 
 NO_WALK = _no_walk()

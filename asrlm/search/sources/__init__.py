@@ -22,6 +22,7 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats import audio, emissions, lattices, nbest
 from asrlm.formats.emissions import EmissionSource
+from asrlm.formats.hot_words import open_hot_words
 from asrlm.formats.listing import Listing, files_in, files_under, list_text
 from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.sources import TranscriptSource, open_references, split_formats
@@ -98,6 +99,13 @@ class Source:
         return [self.space()] if isinstance(self.hypotheses, SearchSpace) else self._kind.batches()
 
     @cached_property
+    def _options(self) -> SourceOptions:
+        """With the hot words read, once for all batches and models."""
+        if (given := self.options.hot_words) is None:
+            return self.options
+        return replace(self.options, hot_words=open_hot_words(given, self.options.encoding))
+
+    @cached_property
     def _kind(self) -> Kind:
         given: Any = self.hypotheses
         if isinstance(given, SearchSpace) and given in _origins:
@@ -105,7 +113,7 @@ class Source:
         # References that are a manifest give NeMo's ids.
         manifest = self.options.manifest or manifest_among(self.references, self.options.encoding)
         format = split_formats(self.options.format)[0]
-        options = replace(self.options, format=format, manifest=manifest)
+        options = replace(self._options, format=format, manifest=manifest)
         items = given if isinstance(given, list | tuple) else [given]
         paths = [*map(Path, items)] if all(isinstance(i, str | os.PathLike) for i in items) else []
         return _recognise(given, paths, options, self.request)(given, paths, options, self.request)
@@ -143,7 +151,7 @@ class Source:
     def _changes(self, own: SourceOptions) -> dict[str, Any]:
         """For a space that is open already. The encoding and a format are for the other files."""
         format = split_formats(self.options.format)[0]
-        options = replace(self.options, encoding=own.encoding, format=format)
+        options = replace(self._options, encoding=own.encoding, format=format)
         given = {each.name: getattr(options, each.name) for each in options.given()}
         changes = {name: value for name, value in given.items() if value != getattr(own, name)}
         for name in sorted(changes.keys() & _FOR_READING):

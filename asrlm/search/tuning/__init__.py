@@ -41,7 +41,7 @@ def tune_weights(terms: Terms, lists: NBestLists, errors: Integers) -> Weights:
 def _fit(terms: Terms, lists: NBestLists, errors: Integers) -> Weights:
     """The fixed terms add up to one score, and a tied term adds to each that it is tied to."""
     columns, tied = dict(lists.columns), terms.having(Policy.TIED)
-    for name in tied:
+    for name in reversed(tied):  # one may be tied to an earlier one
         for leader in terms[name].tied_to:
             columns[leader] = columns[leader] + columns[name]
     weights = {name: terms[name].default or 0.0 for name in terms.having(Policy.FIXED)}
@@ -50,7 +50,8 @@ def _fit(terms: Terms, lists: NBestLists, errors: Integers) -> Weights:
     scale, found = likeliest_weights(totals_of(columns, weights), free, lists.offsets, errors)
 
     weights |= {term.name: _rounded(weight) for term, weight in zip(free, found, strict=True)}
-    weights |= {name: sum((weights[t] for t in terms[name].tied_to), 0.0) for name in tied}
+    for name in tied:
+        weights[name] = sum((weights[leader] for leader in terms[name].tied_to), 0.0)
     return terms.as_weights(weights, _rounded(scale))
 
 

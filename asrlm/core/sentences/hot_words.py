@@ -1,0 +1,92 @@
+"""Hot words: phrases that a user expects, such as names, and where each is expected."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from asrlm.core.errors import StrPath
+from asrlm.text.case import fold
+
+Factors = Mapping[str, float]  # by phrase, as the user spells it
+Words = tuple[str, ...]  # in the form of `comparable`
+
+# Only marks that a sentence puts around a word, so that `C++`, `C#` and `.NET` stay whole.
+OPENERS = '"([\u201c\u201e\u00ab\u00bf\u00a1'
+CLOSERS = '.,;:!?")]\u201d\u201c\u00bb\u2026\u3002\u3001\uff0c\uff01\uff1f\u061f\u060c\u0964'
+_LAST_NUMBER = re.compile(r"[-_][0-9]+\Z")
+
+
+def bare(word: str) -> str:
+    return word.lstrip(OPENERS).rstrip(CLOSERS) or word
+
+
+def comparable(word: str) -> str:
+    return fold(bare(word))
+
+
+class PhraseList:
+    """Those of one utterance. Of phrases that compare equal, the last one stands."""
+
+    def __init__(self, listed: Factors) -> None:
+        self.spellings = {tuple(map(comparable, text.split())): text for text in listed}
+        self.factors = {words: listed[text] for words, text in self.spellings.items()}
+
+    def __len__(self) -> int:
+        return len(self.factors)
+
+    @cached_property
+    def wanted_words(self) -> set[str]:
+        """Those of the phrases that have a factor above 0."""
+        return {word for words, factor in self.factors.items() if factor > 0 for word in words}
+
+    def matches(self, words: Words) -> Iterator[tuple[int, Words]]:
+        """Each phrase in a text, and where it starts. They may overlap."""
+        for start, word in enumerate(words):
+            for length in self._lengths.get(word, ()):
+                if len(span := words[start : start + length]) == length and span in self.factors:
+                    yield start, span
+
+    @cached_property
+    def _lengths(self) -> dict[str, list[int]]:
+        """Of the phrases that start with each word, the shortest first."""
+        lengths: dict[str, list[int]] = {}
+        for word, length in sorted({(words[0], len(words)) for words in self.factors}):
+            lengths.setdefault(word, []).append(length)
+        return lengths
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HotWords:
+    for_all: Factors
+    by_recording: Mapping[str, Factors]
+    by_utterance: Mapping[str, Factors]
+    path: StrPath | None = None
+    _lists: dict[tuple[str | None, ...], PhraseList] = field(default_factory=dict, init=False)
+
+    def of(self, utterance: str) -> PhraseList:
+        """Its own phrases, its recording's and those for all. Utterances that have the same lists
+        share one object."""
+        recording = self._recording_of(utterance)
+        key = recording, utterance if utterance in self.by_utterance else None
+        if key not in self._lists:
+            own = self.by_recording.get(recording or "", {}), self.by_utterance.get(utterance, {})
+            if self.for_all:  # each list then holds a copy of those, so only the latest is kept
+                self._lists.clear()
+            self._lists[key] = PhraseList({**self.for_all, **own[0], **own[1]})
+        return self._lists[key]
+
+    def phrases(self) -> list[str]:
+        """Of all the lists."""
+        lists = self.for_all, *self.by_recording.values(), *self.by_utterance.values()
+        return list(dict.fromkeys(text for listed in lists for text in listed))
+
+    def names_any(self, utterances: Sequence[str]) -> bool:
+        named = (u in self.by_utterance or self._recording_of(u) for u in utterances)
+        return bool(self.for_all) or any(named)
+
+    def _recording_of(self, utterance: str) -> str | None:
+        """An id is `RECORDING`, `RECORDING-NUMBER` or `RECORDING-START-END`."""
+        shorter = _LAST_NUMBER.sub("", utterance)
+        names = utterance, shorter, _LAST_NUMBER.sub("", shorter)
+        return next((name for name in names if name in self.by_recording), None)
