@@ -76,6 +76,12 @@ class HotWords:
             self._lists[key] = PhraseList({**self.for_all, **own[0], **own[1]})
         return self._lists[key]
 
+    @property
+    def usual_size(self) -> float:
+        """About how many phrases an utterance has."""
+        kinds = self.by_recording.values(), self.by_utterance.values()
+        return len(self.for_all) + sum(sum(map(len, each)) / len(each) for each in kinds if each)
+
     def phrases(self) -> list[str]:
         """Of all the lists."""
         lists = self.for_all, *self.by_recording.values(), *self.by_utterance.values()

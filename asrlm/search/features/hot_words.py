@@ -1,6 +1,7 @@
 """Contextual biasing: the term `hot_words` is the sum of the factors of the listed phrases in a
 text. While its weight is above 0, a listed word also pays nothing for being unknown to a model."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -20,7 +21,13 @@ from asrlm.search.space import SearchSpace
 from asrlm.search.terms import Policy, Term
 
 HOT_WORDS = "hot_words"
-BONUS = 8.0
+BONUS, SHORT_LIST, LEAST_BONUS = 8.0, 100, 1.0
+
+
+def default_bonus(hot_words: HotWords) -> float:
+    """It is log odds, and in a list ten times as long each phrase is a tenth as likely."""
+    excess = math.log(max(1.0, hot_words.usual_size / SHORT_LIST))
+    return round(max(LEAST_BONUS, BONUS - excess), 1)
 
 
 def features(space: SearchSpace, models: Sequence[Scorer]) -> Iterator[Feature]:
@@ -34,10 +41,10 @@ def waivers(space: SearchSpace, penalty: Feature) -> list[Feature]:
 
 
 class Biasing(Feature):
-    term = Term(HOT_WORDS, Policy.NOT_NEGATIVE, default=BONUS, start=BONUS, in_nats=True)
-
     def __init__(self, hot_words: HotWords) -> None:
         self._hot_words, self._is_checked = hot_words, False
+        bonus = default_bonus(hot_words)
+        self.term = Term(HOT_WORDS, Policy.NOT_NEGATIVE, default=bonus, start=bonus, in_nats=True)
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
         keys = np.array([*map(comparable, texts.words)], object)[texts.ids].tolist()

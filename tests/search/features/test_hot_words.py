@@ -145,11 +145,10 @@ PENALTIES = {"lm_weights": (0.1,), "oov_penalty": -40}
 
 @pytest.mark.parametrize("beam", [1, 100])
 def test_a_beam_does_not_punish_a_listed_word_for_being_unknown(model_m, beam):
-    assert "rolex" not in model_m.vocabulary
     scores = frames("r", {"o": 0.9, "e": 0.1}, {"l": 0.9, "d": 0.1}, {"e": 0.9, " ": 0.1}, "x")
     options = hot(["Rolex"], 1, **PENALTIES, columns={"spelling": 5})
     winner = best(scores, lm=model_m, **options, beam=beam)
-    expected = 3 * math.log(0.9) + 0.1 * model_m.score(["rolex"])[0] + 1
+    expected = 3 * math.log(0.9) + 0.1 * asrlm.load_model(model_m).score(["rolex"])[0] + 1
     assert (winner.text, winner.score) == ("rolex", pytest.approx(expected, abs=1e-4))
 
 
@@ -159,7 +158,8 @@ def test_nor_do_lists_and_lattices_while_there_is_a_bonus(model_m, kind, bonus, 
     space = asrlm.read_hypotheses(records(("u", "rolex", -1), ("u", "red", -9), ("u", "oxo", 0)))
     space = space.as_lattices(None) if kind == "lattices" else space
     winner = asrlm.rescore(space, lm=model_m, **hot(["Rolex"], bonus, **PENALTIES)).best["u"]
-    expected = {"rolex": -1, "red": -9}[text] + 0.1 * model_m.score([text])[0] + bonus
+    [language] = asrlm.load_model(model_m).score([text])
+    expected = {"rolex": -1, "red": -9}[text] + 0.1 * language + bonus
     assert (winner.text, winner.score) == (text, pytest.approx(expected, abs=1e-4))
 
 
