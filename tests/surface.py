@@ -28,6 +28,7 @@ PIN = STORED / "surface.txt"
 # Of these classes, only these members are public. Of the others, the fields are.
 MEMBERS = {
     "AsrlmError": "cause path line remedy",
+    "HmmModel": "transitions emissions tag save score start advance finish distribution",
     "LanguageModel": "vocabulary score start advance finish distribution",
     "NBestLists": "",
     "NgramModel": "order ngram_counts save score start advance finish distribution",
@@ -35,6 +36,7 @@ MEMBERS = {
     "SearchSpace": "first_pass",
     "Transcripts": "keys values items",
     "Vocabulary": "__init__ id",
+    "smoothing": " ".join(asrlm.smoothing.__all__),
 }
 SETS = "--dev lists.jsonl --dev-ref reference.txt --test lists.jsonl --test-ref reference.txt"
 WEIGHED = "--lm bigram.asrlm --weights weights.json --ref reference.txt"
@@ -59,10 +61,12 @@ JSON_COMMANDS = {
     "stats text.txt": "--test text.txt",
     "train": "text.txt -o new.arpa",
     "train --hmm 2": "text.txt --iterations 1 -o new.hmm",
+    "trellis": "red fox --lm tagger.hmm",
     "tune": "lists.jsonl --lm bigram.asrlm --ref reference.txt",
     "wer": "reference.txt heard.txt --cer --by utterance --confusions 1 --show-alignment",
     "wer --interval": "reference.txt heard.txt",
     "wer reference.txt heard.txt heard.txt": "",
+    "why": "red fox --train text.txt",
 }
 FILES = {
     "text.txt": "red fox\n",

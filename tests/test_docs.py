@@ -24,6 +24,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+import asrlm
+
 ROOT = Path(__file__).parents[1]
 PAGES = [
     "README.md",
@@ -34,6 +36,7 @@ PAGES = [
     "docs/tutorial.md",
     "docs/textbook.md",
     "docs/models.md",
+    "docs/plugins.md",
     "docs/grammars.md",
     "docs/neural.md",
     "docs/ngrams.md",
@@ -109,6 +112,11 @@ def scratch(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_of_a_page_run(page, scratch):
     run_page((ROOT / page).read_text(encoding="utf-8"), page)
+
+
+def test_the_textbook_uses_only_public_names():
+    text = (ROOT / "docs/textbook.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"\basrlm\.(\w+)", text)) <= set(asrlm.__all__)
 
 
 def test_blocks_share_files_and_names(scratch):

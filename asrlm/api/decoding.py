@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from asrlm.api.rescoring import Choice, Models, as_models, as_weights, best_of, models_for, tuned
+from asrlm.core.display import Result
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import NBestLists
@@ -15,6 +16,7 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.emissions import EmissionSource, labels_beside
 from asrlm.formats.files import check_output
+from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TranscriptSource
 from asrlm.metrics.wer import WordErrors, align_transcripts
 from asrlm.search.sources import Source
@@ -22,8 +24,8 @@ from asrlm.search.sources.kinds import Request
 from asrlm.search.space import SHORT_LIST
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Decoding:
+@dataclass(frozen=True, kw_only=True)
+class Decoding(Result):
     best: Mapping[str, Choice]
     transcripts: Transcripts
     lists: NBestLists  # best first, with the acoustic score and each model's apart
@@ -32,10 +34,11 @@ class Decoding:
     evaluation: WordErrors | None  # if there were references; a failure's words count as deleted
     failures: Mapping[str, str]  # the utterances that could not be read, and why
 
-    def __repr__(self) -> str:
-        return f"Decoding({self.evaluation or f'{len(self.best):,} utterances'})"
+    def __str__(self) -> str:
+        return str(self.evaluation or f"{len(self.best):,} utterances")
 
 
+@with_plugins
 @with_keywords
 def decode(
     source: EmissionSource,

@@ -8,6 +8,7 @@ from asrlm.core.options.text import TextOptions
 from asrlm.core.weights import Weights
 from asrlm.diagnosis import Diagnosis, diagnose
 from asrlm.diagnosis.evidence import Evidence, NamedModel
+from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TextSource, TranscriptSource, text_blocks
 from asrlm.models.names import model_names
 from asrlm.search.first_pass import baseline, completed
@@ -16,6 +17,7 @@ from asrlm.search.sources.kinds import Request
 from asrlm.search.space import FIRST_PASS, NOT_FOR_SEARCHES
 
 
+@with_plugins
 @with_keywords
 def explain(
     hypotheses: HypothesisSource,

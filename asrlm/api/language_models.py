@@ -1,13 +1,15 @@
 """Training models, and measuring them on text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 
 from asrlm.core.compute.workspace import bounded_workspace
-from asrlm.core.errors import StrPath
 from asrlm.core.options import with_keywords
+from asrlm.core.options.ngrams import NgramOptions
 from asrlm.core.options.text import TextOptions, TrainingOptions
-from asrlm.experiment.dask_cluster import Scheduler, connect
+from asrlm.experiment.dask_cluster import connect
+from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TextSource, as_training_source, text_blocks
 from asrlm.metrics.perplexity import Perplexity, perplexity_of_blocks
 from asrlm.models.loading import ModelSource, open_model
@@ -15,32 +17,42 @@ from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.training import Trainer, TrainingData
 
 
+@with_plugins
 @with_keywords
-def train_ngram(
-    text: TextSource,
-    *,
-    smoothing: str = "modified-kneser-ney",
-    order: int = 3,
-    prune: Sequence[int] = (),
-    memory: str | int | None = None,
-    temp: StrPath | None = None,
-    scheduler: Scheduler | None = None,
-    training: TrainingOptions,
-) -> NgramModel:
-    """Train on files or sentences. Parameters follow a method's name: `additive:k=0.01`.
+def train_ngram(text: TextSource, *, options: NgramOptions) -> NgramModel:
+    """Train on files or sentences. Parameters follow a method's name: `additive:k=0.01`. A method
+    of your own is an object, or `py:NAME` from the file `plugin`; see `asrlm.smoothing`.
 
     What does not fit in `memory` (such as "4G") goes to files in `temp`. `scheduler` is "local",
     the address of a Dask scheduler, or a Dask `Client`.
     """
-    data = TrainingData(train=as_training_source(text), **vars(training))
-    with connect(scheduler, temp) as cluster:
-        trainer = Trainer(data, order, workspace=bounded_workspace(memory, temp, cluster))
-        return trainer.train(smoothing, order, prune)
+    with trainer_of(text, options) as trainer:
+        return trainer.train(options.smoothing, options.order, options.cutoffs)
 
 
+@contextmanager
+def trainer_of(text: TextSource, options: NgramOptions) -> Iterator[Trainer]:
+    data = TrainingData(train=as_training_source(text), **vars(TrainingOptions.within(options)))
+    with connect(options.scheduler, options.temp) as cluster:
+        workspace = bounded_workspace(options.memory, options.temp, cluster)
+        yield Trainer(data, options.order, workspace=workspace, sentence_end=options.sentence_end)
+
+
+@with_plugins
 @with_keywords
-def perplexity(text: TextSource, lm: ModelSource, *, options: TextOptions) -> Perplexity:
-    """How well a model predicts files or sentences."""
+def perplexity(
+    text: TextSource,
+    lm: ModelSource,
+    *,
+    sentence_end: bool = True,
+    check: bool = False,
+    options: TextOptions,
+) -> Perplexity:
+    """How well a model predicts files or sentences.
+
+    With `check`, any model must first show that it sums to 1 within 1% on this text.
+    """
     blocks = text_blocks(text, **vars(options))
     first = list(islice(blocks, 1))  # a fault in the text shows before a large model is loaded
-    return perplexity_of_blocks(open_model(lm, encoding=options.encoding), chain(first, blocks))
+    model = open_model(lm, encoding=options.encoding)
+    return perplexity_of_blocks(model, chain(first, blocks), sentence_end=sentence_end, check=check)

@@ -1,16 +1,21 @@
-"""From several model files to one: a description of their mixture, or one merged n-gram model."""
+"""From several models to one: their mixture, or one merged n-gram model."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+from asrlm.core.display import Result
 from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.models.interfaces import LanguageModel
 from asrlm.formats.files import UTF8, check_output, format_suffix
 from asrlm.formats.listing import text_files
 from asrlm.formats.models import mixture as mixture_file
 from asrlm.formats.models.mixture import CacheEntry, MixtureFile, ModelEntry
-from asrlm.formats.sources import open_text
+from asrlm.formats.plugins import with_plugins
+from asrlm.formats.sources import TextSource, open_text
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
-from asrlm.models.loading import load_model, model_files
+from asrlm.models.loading import ModelSource, model_files, open_model
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.merging import merge_ngrams
 from asrlm.models.mixture.model import CACHE_NAMES, Mixture
@@ -20,56 +25,85 @@ from asrlm.report.table import Table
 
 
 @dataclass(frozen=True)
-class Mixing:
+class Mixing(Result):
+    model: Mixture | NgramModel = field(repr=False)
     names: list[str]
     mixture_weights: list[float]
     tuning_text: Perplexity | None  # under the model that was written
 
-    def __str__(self) -> str:
+    def _parts(self) -> list[str | Table]:
         pairs = zip(self.names, self.mixture_weights, strict=True)
-        table = Table(["model", "weight"], [[name, f"{w:.4f}"] for name, w in pairs]).as_text()
-        return f"{table}\n\nOn the tuning text: {self.tuning_text}" if self.tuning_text else table
+        table = Table(["model", "weight"], [[name, f"{w:.4f}"] for name, w in pairs])
+        return [table, f"On the tuning text: {self.tuning_text}"] if self.tuning_text else [table]
 
 
-def mix_files(
-    paths: Sequence[str],
-    out: StrPath,
+@with_plugins
+def mix(
+    models: ModelSource | Sequence[ModelSource],
     *,
+    out: StrPath | None = None,
     cache: int | None = None,
-    tune_on: StrPath | None = None,
-    weights: Sequence[float] = (),
+    tune_on: TextSource | None = None,
+    weight: Sequence[float] = (),
     keyed: bool | None = None,
     encoding: str = UTF8,
+) -> LanguageModel[Any]:
+    """Interpolate models word by word. `weight` has one for each model, then for each cache; or
+    they are fitted to `tune_on`. The mixture has them as `weights`.
+
+    `out` is a .toml file that names the models' files. Or it is an .arpa or .asrlm file, and the
+    n-gram model that is merged into it is also what comes back.
+    """
+    sources = list(models) if isinstance(models, list | tuple) else [models]
+    return mix_models(sources, out, cache, tune_on, list(weight), keyed, encoding).model
+
+
+def mix_models(
+    sources: Sequence[Any],
+    out: StrPath | None,
+    cache: int | None,
+    tune_on: TextSource | None,
+    weights: list[float],
+    keyed: bool | None,
+    encoding: str,
 ) -> Mixing:
     settings = None if cache is None else CacheSettings.of_size(cache)
-    names = [*paths, *(CACHE_NAMES if settings else ())]
-    _check_weights(names, len(paths), list(weights), tuning=tune_on is not None)
-    merging = _is_for_merging(out, has_cache=settings is not None)
+    if not sources:
+        raise AsrlmError("there is no model to mix", remedy="Give at least one.")
+    paths = [str(source) for source in sources if isinstance(source, str | os.PathLike)]
+    own = [str(s) if isinstance(s, str | os.PathLike) else type(s).__name__ for s in sources]
+    names = [*own, *(CACHE_NAMES if settings else ())]
+    _check_weights(names, len(sources), weights, tuning=tune_on is not None)
+    merging = out is not None and _is_for_merging(out, has_cache=settings is not None)
+    if out is not None and not merging and len(paths) < len(sources):
+        remedy = "Save the models and give their paths, or leave out `out`."
+        raise AsrlmError("a mixture's file can only name files", path=out, remedy=remedy)
     read = [*text_files(tune_on), *model_files(paths, encoding=encoding)]
     check_output(out, inputs=read, suffixes=[".toml", ".arpa", ".asrlm"])
     text = None if tune_on is None else open_text(tune_on, keyed=keyed, encoding=encoding)
 
-    models = [mixable(load_model(path, encoding=encoding), path) for path in paths]
+    pairs = zip(sources, own, strict=True)
+    models = [mixable(open_model(source, encoding=encoding), name) for source, name in pairs]
     ngrams = [model for model in models if isinstance(model, NgramModel)]
     if merging and len(ngrams) < len(models):
-        other = next(p for p, model in zip(paths, models, strict=True) if model not in ngrams)
+        other = next(name for name, model in zip(own, models, strict=True) if model not in ngrams)
         remedy = "Write the mixture to a .toml file, which --lm takes."
         raise AsrlmError("only ARPA and .asrlm n-gram models merge", path=other, remedy=remedy)
     mixture = Mixture(models, settings, weights or None)
     if text is not None:
         mixture = mixture.tuned(text)
 
-    written: Mixture | NgramModel = mixture
-    if merging:
-        written = merge_ngrams(ngrams, mixture.weights)
-        written.save(out)
-    else:
+    result = merge_ngrams(ngrams, mixture.weights) if merging else mixture
+    perplexity = measure_perplexity(result, text) if text else None
+    if out is not None and isinstance(result, NgramModel):
+        result.save(out)
+    elif out is not None:
         entries = list(map(ModelEntry, paths, mixture.weights))
         cached = None
         if settings:
             cached = CacheEntry(settings.size, settings.half_life, *mixture.weights[-2:])
         mixture_file.write_mixture(out, MixtureFile(entries, cached))
-    return Mixing(names, mixture.weights, measure_perplexity(written, text) if text else None)
+    return Mixing(result, names, mixture.weights, perplexity)
 
 
 def _check_weights(names: list[str], models: int, weights: list[float], *, tuning: bool) -> None:

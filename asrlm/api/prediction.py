@@ -10,6 +10,7 @@ from asrlm.core.models.interfaces import LanguageModel
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import UNKNOWN_ID
 from asrlm.formats.files import UTF8
+from asrlm.formats.plugins import with_plugins
 from asrlm.formats.text import without_markers
 from asrlm.metrics.distributions import gives_probabilities, why_no_distribution
 from asrlm.models.hmm.model import HmmModel
@@ -18,6 +19,7 @@ from asrlm.models.prediction import Step, follow, likeliest, sample
 from asrlm.report.prediction import Guess, Prediction
 
 
+@with_plugins
 def predict(
     prefix: str,
     lm: ModelSource,

@@ -1,58 +1,82 @@
-"""From an n-gram model's file to a smaller one."""
+"""From an n-gram model to a smaller one."""
 
-from collections.abc import Sequence
+import os
 from dataclasses import dataclass
 
+from asrlm.core.display import Result
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.formats.files import UTF8, check_output
 from asrlm.formats.listing import text_files
-from asrlm.formats.sources import text_blocks
-from asrlm.models.loading import load_model
+from asrlm.formats.plugins import with_plugins
+from asrlm.formats.sources import TextSource, text_blocks
+from asrlm.models.loading import ModelSource, model_files, open_model
 from asrlm.models.ngram import pruning
-from asrlm.models.ngram.model import check_model_name
+from asrlm.models.ngram.model import NgramModel, check_model_name
 from asrlm.report.table import Table
 
 
 @dataclass(frozen=True)
-class Pruning:
+class Pruning(Result):
     ngrams_before: list[int]  # of each order
     ngrams: list[int]
 
-    def __str__(self) -> str:
+    def _parts(self) -> list[Table]:
         rows = [
             *zip(range(1, len(self.ngrams) + 1), self.ngrams_before, self.ngrams, strict=True),
             ("all", sum(self.ngrams_before), sum(self.ngrams)),
         ]
         cells = [[str(order), f"{before:,}", f"{after:,}"] for order, before, after in rows]
-        return Table(["order", "before", "after"], cells).as_text()
+        return [Table(["order", "before", "after"], cells)]
 
 
-def prune_file(
-    path: StrPath,
-    out: StrPath,
+@with_plugins
+def prune(
+    model: ModelSource,
     *,
+    out: StrPath | None = None,
     threshold: float | None = None,
     min_count: int | None = None,
     size: int | None = None,
-    train: Sequence[StrPath] = (),
+    train: TextSource | None = None,
     keyed: bool | None = None,
     encoding: str = UTF8,
-) -> Pruning:
-    """An n-gram is worth its count in `train` if that is given, and else its relative entropy."""
-    _check_choice(threshold, min_count, size, by_count=bool(train))
-    check_model_name(out)
-    check_output(out, inputs=[path, *text_files(*train)], suffixes=[".arpa", ".asrlm"])
-    whole = pruning.prunable(load_model(path, encoding=encoding), str(path))
-    if train:
-        worth = pruning.worth_by_count(whole, text_blocks(train, keyed=keyed, encoding=encoding))
-    else:
+) -> NgramModel:
+    """A smaller copy of an n-gram model, by one of `threshold`, `min_count` and `size`.
+
+    An n-gram is worth its count in `train` if that is given, and else its relative entropy.
+    """
+    return prune_model(model, out, threshold, min_count, size, train, keyed, encoding)[0]
+
+
+def prune_model(
+    model: ModelSource,
+    out: StrPath | None,
+    threshold: float | None,
+    min_count: int | None,
+    size: int | None,
+    train: TextSource | None,
+    keyed: bool | None,
+    encoding: str,
+) -> tuple[NgramModel, Pruning]:
+    _check_choice(threshold, min_count, size, by_count=train is not None)
+    if out is not None:
+        check_model_name(out)
+        inputs = [*model_files([model], encoding=encoding), *text_files(train)]
+        check_output(out, inputs=inputs, suffixes=[".arpa", ".asrlm"])
+    name = str(model) if isinstance(model, str | os.PathLike) else type(model).__name__
+    whole = pruning.prunable(open_model(model, encoding=encoding), name)
+    if train is None:
         worth = pruning.worth_by_entropy(whole)
+    else:
+        worth = pruning.worth_by_count(whole, text_blocks(train, keyed=keyed, encoding=encoding))
     if size is None:
         pruned = pruning.prune_below(whole, worth, threshold or min_count or 0)
     else:
         pruned = pruning.prune_to_size(whole, worth, size)
-    pruned.save(out)
-    return Pruning(whole.ngram_counts, pruned.ngram_counts + [0] * (whole.order - pruned.order))
+    if out is not None:
+        pruned.save(out)
+    emptied = [0] * (whole.order - pruned.order)
+    return pruned, Pruning(whole.ngram_counts, pruned.ngram_counts + emptied)
 
 
 def _check_choice(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from asrlm.core.compute.workspace import temporary_files
+from asrlm.core.display import Result
 from asrlm.core.errors import StrPath
 from asrlm.core.models.interfaces import BackoffModel, Scorer, for_decoding
 from asrlm.core.notes import note
@@ -18,6 +19,7 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.files import create
 from asrlm.formats.nbest import ScatteredError
+from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.transcripts import transcript_lines
 from asrlm.formats.weights import read_weights
@@ -52,8 +54,8 @@ class Evaluation(WordErrors):
         return f"{super().__str__()}; {before}, oracle {percent(self.oracle_wer)}"
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Rescoring:
+@dataclass(frozen=True, kw_only=True)
+class Rescoring(Result):
     best: Mapping[str, Choice]
     transcripts: Transcripts
     weights: Weights
@@ -65,8 +67,8 @@ class Rescoring:
         """One utterance's hypotheses, highest total first, with their terms and posteriors."""
         return self._rescorer.ranking(utterance, self.weights, mbr=self._mbr)
 
-    def __repr__(self) -> str:
-        return f"Rescoring({self.evaluation or f'{len(self.best):,} utterances'})"
+    def __str__(self) -> str:
+        return str(self.evaluation or f"{len(self.best):,} utterances")
 
 
 @with_keywords
@@ -79,6 +81,7 @@ def read_hypotheses(source: HypothesisSource, *, options: SourceOptions) -> Sear
     return Source(source, None, options).space()
 
 
+@with_plugins
 @with_keywords
 def tune(
     hypotheses: HypothesisSource,
@@ -94,6 +97,7 @@ def tune(
     return tuned(source, models_for(source, lm), column_weights)[-1]
 
 
+@with_plugins
 @with_keywords
 def rescore(
     hypotheses: HypothesisSource,

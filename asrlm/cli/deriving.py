@@ -39,22 +39,14 @@ def mix(
 
     Example: asrlm mix books.arpa calls.arpa --cache 1000 --tune-on dev.txt -o mix.toml
     """
-    from asrlm.api.mixing import mix_files
+    from asrlm.api.mixing import mix_models
 
-    result = mix_files(
-        models,
-        out,
-        cache=cache,
-        tune_on=tune_on,
-        weights=weight or (),
-        keyed=keyed,
-        encoding=encoding,
-    )
+    result = mix_models(models, out, cache, tune_on, weight or [], keyed, encoding)
     print_result(result, as_json)
 
 
 def prune(
-    model: Annotated[Path, Argument(metavar="MODEL", help="An ARPA or .asrlm n-gram model.")],
+    model: Annotated[str, Argument(metavar="MODEL", help="An ARPA or .asrlm n-gram model.")],
     out: Annotated[
         Path, Option("-o", "--out", metavar="MODEL", help="An .arpa, .arpa.gz or .asrlm file.")
     ],
@@ -82,16 +74,7 @@ def prune(
 
     Example: asrlm prune model.arpa --size 1000000 -o small.arpa
     """
-    from asrlm.api.pruning import prune_file
+    from asrlm.api.pruning import prune_model
 
-    result = prune_file(
-        model,
-        out,
-        threshold=threshold,
-        min_count=min_count,
-        size=size,
-        train=train or (),
-        keyed=keyed,
-        encoding=encoding,
-    )
+    _, result = prune_model(model, out, threshold, min_count, size, train or None, keyed, encoding)
     print_result(result, as_json)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import asrlm
 from asrlm.cli.console import print_result, to_json
-from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Model, Text
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Model, Order, SentenceEnd, Text
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options.hypotheses import SourceOptions
 
@@ -16,7 +16,8 @@ def stats(
     source: Annotated[
         Path, Argument(metavar="TEXT|HYPS", help="Text (- is standard input), lattices or lists.")
     ],
-    order: Annotated[int, Option(metavar="N", help="The length of the longest n-grams.")] = 3,
+    order: Order = 3,
+    sentence_end: SentenceEnd = True,
     test: Annotated[
         Path | None, Option(metavar="TEXT", help="Count this text's unseen n-grams.")
     ] = None,
@@ -44,17 +45,13 @@ def stats(
     from asrlm.formats.files import check_output
     from asrlm.formats.listing import text_files
     from asrlm.formats.nbest.csv import lacks_scores
-    from asrlm.formats.sources import open_text
-    from asrlm.models.ngram.sparsity import text_statistics
-    from asrlm.models.ngram.training import TrainingData
-    from asrlm.report.sparsity import text_statistics_text
     from asrlm.search.sources import Source, holds_hypotheses
 
     if ref and (test or plot):
         cause = "--ref is for hypotheses, and --test and --plot are for text"
         raise AsrlmError(cause, remedy="Give only those that fit the input.")
     format, encoding = options.format, options.encoding
-    is_text = keyed is not None or test or plot or format == "text"
+    is_text = keyed is not None or not sentence_end or test or plot or format == "text"
     is_text = is_text or (not format and lacks_scores(source, encoding))
     is_named = format or options.labels or options.acoustic_model
     if ref or (not is_text and (is_named or holds_hypotheses(source, options))):
@@ -68,12 +65,18 @@ def stats(
 
         counts.check_plot_name(plot)
         check_output(plot, inputs=text_files(source, test), suffixes=[".svg"])
-    tested = open_text(test, keyed=test_keyed, encoding=encoding) if test else None
-    data = TrainingData(train=source, keyed=keyed, encoding=encoding)
-    result = text_statistics(data, order, tested)
+    result = asrlm.stats(
+        source,
+        order=order,
+        test=test,
+        sentence_end=sentence_end,
+        keyed=keyed,
+        test_keyed=test_keyed,
+        encoding=encoding,
+    )
     if plot:
         counts.write_counts_plot(plot, result)
-    print(to_json(result) if as_json else text_statistics_text(result))
+    print_result(result, as_json)
 
 
 def perplexity(
@@ -81,6 +84,10 @@ def perplexity(
     lm: Model,
     per_word: Annotated[
         bool, Option("--per-word", help="Show each word's probability and the order that matched.")
+    ] = False,
+    sentence_end: SentenceEnd = True,
+    check: Annotated[
+        bool, Option("--check", help="First check that the model sums to 1, even if it is a file.")
     ] = False,
     keyed: Keyed = None,
     encoding: Encoding = "utf-8",
@@ -96,16 +103,19 @@ def perplexity(
     from asrlm.report.words import word_scores_text
 
     if not per_word:
-        result = asrlm.perplexity(text, lm, keyed=keyed, encoding=encoding)
+        result = asrlm.perplexity(
+            text, lm, sentence_end=sentence_end, check=check, keyed=keyed, encoding=encoding
+        )
         print_result(result, as_json)
         return
     sentences = open_text(text, keyed=keyed, encoding=encoding)
     model = asrlm.load_model(lm, encoding=encoding)
-    result = measure_perplexity(model, sentences)
+    result = measure_perplexity(model, sentences, sentence_end=sentence_end, check=check)
+    by_sentence = word_scores(model, sentences, sentence_end=sentence_end)
     if as_json:
-        print(to_json({**vars(result), "per_word": list(word_scores(model, sentences))}))
+        print(to_json({**vars(result), "per_word": list(by_sentence)}))
         return
-    for scores in word_scores(model, sentences):
+    for scores in by_sentence:
         print(word_scores_text(scores), end="\n\n")
     print(result)
 

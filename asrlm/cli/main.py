@@ -17,9 +17,11 @@ from asrlm.cli.experiments import compare, demo, fetch, recipes, run
 from asrlm.cli.help import Command, CommandsByTask
 from asrlm.cli.inspection import perplexity, predict, stats
 from asrlm.cli.options import as_flag
+from asrlm.cli.plugin import taking_plugins
 from asrlm.cli.rescoring import convert, explain, rescore, tune
 from asrlm.cli.stopping import INTERRUPTED, stopping_on_signals
 from asrlm.cli.training import prepare, train, train_neural
+from asrlm.cli.working import trellis, why
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options import with_keywords
 
@@ -27,7 +29,7 @@ COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Run experiments": [demo, compare, run, recipes, fetch],
     "Make language models": [prepare, train, train_neural, mix, prune, grammar.app],
     "Use them in recognition": [tune, rescore, decode.decode, convert],
-    "Measure and inspect": [wer.wer, perplexity, predict, stats, explain],
+    "Measure and inspect": [wer.wer, perplexity, predict, why, trellis, stats, explain],
 }
 
 app = typer.Typer(
@@ -43,7 +45,8 @@ for task, commands in COMMANDS.items():
         if isinstance(command, typer.Typer):
             app.add_typer(command, rich_help_panel=task)
         else:
-            app.command(cls=Command, rich_help_panel=task)(with_keywords(command, as_flag))
+            flagged = taking_plugins(with_keywords(command, as_flag))
+            app.command(cls=Command, rich_help_panel=task)(flagged)
 
 
 def _print_version(asked: bool) -> None:

@@ -13,7 +13,7 @@ from asrlm.core import options
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.options import Group, option
 from asrlm.core.options.hypotheses import CommonOptions
-from asrlm.core.options.text import TextOptions
+from asrlm.core.options.ngrams import NgramOptions
 
 CLUSTERS = "Clusters"
 _weights = partial(option, None, panel="Weights")
@@ -46,9 +46,11 @@ Jobs = Annotated[
         help="Threads to use (default: one a core, up to 8).",
     ),
 ]
-_FLAGS = {each.name: _flag(each) for each in (*TextOptions.declared(), *CommonOptions.declared())}
+_FLAGS = {each.name: _flag(each) for each in (*NgramOptions.declared(), *CommonOptions.declared())}
 Encoding = Annotated[str, _FLAGS["encoding"]]
 Keyed = Annotated[bool | None, _FLAGS["keyed"]]
+Order = Annotated[int, _FLAGS["order"]]
+SentenceEnd = Annotated[bool, _FLAGS["sentence_end"]]
 Missing = Annotated[str, _FLAGS["missing"]]
 
 TEXT_HELP = "One sentence a line; - is standard input."

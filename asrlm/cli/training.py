@@ -7,13 +7,13 @@ from typer import Argument, Context, Option
 
 import asrlm
 from asrlm.cli.console import to_json
-from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Scheduler, Temp, Texts, whole_numbers
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Texts
 from asrlm.core.errors import AsrlmError
+from asrlm.core.options.ngrams import NgramOptions
 from asrlm.core.options.text import TrainingOptions
 from asrlm.models.neural.settings import NeuralSettings
 
-SMOOTHING_HELP = "One of the methods below. Parameters follow a colon: additive:k=0.01."
-NGRAM_OPTIONS = ("smoothing", "order", "held_out", "prune", "memory", "temp", "scheduler")
+NGRAM_OPTIONS = ("order", "sentence_end", "held_out", "prune", "memory", "temp", "scheduler")
 BAUM_WELCH_OPTIONS = ("iterations", "seed")
 
 
@@ -24,26 +24,14 @@ def train(
         Path,
         Option("-o", "--out", metavar="MODEL", help="An .arpa, .arpa.gz, .asrlm or .hmm file."),
     ],
-    smoothing: Annotated[str, Option(metavar="NAME", help=SMOOTHING_HELP)] = "modified-kneser-ney",
-    order: Annotated[int, Option(metavar="N", help="The length of the longest n-grams.")] = 3,
-    prune: Annotated[
-        str | None,
-        Option(metavar="0,0,1", help="For each order, drop n-grams seen this often or less."),
-    ] = None,
+    *,
+    options: NgramOptions,
     hmm: Annotated[
         str | None,
         Option(metavar="STATES", help="Train an HMM: a number of states, or tagged for word/TAG."),
     ] = None,
     iterations: Annotated[int, Option(metavar="N", help="Rounds of Baum-Welch.")] = 50,
     seed: Annotated[int, Option(min=0, metavar="N", help="The seed of Baum-Welch's start.")] = 0,
-    *,
-    training: TrainingOptions,
-    memory: Annotated[
-        str | None,
-        Option(metavar="SIZE", help="A limit such as 500M or 4G (default: half the machine's)."),
-    ] = None,
-    temp: Temp = None,
-    scheduler: Scheduler = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -51,35 +39,33 @@ def train(
 
     Example: asrlm train text.txt --smoothing katz --order 3 -o model.arpa
     """
+    from asrlm.core.sentences.vocabulary import MARKERS
     from asrlm.formats.files import check_output
     from asrlm.formats.listing import text_files
     from asrlm.models.ngram.model import check_model_name
 
+    training = TrainingOptions.within(options)
     suffixes = [".arpa", ".asrlm"] if hmm is None else [".hmm"]
     check_output(out, inputs=text_files(*text, *training.files()), suffixes=suffixes)
     _refuse_unused(context, hmm)
-    if prune and any(path.name.isdigit() and not path.exists() for path in text):
+    if options.prune and any(path.name.isdigit() and not path.exists() for path in text):
         raise AsrlmError("--prune takes one value", remedy="Part its counts by commas: 0,0,1.")
     if hmm is not None:
-        from asrlm.api.hmms import train_hmm_file
-
-        size = train_hmm_file(text, out, hmm, iterations=iterations, seed=seed, **vars(training))
-        print(to_json(size) if as_json else f"{out}: {size}")
+        method = options.smoothing if _is_given(context, "smoothing") else None
+        tagger = asrlm.train_hmm(
+            text, hmm, smoothing=method, iterations=iterations, seed=seed, **vars(training)
+        )
+        tagger.save(out)
+        states, words = len(tagger.hmm.tags) - 1, len(tagger.vocabulary) - len(MARKERS)
+        size = {"states": states, "vocabulary_size": words}
+        print(to_json(size) if as_json else f"{out}: {states:,} states, {words:,} words")
         return
     check_model_name(out)
-    model = asrlm.train_ngram(
-        text,
-        smoothing=smoothing,
-        order=order,
-        prune=whole_numbers([prune], "--prune") if prune else (),
-        memory=memory,
-        temp=temp,
-        scheduler=scheduler,
-        **vars(training),
-    )
+    model = asrlm.train_ngram(text, **vars(options))
     model.save(out)
     if as_json:
-        print(to_json({"smoothing": smoothing, "order": model.order, "ngrams": model.ngram_counts}))
+        counts = model.ngram_counts
+        print(to_json({"smoothing": options.smoothing, "order": model.order, "ngrams": counts}))
     else:
         sizes = (f"{count:,} {n}-grams" for n, count in enumerate(model.ngram_counts, 1))
         print(f"{out}: {', '.join(sizes)}")
@@ -88,10 +74,15 @@ def train(
 def _refuse_unused(context: Context, hmm: str | None) -> None:
     unused = NGRAM_OPTIONS * (hmm is not None) + BAUM_WELCH_OPTIONS * (hmm in (None, "tagged"))
     for name in unused:
-        if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
+        if _is_given(context, name):
             kind = "an n-gram model" if hmm is None else f"--hmm {hmm}"
-            cause = f"--{name.replace('_', '-')} does not apply to {kind}"
-            raise AsrlmError(cause, remedy="Leave it out.")
+            flag = "no-sentence-end" if name == "sentence_end" else name.replace("_", "-")
+            raise AsrlmError(f"--{flag} does not apply to {kind}", remedy="Leave it out.")
+
+
+def _is_given(context: Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def train_neural(

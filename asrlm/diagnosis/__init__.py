@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from asrlm.core.display import LINE_WIDTH, Result
 from asrlm.core.progress import progress
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.diagnosis.models import check_leak, check_sums, check_zeros
@@ -22,11 +23,10 @@ CHECKS: list[Callable[[Evidence], Iterator[Finding | Fact]]] = [
     check_weights,
     check_leak,
 ]
-LINE_WIDTH = 100
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Result):
     findings: Sequence[Finding]  # the most likely cause first
     facts: Sequence[Fact]
     not_checked: Sequence[str]

@@ -51,9 +51,8 @@ def list_text(*sources: object) -> Listing:
     return listing
 
 
-def text_files(*paths: StrPath | None) -> list[Path]:
-    listing = list_text([Path(path) for path in paths if path is not None])
-    return [file for files in listing.values() for file in files]
+def text_files(*sources: object) -> list[Path]:
+    return [file for files in list_text(*sources).values() for file in files]
 
 
 def librispeech_files(folder: Path) -> list[Path]:

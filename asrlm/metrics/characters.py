@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from asrlm.core.display import Result
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.metrics.alignment import WordKey, align_texts
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
@@ -15,7 +16,7 @@ from asrlm.text.error_units import has_unspaced
 
 
 @dataclass(frozen=True, kw_only=True)
-class CharacterErrors:
+class CharacterErrors(Result):
     cer: float | None
     character_errors: int
     reference_characters: int

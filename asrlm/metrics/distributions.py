@@ -1,7 +1,7 @@
 """Whether a model's scores are probabilities. Only then does it have a perplexity.
 
 A user's own object is tried on a sample of the text. asrlm's models are used as they stand: they
-sum to 1 as they are built, and a file that does not is for `explain` to find.
+sum to 1 as they are built, and a file is tried only on request.
 """
 
 import math
@@ -59,28 +59,42 @@ def spread(size: int, most: int) -> Integers:
     return np.arange(0, size, max(math.ceil(size / most), 1))
 
 
-def gives_probabilities(model: Scorer) -> bool:
+def gives_probabilities(model: object) -> bool:
     """A model whose scores only rank sentences says so with this attribute."""
     return bool(getattr(model, "gives_probabilities", True))
 
 
-def is_users_own(model: Scorer) -> bool:
-    return not type(model).__module__.startswith("asrlm.")
+def predicts_end(model: Scorer) -> bool:
+    """A model that was trained without `</s>` says so with this attribute."""
+    return bool(getattr(model, "sentence_end", True))
 
 
-def why_no_distribution(model: Scorer, sentences: Corpus) -> str | None:
-    """What shows that the model is no probability distribution over sentences, if anything does."""
+def is_users_own(model: object) -> bool:
+    """A mixture with such a part is, too."""
+    return getattr(model, "has_users_part", not type(model).__module__.startswith("asrlm."))
+
+
+def why_no_distribution(
+    model: Scorer, sentences: Corpus, *, sentence_end: bool = True, strict: bool = False
+) -> str | None:
+    """What shows that the model is no probability distribution over sentences, if anything does.
+
+    If `strict`, any model is tried, and may hold nothing back.
+    """
     if not gives_probabilities(model):
         return "the scores are no probabilities"
-    if not is_users_own(model):
+    if not (strict or is_users_own(model)):
         return None
     if isinstance(model, LanguageModel):
         with suppress(NotImplementedError):  # only `predict` and mixtures need `distribution`
-            return next(_faults_by_word(model, sentences), None)
+            least, ends = 1 - TOLERANCE if strict else LEAST_SUM, predicts_end(model)
+            return next(_faults_by_word(model, sentences, least, sentence_end and ends), None)
     return next(_faults_by_sentence(model, sentences), None)
 
 
-def _faults_by_word(model: LanguageModel[Any], sentences: Corpus) -> Iterator[str]:
+def _faults_by_word(
+    model: LanguageModel[Any], sentences: Corpus, least_sum: float, sentence_end: bool
+) -> Iterator[str]:
     """Each distribution must sum to 1, and `advance`, `finish` and `score` must agree with it."""
     size, contexts = len(model.vocabulary), Contexts.text_so_far(sentences)
     affordable = CHECKED_PROBABILITIES // (size * (len(sentences.ids) // len(sentences) + 1))
@@ -89,19 +103,20 @@ def _faults_by_word(model: LanguageModel[Any], sentences: Corpus) -> Iterator[st
     for index in sample.tolist():
         total = 0.0
         for step in steps(model, sentences.sentence(index), contexts[index]):
+            total += step.log_probability
+            if (is_end := step.word == END) and not sentence_end:
+                continue
             after = f"after {quote(' '.join([START, *step.history]))}"
             if step.distribution.shape != (size,):
                 yield f"`distribution` gives {step.distribution.size:,} values for {size:,} words"
-            if not LEAST_SUM <= (mass := step.probabilities.sum()) <= 1 + TOLERANCE:
+            if not least_sum <= (mass := step.probabilities.sum()) <= 1 + TOLERANCE:
                 yield f"{after}, the probabilities of all next words sum to {mass:.4g}"
-            is_end = step.word == END
             listed = step.distribution[END_ID if is_end else model.vocabulary.id(step.word)]
             if not _agree(step.log_probability, listed):
                 yield (
                     f"{after}, ln P({step.word}) is {step.log_probability:.4g} from "
                     f"`{'finish' if is_end else 'advance'}`, and {listed:.4g} from `distribution`"
                 )
-            total += step.log_probability
         totals.append(total)
     texts = sentences.take(sample)
     scores = score_sentences(model, texts, Contexts.of(list(contexts.take(sample)), len(sample)))

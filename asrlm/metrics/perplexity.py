@@ -1,4 +1,4 @@
-"""Perplexity: exp(-ln P / tokens), where each word and each `</s>` is a token.
+"""Perplexity: exp(-ln P / tokens), where each word is a token, and each `</s>` if it counts.
 
 A sentence's context is the text so far. Bits per character compare across vocabularies, since
 unknown words are spelt out; each word counts with the one space or line end that follows it.
@@ -12,6 +12,7 @@ from itertools import chain, islice
 import numpy as np
 
 from asrlm.core.compute.arrays import Flags, slices
+from asrlm.core.display import Result
 from asrlm.core.errors import AsrlmError
 from asrlm.core.models.interfaces import (
     BackoffModel,
@@ -28,12 +29,12 @@ from asrlm.core.progress import progress
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END, UNKNOWN, Vocabulary, canonical
-from asrlm.metrics.distributions import TOLERANCE, is_users_own, why_no_distribution
+from asrlm.metrics.distributions import TOLERANCE, is_users_own, predicts_end, why_no_distribution
 from asrlm.metrics.spelling import spelling_log_probability
 
 
 @dataclass(frozen=True, kw_only=True)
-class Perplexity:
+class Perplexity(Result):
     """A figure that the model does not have is NaN, and a count or rate is None."""
 
     perplexity: float
@@ -99,15 +100,25 @@ def no_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
     )
 
 
-def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
-    if not len(sentences):
+def measure_perplexity(
+    model: Scorer, sentences: Corpus, *, sentence_end: bool = True, check: bool = False
+) -> Perplexity:
+    """With `check`, a model from a file must show that it sums to 1, as a user's own must."""
+    sentence_end = sentence_end and predicts_end(model)
+    if not len(sentences if sentence_end else sentences.ids):
         raise AsrlmError("there is no text to score", remedy="Give at least one sentence.")
-    if reason := why_no_distribution(model, sentences):
+    if reason := why_no_distribution(model, sentences, sentence_end=sentence_end, strict=check):
         raise NoPerplexityError(reason)
     counts, contexts = no_perplexity(model, sentences), Contexts.text_so_far(sentences)
     if isinstance(model, TokenScorer | LanguageModel):
         scores, unknown, _ = score_tokens(model, sentences, contexts)
+        if not sentence_end:
+            scores[sentences.token_offsets[1:] - 1] = 0.0
+            counts = replace(counts, tokens=len(sentences.ids))
         known = float(scores.sum(where=~unknown))
+    elif not sentence_end:
+        cause = "this model scores whole sentences, so their ends cannot be left out"
+        raise AsrlmError(cause, remedy="Leave out --no-sentence-end.")
     else:  # the OOVs' share of a sentence's score cannot be told
         scores = score_sentences(model, sentences, contexts)
         unknown = unknown_tokens(model, sentences)
@@ -127,17 +138,20 @@ def measure_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
     )
 
 
-def perplexity_of_blocks(model: Scorer, blocks: Iterable[Corpus]) -> Perplexity:
+def perplexity_of_blocks(model: Scorer, blocks: Iterable[Corpus], **options: bool) -> Perplexity:
     """A back-off model needs one block at a time. Any other may read the text so far."""
     filled = filter(len, blocks)
     first = Corpus.join(islice(filled, 1) if isinstance(model, BackoffModel) else filled)
-    return pooled_perplexity((model, block) for block in chain([first], filled))
+    return pooled_perplexity(((model, block) for block in chain([first], filled)), **options)
 
 
-def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]]) -> Perplexity:
+def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]], **options: bool) -> Perplexity:
     """Of a text whose parts each have a model of their own."""
-    measured = [(measure_perplexity(model, text), _characters(text)) for model, text in parts]
-    each, sizes = [p for p, _ in measured], [size for _, size in measured]
+    each, sizes, words = [], [], 0
+    for model, text in parts:
+        each.append(measure_perplexity(model, text, **options))
+        sizes.append(_characters(text))
+        words += len(text.ids)
     if len(each) == 1:
         return each[0]
     tokens, sentences = sum(p.tokens for p in each), sum(p.sentences for p in each)
@@ -153,7 +167,7 @@ def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]]) -> Perplexity:
         tokens=tokens,
         sentences=sentences,
         oov=oov,
-        oov_rate=None if oov is None else oov / max(tokens - sentences, 1),
+        oov_rate=None if oov is None else oov / max(words, 1),
         zeros=sum(p.zeros or 0 for p in each),
     )
 
@@ -195,11 +209,14 @@ def score_tokens(model: Scorer, sentences: Corpus, contexts: Contexts | None = N
     return TokenScores.of(model, sentences, scores)
 
 
-def word_scores(model: Scorer, sentences: Corpus) -> Iterator[list[WordScore]]:
+def word_scores(
+    model: Scorer, sentences: Corpus, *, sentence_end: bool = True
+) -> Iterator[list[WordScore]]:
     """For each sentence, the score of each word and of its end."""
+    end = [END] if sentence_end and predicts_end(model) else []
     scores, unknown, orders = score_tokens(model, sentences, Contexts.text_so_far(sentences))
     for index in range(len(sentences)):
-        words = enumerate([*sentences.sentence(index), END], sentences.offsets[index] + index)
+        words = enumerate([*sentences.sentence(index), *end], sentences.offsets[index] + index)
         yield [
             WordScore(word, float(scores[at]), int(orders[at]) or None, bool(unknown[at]))
             for at, word in words

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.compute.arrays import Integers, offsets_of, owners
+from asrlm.core.display import Result
 from asrlm.core.progress import progress
 from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus, WordIds
@@ -19,7 +20,7 @@ OPERATIONS = ("match", "substitution", "deletion", "insertion")
 
 
 @dataclass(frozen=True, kw_only=True)
-class WordErrors:
+class WordErrors(Result):
     """Rates are fractions, and None where there is nothing to divide by."""
 
     wer: float | None

@@ -14,6 +14,13 @@ from asrlm.formats.models import binary as binary_model
 from asrlm.formats.models import hmm, mixture, tensors
 from asrlm.formats.models.arpa.reader import read_arpa
 from asrlm.formats.models.pretrained import is_pretrained
+from asrlm.formats.plugins import (
+    PluginFiles,
+    from_plugin,
+    is_plugin_name,
+    plugin_files,
+    using_plugins,
+)
 from asrlm.models import kenlm_model
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.neural.loading import load_neural
@@ -47,19 +54,19 @@ def _load_mixture(path: StrPath, encoding: str) -> Scorer:
     from asrlm.models.mixture.parts import mixable
 
     @cache
-    def load_once(place: Path) -> LanguageModel[Any]:
+    def load_once(place: str) -> LanguageModel[Any]:
         if not mixture.is_mixture(place):
-            return mixable(load_model(place, encoding=encoding), str(place))
+            return mixable(load_model(place, encoding=encoding), place)
         return mixed(place)
 
     def mixed(path: StrPath) -> Mixture:
         file = mixture.read_mixture(path)
         cache = file.cache
         settings = CacheSettings(cache.size, cache.half_life, path) if cache else None
-        models = [load_once(Path(entry.lm)) for entry in file.models]
+        models = [load_once(entry.lm) for entry in file.models]
         return Mixture(models, settings, file.weights)
 
-    mixture.mixed_files(path)  # which refuses a mixture that contains itself
+    mixture.mixed_models(path)  # which refuses a mixture that contains itself
     return mixed(path)
 
 
@@ -68,12 +75,18 @@ def _folder_parts(path: StrPath, encoding: str) -> list[Path]:
 
 
 def _mixture_parts(path: StrPath, encoding: str) -> list[Path]:
-    files = mixture.mixed_files(path)
-    models = [file for file in files if not mixture.is_mixture(file)]
+    named = mixture.mixed_models(path)
+    models = [name for name in named if not mixture.is_mixture(name)]
+    files = [Path(name) for name in named if not is_plugin_name(name)]
     return files + [part for model in models for part in model_parts(model, encoding=encoding)]
 
 
 FORMATS = [
+    ModelFormat(
+        is_plugin_name,
+        lambda name, _: from_plugin(str(name), "score"),
+        lambda name, _: plugin_files(str(name)),
+    ),
     ModelFormat(is_pretrained, lambda path, _: load_pretrained(path), _folder_parts),
     ModelFormat(hmm.is_hmm, lambda path, _: HmmModel(hmm.read_hmm(path))),
     ModelFormat(mixture.is_mixture, _load_mixture, _mixture_parts),
@@ -91,17 +104,24 @@ FORMATS = [
 ]
 
 
-def load_model(path: StrPath, *, encoding: str = UTF8) -> Scorer:
-    """Load a model of any kind. All but a few are also a `LanguageModel`."""
-    model = next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
+def load_model(path: StrPath, *, encoding: str = UTF8, plugin: PluginFiles = ()) -> Scorer:
+    """Load a model of any kind. All but a few are also a `LanguageModel`.
+
+    `plugin` is a Python file to run, or several, in which `py:NAME` then names a class.
+    """
+    with using_plugins(plugin):
+        model = next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
     # Weights know their models by it. A link keeps its own name.
-    vars(model)["loaded_from"] = Path(os.path.abspath(path))  # noqa: PTH100
+    origin = Path(path if is_plugin_name(path) else os.path.abspath(path))  # noqa: PTH100
+    getattr(model, "__dict__", {})["loaded_from"] = origin
     return model
 
 
 def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
     """The other files that loading this model reads, which a cache must watch too."""
-    if not isinstance(source, str | os.PathLike) or not (is_file(source) or is_pretrained(source)):
+    if not isinstance(source, str | os.PathLike):
+        return []
+    if not (is_plugin_name(source) or is_file(source) or is_pretrained(source)):
         return []
     return next(format for format in FORMATS if format.recognises(source)).parts(source, encoding)
 
@@ -109,7 +129,8 @@ def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
 def model_files(sources: Iterable[ModelSource], *, encoding: str = UTF8) -> list[StrPath]:
     """Every file that loading these models reads, and that no output may replace."""
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
-    return [*paths, *(part for path in paths for part in model_parts(path, encoding=encoding))]
+    files = [path for path in paths if not is_plugin_name(path)]
+    return [*files, *(part for path in paths for part in model_parts(path, encoding=encoding))]
 
 
 def open_model(source: ModelSource, *, encoding: str = UTF8) -> Scorer:

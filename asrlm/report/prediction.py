@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from asrlm.core.display import Result
 from asrlm.report.table import Table, printable
 
 
@@ -17,20 +18,23 @@ class Guess:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prediction:
+class Prediction(Result):
     words: Sequence[Guess]  # those of the prefix
     next_words: Sequence[Guess]  # likeliest first
     samples: Sequence[str]  # the prefix, carried on at random
 
-    def __str__(self) -> str:
-        parts = [_table("word", self.words)] if self.words else []
+    def _summary(self) -> str:
+        return f"next: {', '.join(guess.word for guess in self.next_words) or 'nothing'}"
+
+    def _parts(self) -> list[str | Table]:
+        parts: list[str | Table] = [_table("word", self.words)] if self.words else []
         parts.append(_table("next", self.next_words) if self.next_words else "Nothing can follow.")
         if self.samples:
             parts.append("\n".join(map(printable, self.samples)))
-        return "\n\n".join(parts)
+        return parts
 
 
-def _table(heading: str, guesses: Sequence[Guess]) -> str:
+def _table(heading: str, guesses: Sequence[Guess]) -> Table:
     rows = [
         [
             guess.word,
@@ -42,4 +46,4 @@ def _table(heading: str, guesses: Sequence[Guess]) -> str:
         for guess in guesses
     ]
     last = "tag" if guesses[0].tag else ""
-    return Table([heading, "P", "bits", "rank", last], rows, text_columns=(0, 4)).as_text()
+    return Table([heading, "P", "bits", "rank", last], rows, text_columns=(0, 4))

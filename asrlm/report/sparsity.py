@@ -1,5 +1,8 @@
 """What `stats` prints for a text."""
 
+from dataclasses import dataclass
+
+from asrlm.core.display import Result
 from asrlm.models.ngram.sparsity import OrderStatistics, TextStatistics
 from asrlm.report.comparison import format_rate
 from asrlm.report.table import Table
@@ -7,7 +10,13 @@ from asrlm.report.table import Table
 SHOWN_COUNTS = 5
 
 
-def text_statistics_text(statistics: TextStatistics) -> str:
+@dataclass(frozen=True, kw_only=True)
+class Sparsity(Result, TextStatistics):
+    def _parts(self) -> list[str | Table]:
+        return _summary_and_tables(self)
+
+
+def _summary_and_tables(statistics: TextStatistics) -> list[str | Table]:
     summary = (
         f"{statistics.sentences:,} sentences, {statistics.tokens:,} words, "
         f"{statistics.types:,} different words"
@@ -33,7 +42,7 @@ def text_statistics_text(statistics: TextStatistics) -> str:
         ],
         text_columns=(),
     )
-    return "\n\n".join([summary, sparsity.as_text(), counts.as_text()])
+    return [summary, sparsity, counts]
 
 
 def _sparsity_cells(n: OrderStatistics) -> list[str]:

@@ -9,6 +9,7 @@ import pytest
 from asrlm.cli.main import COMMANDS
 from asrlm.models.ngram.smoothing import SMOOTHERS
 from tests.samples import MODEL_M, jsonl
+from tests.stored.formulas import STORED
 from tests.surface import commands
 
 LISTS, REFERENCE = jsonl(("u1", "fox red", -1), ("u1", "red fox", -2)), "u1 red fox\n"
@@ -17,6 +18,7 @@ FILES = {
     **dict.fromkeys(["dev.jsonl", "test.jsonl"], LISTS),
     **dict.fromkeys(["dev.txt", "test.txt", "reference.txt", "output.txt"], REFERENCE),
     **dict.fromkeys(["book.txt", "text.txt", "train.txt", "sentences.txt", "yes.txt"], "red fox\n"),
+    "tagger.hmm": (STORED / "tagger.hmm").read_bytes(),
     "no.txt": "fox\n",
     "weights.json": '{"lm_weights": [1.0]}',
     "calls.cfg": "S -> 'red' 'fox'",

@@ -5,6 +5,7 @@ recipe keys are all made from its fields. Nothing here is slow to import, since 
 import inspect
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, fields
 from functools import wraps
 from pathlib import Path
@@ -121,3 +122,26 @@ def with_keys(*groups: type[Group]) -> Callable[[Table], Table]:
         return table
 
     return add
+
+
+def with_context(
+    function: Callable[..., Result],
+    name: str,
+    annotation: Any,
+    enter: Callable[[Any, dict[str, Any]], AbstractContextManager[object]],
+) -> Callable[..., Result]:
+    """Callers get one more keyword. If they give it, the call runs within the context that `enter`
+    makes of its value and the other keywords."""
+
+    @wraps(function)
+    def call(*arguments: Any, **given: Any) -> Result:
+        value = given.pop(name, None)
+        with enter(value, given) if value else nullcontext():
+            return function(*arguments, **given)
+
+    signature, kind = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+    added = inspect.Parameter(name, kind, default=None, annotation=annotation)
+    parameters = [*signature.parameters.values(), added]
+    vars(call)["__signature__"] = signature.replace(parameters=parameters)
+    call.__annotations__ = {**function.__annotations__, name: annotation}
+    return call

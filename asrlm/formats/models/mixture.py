@@ -11,6 +11,7 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.notes import note
 from asrlm.formats.files import check_exists, format_suffix, write_lines
 from asrlm.formats.files.structured import read_toml, validate
+from asrlm.formats.plugins import is_plugin_name
 
 VERSION = 1
 SUFFIX = ".toml"
@@ -18,7 +19,7 @@ SUFFIX = ".toml"
 
 @dataclass(frozen=True)
 class ModelEntry:
-    lm: str  # in the file, a path from the file's own folder
+    lm: str  # in the file, a path from the file's own folder, or a plugin's `py:NAME`
     weight: float
 
 
@@ -42,7 +43,7 @@ class MixtureFile:
 
 
 def is_mixture(path: StrPath) -> bool:
-    return format_suffix(path) == SUFFIX
+    return format_suffix(path) == SUFFIX and not is_plugin_name(path)
 
 
 def check_weights(weights: list[float], models: int, path: StrPath | None = None) -> None:
@@ -59,11 +60,15 @@ def read_mixture(path: StrPath) -> MixtureFile:
     check_weights(mixture.weights, len(mixture.models), path)
     folder = Path(path).resolve().parent
     models = [
-        replace(model, lm=str(_in_real_folder(folder / model.lm))) for model in mixture.models
+        model
+        if is_plugin_name(model.lm)
+        else replace(model, lm=str(_in_real_folder(folder / model.lm)))
+        for model in mixture.models
     ]
     for model in models:
         try:
-            check_exists(model.lm)
+            if not is_plugin_name(model.lm):
+                check_exists(model.lm)
         except AsrlmError as error:
             remedy = f"{error.remedy} Its paths start at its own folder."
             raise AsrlmError(
@@ -81,18 +86,21 @@ def write_mixture(path: StrPath, mixture: MixtureFile) -> None:
     lines = ["# A mixture for `--lm`. Paths start at this file's folder."]
     lines.append(f"format_version = {VERSION}")
     for model in mixture.models:
-        source = _in_real_folder(Path(model.lm))
-        relative = Path(os.path.relpath(source, Path(path).resolve().parent))
-        quoted = json.dumps(relative.as_posix(), ensure_ascii=False)
+        name = model.lm if is_plugin_name(model.lm) else _seen_from(path, Path(model.lm))
+        quoted = json.dumps(name, ensure_ascii=False)
         lines += ["", "[[models]]", f"lm = {quoted}", f"weight = {model.weight!r}"]
     if mixture.cache:
         lines += ["", "[cache]", *(f"{k} = {v!r}" for k, v in vars(mixture.cache).items())]
     write_lines(path, lines)
 
 
-def mixed_files(path: StrPath) -> list[Path]:
+def _seen_from(mixture: StrPath, model: Path) -> str:
+    return Path(os.path.relpath(_in_real_folder(model), Path(mixture).resolve().parent)).as_posix()
+
+
+def mixed_models(path: StrPath) -> list[str]:
     """The models that a mixture names, and those of any mixtures among them: each once."""
-    files: dict[Path, None] = {}
+    files: dict[str, None] = {}
     depths: dict[Path, int] = {}
 
     def depth_of(mixture: Path, within: tuple[Path, ...]) -> int:
@@ -103,8 +111,8 @@ def mixed_files(path: StrPath) -> list[Path]:
             cause = f"mixtures lie more than {limits.MIXTURE_DEPTH} deep inside each other"
             raise AsrlmError(cause, path=path, remedy="Name their models in one mixture.")
         if place not in depths:
-            named = [Path(model.lm) for model in read_mixture(mixture).models]
-            nested = [depth_of(file, (*within, place)) for file in named if is_mixture(file)]
+            named = [model.lm for model in read_mixture(mixture).models]
+            nested = [depth_of(Path(file), (*within, place)) for file in named if is_mixture(file)]
             depths[place] = 1 + max(nested, default=0)
             files.update(dict.fromkeys(named))
         return depths[place]

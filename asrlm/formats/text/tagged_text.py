@@ -1,13 +1,16 @@
 """Text whose every token is `word/TAG`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.compute.arrays import Integers
+from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END, START, canonical
 from asrlm.formats.files import UTF8
+from asrlm.formats.sources import TextSource, files_or_sentences, open_text
 from asrlm.formats.text.sentences import read_sentences
 
 
@@ -24,24 +27,32 @@ def is_tagged(token: str) -> bool:
     return bool(tag_of(token)) and canonical(word_of(token)) not in ("", START, END)
 
 
-def read_tagged(
-    paths: Sequence[StrPath], *, keyed: bool | None = None, encoding: str = UTF8
-) -> Corpus:
+def read_tagged(source: TextSource, *, keyed: bool | None = None, encoding: str = UTF8) -> Corpus:
     """The sentences, with their tokens whole."""
-
-    def blocks(path: StrPath) -> Iterator[Corpus]:
-        for numbers, _, texts in read_sentences(path, keyed=keyed, encoding=encoding):
-            bare = ~np.array([is_tagged(token) for token in texts.words], np.bool_)[texts.ids]
-            if bare.any():
-                raise AsrlmError(
-                    f"{quote(texts.words[texts.ids[bare.argmax()]])} is not a word with a tag",
-                    path=path,
-                    line=int(numbers[np.searchsorted(texts.offsets, bare.argmax(), "right") - 1]),
-                    remedy="Write each token like fox/NOUN, or give --hmm a number of states.",
-                )
-            yield texts
-
-    text = Corpus.join(block for path in paths for block in blocks(path))
+    items = files_or_sentences(list(source.values()) if isinstance(source, Mapping) else source)
+    paths = [item for item in items if isinstance(item, Path)]
+    if paths:
+        text = Corpus.join(
+            _checked(texts, numbers, path)
+            for path in paths
+            for numbers, _, texts in read_sentences(path, keyed=keyed, encoding=encoding)
+        )
+    else:
+        text = open_text(items, keyed=keyed)
+        _checked(text, np.arange(1, len(text) + 1), None)
     if not len(text.ids):
-        raise AsrlmError("there is no text", path=paths[0], remedy="Give one sentence a line.")
+        path = paths[0] if paths else None
+        raise AsrlmError("there is no text", path=path, remedy="Give one sentence a line.")
     return text
+
+
+def _checked(texts: Corpus, numbers: Integers, path: Path | None) -> Corpus:
+    bare = ~np.array([is_tagged(token) for token in texts.words], np.bool_)[texts.ids]
+    if bare.any():
+        raise AsrlmError(
+            f"{quote(texts.words[texts.ids[bare.argmax()]])} is not a word with a tag",
+            path=path,
+            line=int(numbers[np.searchsorted(texts.offsets, bare.argmax(), "right") - 1]),
+            remedy="Write each token like fox/NOUN, or give --hmm a number of states.",
+        )
+    return texts

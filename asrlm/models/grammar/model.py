@@ -6,12 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, log_of
+from asrlm.core.errors import StrPath
 from asrlm.core.models.grammar import Grammar
 from asrlm.core.models.interfaces import TokenScores
 from asrlm.core.progress import progress
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END, END_ID, START, Vocabulary, canonical
+from asrlm.formats.files.suffixes import check_suffix
+from asrlm.formats.grammars import write_grammar
 from asrlm.models.grammar.binary import NONE
 from asrlm.models.grammar.cleaning import as_pcfg, usable
 from asrlm.models.grammar.earley import Column, Earley
@@ -35,6 +38,13 @@ class GrammarModel:
 
     def __reduce__(self) -> tuple[type["GrammarModel"], tuple[Grammar]]:
         return type(self), (self.grammar,)  # SciPy's factorisations do not pickle
+
+    def __repr__(self) -> str:
+        return f"GrammarModel({len(self.grammar.rules):,} rules)"
+
+    def save(self, path: StrPath) -> None:
+        check_suffix(path, (".cfg", ".pcfg"))
+        write_grammar(path, self.grammar)
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -12,7 +12,7 @@ from asrlm.core.models.interfaces import TokenScores
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import add_markers
-from asrlm.core.sentences.vocabulary import END_ID, START_ID
+from asrlm.core.sentences.vocabulary import END_ID, START, START_ID
 from asrlm.formats.models.hmm import write_hmm
 from asrlm.models.hmm.trellis import forward, viterbi
 
@@ -31,6 +31,22 @@ class HmmModel:
 
     def save(self, path: StrPath) -> None:
         write_hmm(path, self.hmm)
+
+    @property
+    def transitions(self) -> dict[str, dict[str, float]]:
+        """`[state][next state]`. A sentence starts from `<s>`, and ends in `</s>`."""
+        rows = zip([START, *self.hmm.tags[1:]], self._a.tolist(), strict=True)
+        return {state: dict(zip(self.hmm.tags, row, strict=True)) for state, row in rows}
+
+    @property
+    def emissions(self) -> dict[str, dict[str, float]]:
+        """`[state][word]`, for the words whose probability is above 0."""
+        return {
+            state: {
+                self.vocabulary[word]: float(row[word]) for word in np.flatnonzero(row).tolist()
+            }
+            for state, row in zip(self.hmm.tags, self._b.T, strict=True)
+        }
 
     def tag(self, sentence: str, *, finished: bool = True) -> list[str]:
         """The likeliest tags of a whole sentence, or of the start of one."""

@@ -1,6 +1,7 @@
 """An HMM's probabilities are relative frequencies: of counts where the text shows the states, and
 of expected counts where it does not (Baum-Welch). Only the finished model is smoothed."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -39,7 +40,12 @@ def check_settings(states: int, iterations: int) -> None:
 
 
 def train_hmm(
-    text: TrainingText, states: int, *, iterations: int = ITERATIONS, seed: int = 0
+    text: TrainingText,
+    states: int,
+    *,
+    iterations: int = ITERATIONS,
+    seed: int = 0,
+    smoothed: bool = True,
 ) -> HmmModel:
     check_settings(states, iterations)
     words = text.vocabulary[len(MARKERS) :]
@@ -50,10 +56,10 @@ def train_hmm(
         for step in islice(baum_welch(text, states, seed), iterations):
             counts = step[1]
             advance(1)
-    return smooth(counts, text.vocabulary, [END, *map(str, range(1, states + 1))])
+    return _model(counts, text.vocabulary, [END, *map(str, range(1, states + 1))], smoothed)
 
 
-def count_hmm(text: TrainingText, tags: Corpus) -> HmmModel:
+def count_hmm(text: TrainingText, tags: Corpus, *, smoothed: bool = True) -> HmmModel:
     """`tags` has a tag in the place of each word of the text."""
     check_settings(len(tags.words), 1)
     counts = _no_counts(len(text.vocabulary), len(tags.words))
@@ -62,7 +68,7 @@ def count_hmm(text: TrainingText, tags: Corpus) -> HmmModel:
     path[emitted & (text.stream != END_ID)] = tags.ids + 1
     np.add.at(counts.transitions, (np.roll(path, 1)[emitted], path[emitted]), 1)
     np.add.at(counts.emissions, (text.stream[emitted], path[emitted]), 1)
-    return smooth(counts, text.vocabulary, [END, *tags.words])
+    return _model(counts, text.vocabulary, [END, *tags.words], smoothed)
 
 
 def baum_welch(text: TrainingText, states: int, seed: int) -> Iterator[tuple[float, Counts]]:
@@ -90,7 +96,14 @@ def relative_frequencies(counts: Counts) -> tuple[Floats, Floats]:
     return a / a.sum(axis=1, keepdims=True), b / b.sum(axis=0)
 
 
-def smooth(counts: Counts, vocabulary: Vocabulary, tags: list[str]) -> HmmModel:
+def _model(counts: Counts, vocabulary: Vocabulary, tags: list[str], smoothed: bool) -> HmmModel:
+    tables = relative_frequencies(smooth(counts) if smoothed else counts)
+    for table in tables:
+        table[table < math.sqrt(NEGLIGIBLE)] = 0  # what was added only for speed
+    return HmmModel(Hmm(vocabulary, tags, *tables))
+
+
+def smooth(counts: Counts) -> Counts:
     """Each state gets one more transition, and 1 + N_1 more words, all spread evenly.
 
     N_1 is its count of the words that occur once in the text. So open classes, such as names,
@@ -98,10 +111,8 @@ def smooth(counts: Counts, vocabulary: Vocabulary, tags: list[str]) -> HmmModel:
     """
     seen_once = np.isclose(counts.emissions.sum(axis=1), 1)
     novelty = 1 + counts.emissions[seen_once].sum(axis=0)
-    padded = Counts(
-        counts.transitions + 1 / len(tags), counts.emissions + novelty / (len(vocabulary) - 2)
-    )
-    return HmmModel(Hmm(vocabulary, tags, *relative_frequencies(padded)))
+    words, states = counts.emissions.shape
+    return Counts(counts.transitions + 1 / states, counts.emissions + novelty / (words - 2))
 
 
 def _no_counts(words: int, states: int) -> Counts:

@@ -59,15 +59,22 @@ def forward_backward(a: Floats, b: Floats, stream: Integers) -> tuple[Floats, Fl
     return posteriors, moves * a, np.log(scales).sum()
 
 
-def viterbi(a: Floats, b: Floats, words: Integers) -> list[int]:
-    """The likeliest state for each word: the forward pass with a maximum in place of the sum."""
-    log_a, log_b = log_of(a), log_of(b[words])
-    best, sources = np.where(np.arange(len(a)) == STOP, 0.0, -np.inf), []
-    for emitted in log_b:
+def best_paths(a: Floats, b: Floats, words: Integers) -> tuple[Floats, Integers]:
+    """The forward pass with a maximum in place of the sum: for each word and state, ln P of the
+    likeliest path to it, and the state that it comes from."""
+    log_a, best = log_of(a), np.where(np.arange(len(a)) == STOP, 0.0, -np.inf)
+    scores, sources = log_of(b[words]), np.empty((len(words), len(a)), np.int32)
+    for t in range(len(words)):
         paths = best[:, None] + log_a
-        sources.append(paths.argmax(axis=0))
-        best = paths.max(axis=0) + emitted
-    path = [int(best.argmax())]
-    for source in reversed(sources):
+        sources[t], scores[t] = paths.argmax(axis=0), scores[t] + paths.max(axis=0)
+        best = scores[t]
+    return scores, sources
+
+
+def viterbi(a: Floats, b: Floats, words: Integers) -> list[int]:
+    """The likeliest state for each word."""
+    scores, sources = best_paths(a, b, words)
+    path = scores[-1:].argmax(axis=1).tolist()
+    for source in sources[:0:-1]:
         path.append(int(source[path[-1]]))
-    return path[-2::-1]
+    return list(reversed(path))

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, log_of, row_sums
+from asrlm.core.errors import AsrlmError
 from asrlm.core.models.interfaces import LanguageModel, TokenScores, for_decoding
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END_ID, Vocabulary
+from asrlm.metrics.distributions import gives_probabilities, is_users_own, predicts_end
 from asrlm.models.mixture.cache import Cache, CacheSettings
 from asrlm.models.mixture.parts import ModelPart, Part, State, once, sharing_answers, state_of
 from asrlm.models.mixture.weights import fit_weights
@@ -34,6 +36,12 @@ class Mixture:
         weights: Sequence[float] | None = None,
     ) -> None:
         self.models, self.cache, self.has_weights = models, cache, weights is not None
+        self.sentence_end = any(map(predicts_end, models)) or cache is not None
+        if self.sentence_end and not all(map(predicts_end, models)):
+            cause = "a model without sentence ends cannot be mixed with a model or cache with them"
+            raise AsrlmError(cause, remedy="Train it without --no-sentence-end.")
+        self.gives_probabilities = all(map(gives_probabilities, models))
+        self.has_users_part = any(map(is_users_own, models))
         self.vocabulary = Vocabulary.union([model.vocabulary for model in models])
         self._parts: list[Part] = [ModelPart(model, self.vocabulary) for model in models]
         if cache is not None:

@@ -9,11 +9,13 @@ import torch
 from torch import Tensor
 
 from asrlm.core.compute.arrays import Floats, Integers, ranges, row_sums, slices
+from asrlm.core.errors import StrPath
 from asrlm.core.models.interfaces import TokenScores, start_states
 from asrlm.core.progress import progress
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
+from asrlm.formats.files.suffixes import check_suffix
 from asrlm.models.neural.batches import SCORED_TOKENS, score_rows
 from asrlm.models.neural.networks import Network
 from asrlm.models.neural.units import Rows, Units
@@ -54,6 +56,12 @@ class NeuralModel:
     def __repr__(self) -> str:
         shape, size = self.network.shape, sum(p.numel() for p in self.network.parameters())
         return f"NeuralModel({shape.unit} {shape.architecture}, {size:,} parameters)"
+
+    def save(self, path: StrPath) -> None:
+        from asrlm.models.neural.storage import write_neural_model  # which imports this module
+
+        check_suffix(path, [".safetensors"])
+        write_neural_model(path, self)
 
     def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
         corpus = Corpus.of(sentences)

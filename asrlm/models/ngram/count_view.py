@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Integers, row_blocks, slices
+from asrlm.core.compute.arrays import Integers, offsets_of, row_blocks, slices
 from asrlm.core.compute.kernels import kernel
 from asrlm.core.models.trie import ABSENT, match_ngrams
-from asrlm.core.sentences.vocabulary import START_ID
+from asrlm.core.sentences.vocabulary import END_ID, START_ID
 from asrlm.models.ngram.counts import NgramCounts
 from asrlm.models.ngram.smoothing.base import CountsOfCounts, HeldOutCounts, LowerOrders
 
@@ -25,7 +25,7 @@ class CountView:
     ) -> None:
         starts = counts.trie.level_starts[: order + 1]
         self.order = order
-        self.predictable = len(counts.vocabulary) - 1
+        self.predictable = len(counts.vocabulary) - (1 if counts.sentence_end else 2)
         self.trie = counts.trie._replace(
             level_starts=starts,
             words=counts.trie.words[: starts[-1]],
@@ -64,14 +64,24 @@ class CountView:
         """If the text is part of the training text, its own counts are taken out first."""
         stream = self._source.sample if self._held_out is None else self._held_out
         entries, predicted = match_ngrams(self.trie, stream), stream != START_ID
-        counts = np.where(entries == ABSENT, 0, self._source.counts[entries])
+        if not self._source.sentence_end:
+            predicted &= stream != END_ID
+        ngrams, histories = entries[:, predicted], np.roll(entries, 1, axis=1)[:-1, predicted]
+        counts = np.where(ngrams == ABSENT, 0, self._source.counts[ngrams])
+        history_counts = np.where(histories == ABSENT, 0, self._history_counts(histories))
         total = int(self._unigram_counts.sum())
         if self._held_out is None:
-            _, same, repeats = np.unique(entries, return_inverse=True, return_counts=True)
-            counts -= np.where(entries == ABSENT, 0, repeats[same].reshape(entries.shape))
+            counts, history_counts = counts - _repeats(ngrams), history_counts - _repeats(histories)
             total -= int(predicted.sum())
-        history_counts = np.vstack((np.full(len(stream), total), np.roll(counts, 1, axis=1)[:-1]))
-        return HeldOutCounts(counts[:, predicted], history_counts[:, predicted])
+        return HeldOutCounts(counts, np.vstack((np.full(ngrams.shape[1], total), history_counts)))
+
+    def _history_counts(self, entries: Integers) -> Integers:
+        """c(h). It is less than h's own count if h can end a sentence, and ends do not count."""
+        if self._source.sentence_end:
+            return self._source.counts[entries]
+        before = offsets_of(self._source.counts)[self.trie.children]
+        totals: Integers = before[entries + 1] - before[entries]
+        return totals
 
     @cached_property
     def _unigram_counts(self) -> Integers:
@@ -96,6 +106,12 @@ class CountView:
             openings = slice(trie.children[openings.start], trie.children[openings.stop])
             counts[openings] = source.counts[openings]
         return counts
+
+
+def _repeats(entries: Integers) -> Integers:
+    """How often each entry stands in the array; 0 for ABSENT."""
+    _, same, repeats = np.unique(entries, return_inverse=True, return_counts=True)
+    return np.where(entries == ABSENT, 0, repeats[same].reshape(entries.shape))
 
 
 @kernel

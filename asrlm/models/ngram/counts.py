@@ -14,7 +14,7 @@ from asrlm.core.errors import AsrlmError
 from asrlm.core.models.trie import Trie, suffix_links
 from asrlm.core.progress import progress
 from asrlm.core.sentences.vocabulary import END_ID, START_ID, Vocabulary
-from asrlm.models.ngram.runs import Runs, unigram_runs
+from asrlm.models.ngram.runs import Extensions, Runs, unigram_runs
 from asrlm.models.ngram.shards import extensions
 from asrlm.models.ngram.training_text import TrainingText, word_counts
 
@@ -32,6 +32,11 @@ class NgramCounts:
     links: Integers  # the entry without its first word
     sample: Integers  # the stream of evenly spaced sentences, for a method that holds some out
     workspace: Workspace
+
+    @property
+    def sentence_end(self) -> bool:
+        """Whether `</s>` was counted."""
+        return bool(self.counts[END_ID])
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,14 @@ def check_order(order: int) -> None:
         raise AsrlmError(f"the order is {order}", remedy=f"Choose one from 1 to {limits.ORDER}.")
 
 
-def count_ngrams(text: TrainingText, order: int, workspace: Workspace) -> NgramCounts:
+def count_ngrams(
+    text: TrainingText, order: int, workspace: Workspace, *, sentence_end: bool = True
+) -> NgramCounts:
     vocabulary, stream = text
     unigrams = word_counts(stream, len(vocabulary))
+    unigrams[END_ID] *= sentence_end
+    if unigrams.sum() == unigrams[START_ID]:
+        raise AsrlmError("the text has no words", remedy="Give one sentence on each line.")
     sample = _sample_sentences(stream, max(SAMPLE_EVERY, unigrams[START_ID] // SAMPLE_SENTENCES))
     with progress("Counting n-grams", order + 1) as advance:
         words, counts, children = (workspace.growing(np.int32) for _ in range(3))
@@ -73,7 +83,8 @@ def count_ngrams(text: TrainingText, order: int, workspace: Workspace) -> NgramC
         for length in range(1, order):
             offsets, positions = workspace.growing(np.int32), workspace.growing(np.int32)
             offsets.append(np.zeros(1))
-            for block in extensions(stream, runs, length, len(vocabulary).bit_length(), workspace):
+            blocks = extensions(stream, runs, length, len(vocabulary).bit_length(), workspace)
+            for block in blocks if sentence_end else map(Extensions.without_ends, blocks):
                 children.append(len(words) + np.cumsum(block.branches))
                 words.append(block.words)
                 counts.append(block.counts)

@@ -8,7 +8,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats, Integers, row_blocks, row_sums
 from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.models.interfaces import TokenScores
+from asrlm.core.models.interfaces import Scorer, TokenScores
 from asrlm.core.models.ngram_tables import (
     NgramData,
     advance_state,
@@ -16,7 +16,7 @@ from asrlm.core.models.ngram_tables import (
     score_vocabulary,
     state_of,
 )
-from asrlm.core.models.trie import match_ngrams, suffix_links
+from asrlm.core.models.trie import ABSENT, match_ngrams, suffix_links
 from asrlm.core.notes import note
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
@@ -36,6 +36,14 @@ class NgramModel:
     def __init__(self, data: NgramData) -> None:
         self.data = data
         self.vocabulary, self.tables = data.vocabulary, data.tables
+        self.gives_probabilities = True
+
+    @cached_property
+    def sentence_end(self) -> bool:
+        """False if `</s>` has probability zero after every history, which is how any file
+        remembers `--no-sentence-end`. A sentence then ends for free."""
+        logs, words = self.tables.log_probabilities, self.tables.trie.words
+        return bool(logs[END_ID] > -np.inf or (logs[words == END_ID] > -np.inf).any())
 
     @property
     def order(self) -> int:
@@ -75,6 +83,8 @@ class NgramModel:
             scores, orders = score_matches(self.tables, match_ngrams(self.tables.trie, stream))
             tokens = slice(offsets[first] + first, offsets[stop] + stop)
             predicted = stream != START_ID
+            if not self.sentence_end:
+                scores[stream == END_ID] = 0.0
             result.log_probabilities[tokens] = scores[predicted]
             result.unknown[tokens] = stream[predicted] == UNKNOWN_ID
             result.orders[tokens] = orders[predicted]
@@ -86,15 +96,25 @@ class NgramModel:
         return state_of(self.tables, self.links, START_ID)
 
     def advance(self, state: int, word: str) -> tuple[float, int]:
-        return advance_state(self.tables, self.links, state, self.vocabulary.id(word))
+        word_id = self.vocabulary.id(word)
+        if word_id == END_ID and not self.sentence_end:
+            return 0.0, ABSENT
+        return advance_state(self.tables, self.links, state, word_id)
 
     def finish(self, state: int) -> float:
-        return advance_state(self.tables, self.links, state, END_ID)[0]
+        return (
+            advance_state(self.tables, self.links, state, END_ID)[0] if self.sentence_end else 0.0
+        )
 
     def distribution(self, state: int) -> Floats:
         return score_vocabulary(self.tables, self.links, state)
 
-    def opened(self) -> "NgramModel":
+    def opened(self) -> Scorer:
+        """Compiled searches look `</s>` up in the tables, so without it they must not see them."""
+        model = self._with_unknown()
+        return model if self.sentence_end else _WordByWord(model)
+
+    def _with_unknown(self) -> "NgramModel":
         """If there is no `<unk>`, a copy in which it is as likely as the rarest word."""
         if self.data.lists_unknown:
             return self
@@ -104,6 +124,16 @@ class NgramModel:
         log_probabilities[UNKNOWN_ID] = words.min(where=words > -np.inf, initial=0)
         tables = self.tables._replace(log_probabilities=log_probabilities)
         return NgramModel(NgramData(self.vocabulary, tables))
+
+
+class _WordByWord:
+    """A model as a plain `LanguageModel`."""
+
+    def __init__(self, model: NgramModel) -> None:
+        self.vocabulary, self.sentence_end = model.vocabulary, model.sentence_end
+        self.score, self.score_tokens = model.score, model.score_tokens
+        self.start, self.advance = model.start, model.advance
+        self.finish, self.distribution = model.finish, model.distribution
 
 
 def check_model_name(path: StrPath) -> None:

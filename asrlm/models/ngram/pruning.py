@@ -44,7 +44,8 @@ def worth_by_entropy(model: NgramModel) -> Floats:
     tables = model.tables
     worth = np.zeros(len(tables.log_probabilities))
     joint = np.exp(tables.log_probabilities, dtype=np.float64)  # becomes P(hw), by the chain rule
-    joint[START_ID] = joint[END_ID]  # sentences start as often as they end
+    # Sentences start as often as they end. If ends do not count, the commonest word stands in.
+    joint[START_ID] = joint[END_ID] if model.sentence_end else joint[tables.trie.level(1)].max()
     with progress("Weighing n-grams", len(worth)) as advance:
         for block in listed_blocks(tables, model.links):
             history = owners(block.offsets)
@@ -147,4 +148,8 @@ def _keep(model: NgramModel, kept: Flags, workspace: Workspace = IN_MEMORY) -> N
     children.append(new_entry[-1:])
     trie = Trie(level_starts, words.finish(), children.finish()[: level_starts[-2] + 1])
     tables = normalised_tables(trie, log_probabilities.finish(), workspace)
-    return NgramModel(model.data._replace(tables=tables))
+    pruned = NgramModel(model.data._replace(tables=tables))
+    if model.sentence_end and not pruned.sentence_end:
+        cause = "after this pruning, no sentence could end"
+        raise AsrlmError(cause, remedy="Prune less, or use a smoothed model.")
+    return pruned

@@ -30,6 +30,11 @@ class Extensions(NamedTuple):
     counts: Integers
     positions: Integers
 
+    def without_ends(self) -> "Extensions":
+        kept = self.words != END_ID
+        branches = np.diff(offsets_of(kept)[offsets_of(self.branches)])
+        return Extensions(branches, self.words[kept], self.counts[kept], self.positions)
+
 
 def unigram_runs(stream: Integers, unigrams: Integers, workspace: Workspace) -> Runs:
     offsets = offsets_of(unigrams * (np.arange(len(unigrams)) != END_ID)).astype(np.int32)

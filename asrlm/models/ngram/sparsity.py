@@ -57,18 +57,20 @@ class TextStatistics:
     orders: list[OrderStatistics]  # those that the sentences are long enough for
 
 
-def text_statistics(data: TrainingData, order: int, test: Corpus | None = None) -> TextStatistics:
+def text_statistics(
+    data: TrainingData, order: int, test: Corpus | None = None, *, sentence_end: bool = True
+) -> TextStatistics:
     check_order(order)
-    counts = count_ngrams(data.read(), order, IN_MEMORY)
+    counts = count_ngrams(data.read(), order, IN_MEMORY, sentence_end=sentence_end)
     view = CountView(counts, order, LowerOrders.COUNTS, None)
     tested = [(None, None)] * order if test is None else _unseen(counts, test)
     tables = {n: view.counts_of_counts(n) for n in range(1, order + 1)}
     orders = [_describe(n, t, *tested[n - 1]) for n, t in tables.items() if len(t.counts)]
-    sentences = int(counts.counts[END_ID])
+    sentences = int(counts.counts[START_ID])
     return TextStatistics(
         sentences=sentences,
-        tokens=orders[0].tokens - sentences,
-        types=orders[0].types - 1,
+        tokens=orders[0].tokens - sentences * sentence_end,
+        types=orders[0].types - sentence_end,
         orders=orders,
     )
 
@@ -106,6 +108,8 @@ def _unseen(counts: NgramCounts, test: Corpus) -> list[tuple[int, int]]:
     places: Integers = ranges(np.zeros(len(test), np.int64), test.lengths + 2)
     result = []
     for earlier, entries in enumerate(match_ngrams(counts.trie, stream)):
-        fits = (places >= earlier) & (stream != START_ID)
+        fits = (
+            (places >= earlier) & (stream != START_ID) & ((stream != END_ID) | counts.sentence_end)
+        )
         result.append((int(fits.sum()), int((fits & (entries == ABSENT)).sum())))
     return result

@@ -17,11 +17,14 @@ from asrlm.core.sentences.markers import add_markers
 from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.formats.sources import TextSource, text_blocks
 from asrlm.formats.text import read_word_list
+from asrlm.metrics.distributions import gives_probabilities
 from asrlm.models.ngram.counts import NgramCounts, SharedCounts, check_order, count_ngrams
 from asrlm.models.ngram.estimation import estimate_model
+from asrlm.models.ngram.fitting import FittedSmoother
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.pruning import check_cutoffs, cut_off
-from asrlm.models.ngram.smoothing import parse_smoothing
+from asrlm.models.ngram.smoothing import Smoothing, parse_smoothing
+from asrlm.models.ngram.smoothing.base import Smoother
 from asrlm.models.ngram.training_text import TrainingText, VocabularyChoice, encode_text
 
 
@@ -80,17 +83,23 @@ class Trainer:
         words: int | None = None,
         workspace: Workspace = IN_MEMORY,
         counted: SharedCounts | None = None,
+        sentence_end: bool = True,
     ) -> None:
         check_order(order)
         self._data, self._order, self.words = data, order, words
-        self._workspace, self._counted = workspace, counted
+        self._workspace, self._counted, self._sentence_end = workspace, counted, sentence_end
 
-    def train(self, smoothing: str, order: int, cutoffs: Sequence[int] = ()) -> NgramModel:
+    def train(self, smoothing: Smoothing, order: int, cutoffs: Sequence[int] = ()) -> NgramModel:
         smoother = parse_smoothing(smoothing)  # before any counting, in case it is misspelt
         check_cutoffs(cutoffs, order)
         with limited_jobs(self._workspace.threads):
-            model = estimate_model(self.counts, smoother, order, self._held_out)
-            return cut_off(model, self.counts.counts, cutoffs, self._workspace)
+            model = estimate_model(self.counts, self.fit(smoother, order))
+            model = cut_off(model, self.counts.counts, cutoffs, self._workspace)
+        model.gives_probabilities = gives_probabilities(smoother)
+        return model
+
+    def fit(self, smoother: Smoother, order: int) -> FittedSmoother:
+        return FittedSmoother(smoother, self.counts, order, self._held_out)
 
     @cached_property
     def counts(self) -> NgramCounts:
@@ -98,7 +107,10 @@ class Trainer:
             return self._counted.open(self._workspace)
         # No name is kept for the text, so that counting can free it as soon as it is done with it.
         return count_ngrams(
-            self._data.read(self._workspace).first(self.words), self._order, self._workspace
+            self._data.read(self._workspace).first(self.words),
+            self._order,
+            self._workspace,
+            sentence_end=self._sentence_end,
         )
 
     @cached_property

@@ -2,7 +2,7 @@
 
 Notation: h is a history and h' is h without its oldest word; c(hw) is a count and c(h) its sum over
 w; N1+(h.) is the number of different words seen after h; N_r is the number of n-grams seen r times;
-V is the number of words that can be predicted, `</s>` and `<unk>` included.
+V is the number of words that can be predicted, `<unk>` included, and `</s>` if it counts.
 """
 
 from collections.abc import Callable

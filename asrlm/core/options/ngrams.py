@@ -1,0 +1,46 @@
+"""The options for making one n-gram model, which `train` and `why` share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.options import option
+from asrlm.core.options.text import TrainingOptions
+
+LARGE_TEXT = "Large text"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NgramOptions(TrainingOptions):
+    smoothing: str | Any = option(  # or a smoother
+        "modified-kneser-ney",
+        "NAME",
+        "One of the methods below, or py:NAME. Parameters follow a colon: additive:k=0.01.",
+    )
+    order: int = option(3, "N", "The length of the longest n-grams.")
+    sentence_end: bool = option(True, None, "Whether </s> counts. Textbooks leave it out.")
+    prune: str | Sequence[int] | None = option(
+        None, "0,0,1", "For each order, drop n-grams seen this often or less."
+    )
+    memory: str | int | None = option(
+        None, "SIZE", "A limit such as 500M or 4G (default: half the machine's).", LARGE_TEXT
+    )
+    temp: Path | StrPath | None = option(
+        None, "DIR", "The folder for temporary files. A cluster's workers must see it.", LARGE_TEXT
+    )
+    scheduler: str | Any = option(  # or a Dask client
+        None, "ADDRESS|local", "A Dask scheduler to send the work to; local starts one.", LARGE_TEXT
+    )
+
+    @property
+    def cutoffs(self) -> Sequence[int]:
+        if not self.prune or not isinstance(self.prune, str):
+            return list(map(int, self.prune or ()))
+        counts = [count.strip() for count in self.prune.split(",")]
+        for count in counts:
+            if not count.isdecimal():
+                cause = f"{quote(count)} is not a whole number"
+                raise AsrlmError(cause, remedy="Write it like --prune 0,0,1.")
+        return list(map(int, counts))
