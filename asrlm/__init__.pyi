@@ -23,6 +23,8 @@ from .api.rescoring import Rescoring as Rescoring
 from .api.rescoring import read_hypotheses as read_hypotheses
 from .api.rescoring import rescore as rescore
 from .api.rescoring import tune as tune
+from .api.selection import Selection as Selection
+from .api.selection import select as select
 from .api.working import stats as stats
 from .api.working import why as why
 from .core.errors import AsrlmError as AsrlmError

@@ -9,6 +9,7 @@ from benchmarks.harness import WORK, print_header, print_row
 
 FILES = [
     "ngram",
+    "selection",
     "wer",
     "significance",
     "lattices",

@@ -57,6 +57,7 @@ JSON_COMMANDS = {
     "recipes": "",
     "recipes demo/smoothing": "",
     "rescore": f"lists.jsonl {WEIGHED} --show u1",
+    "select": "text.txt --like domain.txt --words 2 -o new.txt",
     "stats lists.jsonl": "--ref reference.txt",
     "stats text.txt": "--test text.txt",
     "train": "text.txt -o new.arpa",
@@ -70,6 +71,7 @@ JSON_COMMANDS = {
 }
 FILES = {
     "text.txt": "red fox\n",
+    "domain.txt": "red fox\n" * 3,
     "spoken.txt": "a/1 red fox\n",
     "heard.txt": "u1 red box\n",
     "g.pcfg": "S -> 'red' 'fox' [1.0]\n",

@@ -19,6 +19,7 @@ from asrlm.cli.inspection import perplexity, predict, stats
 from asrlm.cli.options import as_flag
 from asrlm.cli.plugin import taking_plugins
 from asrlm.cli.rescoring import convert, explain, rescore, tune
+from asrlm.cli.select import select
 from asrlm.cli.stopping import INTERRUPTED, stopping_on_signals
 from asrlm.cli.training import prepare, train, train_neural
 from asrlm.cli.working import trellis, why
@@ -27,7 +28,7 @@ from asrlm.core.options import with_keywords
 
 COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Run experiments": [demo, compare, run, recipes, fetch],
-    "Make language models": [prepare, train, train_neural, mix, prune, grammar.app],
+    "Make language models": [prepare, select, train, train_neural, mix, prune, grammar.app],
     "Use them in recognition": [tune, rescore, decode.decode, convert],
     "Measure and inspect": [wer.wer, perplexity, predict, why, trellis, stats, explain],
 }

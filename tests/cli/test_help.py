@@ -14,6 +14,7 @@ from tests.surface import commands
 
 LISTS, REFERENCE = jsonl(("u1", "fox red", -1), ("u1", "red fox", -2)), "u1 red fox\n"
 FILES = {
+    "domain.txt": "red fox\n" * 3,
     **dict.fromkeys(["model.arpa", "model.arpa.gz", "books.arpa", "calls.arpa"], MODEL_M),
     **dict.fromkeys(["dev.jsonl", "test.jsonl"], LISTS),
     **dict.fromkeys(["dev.txt", "test.txt", "reference.txt", "output.txt"], REFERENCE),
