@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 
 from asrlm.core.compute.arrays import Integers
+from asrlm.core.notes import note
 from asrlm.core.options.scoring import LenientScoring, ScoringOptions
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.corpus import Corpus
@@ -19,7 +20,9 @@ from asrlm.core.sentences.transcripts import Transcripts, check_pairing
 from asrlm.metrics.alignment import WordKey
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.compounds import with_compounds
+from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.networks import Leniency
+from asrlm.metrics.spans import Spans, Verdicts, spans_of
 from asrlm.metrics.wer import AlignedTranscripts, align_pairs
 from asrlm.text.case import fold, plain
 from asrlm.text.error_units import ERROR_UNITS, has_unspaced
@@ -57,7 +60,18 @@ class ScoringSettings(LenientScoring):
         check_pairing(references, output, missing)
         output = self._rewritten_side(output)
         paired = replace(output, texts=output.select(references.utterances))
-        return self._aligned(references.utterances, references, paired)
+        aligned = self._aligned(references.utterances, references, paired)
+        return replace(aligned, confidence=self._confidence(aligned, output))
+
+    def spans(self, texts: Corpus, units: Corpus) -> Spans:
+        return spans_of(texts, units, self._rewritten)
+
+    def verdicts(
+        self, references: Transcripts, utterances: Sequence[str], texts: Corpus
+    ) -> Verdicts:
+        """On each word of text i, against the reference of utterance i."""
+        hypotheses = Transcripts(utterances, self._rewritten(texts))
+        return self._verdicts(self._aligned(utterances, references, hypotheses), texts)
 
     def character_errors(
         self, references: Transcripts, output: Transcripts, missing: str = "error"
@@ -83,6 +97,21 @@ class ScoringSettings(LenientScoring):
     @property
     def _leniency(self) -> Leniency:
         return Leniency(self.optional_words, self.fragments, self.key)
+
+    def _verdicts(self, aligned: AlignedTranscripts, texts: Corpus) -> Verdicts:
+        return Verdicts.of(self.spans(texts, aligned.hypotheses), aligned.alignments)
+
+    def _confidence(self, aligned: AlignedTranscripts, output: Transcripts) -> Confidence | None:
+        timed = [output.timed.get(utterance, ()) for utterance in aligned.utterances]
+        chances = np.array([word.posterior for words in timed for word in words])
+        if ((chances < 0) | (chances > 1)).any():
+            note(f"{output.path}: its confidences are not all from 0 to 1, so none is measured")
+        elif (known := ~np.isnan(chances)).any():
+            texts = Corpus.of(" ".join(word.word for word in words) for words in timed)
+            counted, right = self._verdicts(aligned, texts)
+            if (measured := known & counted).any():
+                return Confidence.of(chances[measured], right[measured])
+        return None
 
     def _aligned(
         self, utterances: Sequence[str], references: Transcripts, rewritten: Transcripts

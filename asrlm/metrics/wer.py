@@ -1,7 +1,7 @@
 """Word error rate: (substitutions + deletions + insertions) / reference words, pooled."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.core.sentences.transcripts import Transcripts, check_pairing
 from asrlm.metrics.alignment import Alignments, align_texts
+from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.edits import DELETION, INSERTION
 from asrlm.metrics.networks import STRICT, Leniency, Reading, align_networks
 
@@ -34,6 +35,7 @@ class WordErrors(Result):
     sentence_errors: int
     sentence_error_rate: float | None
     error_unit: str = "mixed"  # what a "word" is here
+    confidence: Confidence | None = field(default=None, repr=False, compare=False)  # if it has any
 
     @staticmethod
     def pooled(counts: Integers, error_unit: str = "mixed") -> "WordErrors":
@@ -85,9 +87,11 @@ class AlignedTranscripts:
     hypotheses: Corpus
     alignments: Alignments
     error_unit: str = "mixed"
+    confidence: Confidence | None = None
 
     def word_errors(self) -> WordErrors:
-        return WordErrors.pooled(self.alignments.counts, self.error_unit)
+        errors = WordErrors.pooled(self.alignments.counts, self.error_unit)
+        return replace(errors, confidence=self.confidence)
 
     def words(self, index: int) -> Iterator[AlignedWord]:
         """The alignment of one utterance, in its own spelling."""

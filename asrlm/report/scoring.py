@@ -29,6 +29,8 @@ class SystemScore:
 
     def record(self) -> dict[str, Any]:
         record: dict[str, Any] = plain(self.words) | (plain(self.characters) or {})
+        if self.words.confidence:
+            record["confidence"] = self.words.confidence
         if self.has_interval:
             record["wer_interval"] = self.interval
         if self.difference:
@@ -63,6 +65,8 @@ class SystemScore:
         )
         if self.characters:
             yield str(self.characters)
+        if words.confidence:
+            yield str(words.confidence)
         if self.has_interval:
             ends = " to ".join(map(percent, self.interval or ()))
             yield f"95% interval of the WER: {ends or 'none, from one utterance'}"
@@ -102,6 +106,9 @@ class Scoring:
             for system in self.systems
         ]
         yield Table(headers, rows).as_text()
+        for system in self.systems:
+            if system.words.confidence:
+                yield f"{printable(system.name)}: {system.words.confidence}"
         correction = corrected_for(len(self.systems) - 1)
         yield f"\nChange and p are against the first system{correction and '; p is'}{correction}."
         if not any(system.difference and system.difference.interval for system in self.systems):

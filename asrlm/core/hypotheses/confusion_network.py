@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 class TimedWord(NamedTuple):
     word: str  # empty for no word
-    posterior: float
-    start: float  # in seconds; 0 where the lattice has no times
+    posterior: float  # or confidence; NaN where none is known
+    start: float  # in seconds; 0 where there are no times
     end: float
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.errors import AsrlmError, StrPath, choose, list_some
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus
 
@@ -38,6 +39,8 @@ class Transcripts(Mapping[str, str]):
     speakers: Sequence[str] | None = None  # where the format names them
     alternations: Mapping[str, Marked] = field(default_factory=dict)
     segments: Sequence[Segment] = ()  # where the format has times
+    # Where words have times or confidences. It holds those of every branch of an alternation.
+    timed: Mapping[str, Sequence[TimedWord]] = field(default_factory=dict)
     whole_recordings: bool = False  # each id names a recording, and no part of one
     column: str | None = None  # where it is a table
     unread_columns: Sequence[str] = ()  # that hold texts too

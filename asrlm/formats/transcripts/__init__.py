@@ -185,6 +185,7 @@ def _renamed(transcripts: Transcripts, rename: Callable[[str], str]) -> Transcri
         transcripts,
         utterances=list(map(rename, transcripts)),
         alternations={rename(u): tokens for u, tokens in transcripts.alternations.items()},
+        timed={rename(u): words for u, words in transcripts.timed.items()},
         segments=[
             s._replace(utterance=s.utterance and rename(s.utterance)) for s in transcripts.segments
         ],

@@ -1,9 +1,11 @@
 """Transcripts with a recording in each file, which is named after it."""
 
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
@@ -16,7 +18,6 @@ from asrlm.formats.files import (
 from asrlm.formats.listing import RECORDING_SUFFIXES, recording_files
 from asrlm.formats.text import is_id
 from asrlm.formats.transcripts import long_form, timed
-from asrlm.formats.transcripts.markup import Row, gather
 from asrlm.formats.transcripts.subtitles import Passage
 
 
@@ -24,11 +25,13 @@ def read(path: StrPath, encoding: str, kind: str | None = None) -> Transcripts:
     """A folder, or one file."""
     texts: dict[str, str] = {}
     alternations: dict[str, Marked] = {}
+    timed_words: dict[str, Sequence[TimedWord]] = {}
     for name, file in named_files(path, kind).items():
         if format_suffix(file) == ".ctm":  # which may have alternations
-            words = gather([Row(name, 1, timed.read_ctm_words(file, encoding))], file)
+            words = timed.read_ctm_recording(file, name, encoding)
             texts[name] = words.texts[0]
             alternations |= dict(words.alternations)
+            timed_words |= dict(words.timed)
         else:
             texts[name] = " ".join(passage.text for passage in _passages(file, encoding, kind))
     return Transcripts(
@@ -36,6 +39,7 @@ def read(path: StrPath, encoding: str, kind: str | None = None) -> Transcripts:
         Corpus.of(texts.values()),
         path,
         alternations=alternations,
+        timed=timed_words,
         whole_recordings=True,
     )
 

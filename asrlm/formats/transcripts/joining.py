@@ -147,6 +147,11 @@ def _joined(side: Transcripts, groups: Groups) -> Transcripts:
             for name, own in groups.items()
             if side.alternations.keys() & own
         },
+        timed={
+            name: [word for utterance in own for word in side.timed.get(utterance, ())]
+            for name, own in groups.items()
+            if side.timed
+        },
         segments=(),
         whole_recordings=True,
     )

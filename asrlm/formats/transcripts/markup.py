@@ -1,13 +1,14 @@
 """The text of NIST's formats: alternations `{ a / b / @ }`, tags `word;tag` and `;;` comments."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.sentences.alternations import Mark, Marked, first_reading
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
@@ -26,6 +27,7 @@ class Row(NamedTuple):
     line: int
     tokens: Marked
     speaker: str | None = None
+    timed: Sequence[TimedWord] = ()
 
 
 def uncommented_lines(path: StrPath, encoding: str) -> Iterator[tuple[int, str]]:
@@ -85,6 +87,7 @@ def gather(rows: Iterable[Row], path: StrPath) -> Transcripts:
         np.array([row.line for row in rows], np.int64),
         [row.speaker for row in rows if row.speaker] or None,
         marked,
+        timed={row.utterance: row.timed for row in rows if row.timed},
     )
     refuse_repeated_ids(transcripts)
     return transcripts

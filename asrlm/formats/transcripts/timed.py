@@ -7,7 +7,7 @@ ctm   rec A 0.6 0.3 hi 0.9                 recording, channel, start, duration, 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.transcripts import Segment, Transcripts
 from asrlm.formats.files import read_lines
@@ -48,6 +49,7 @@ class _Word(NamedTuple):
     middle: float
     line: int
     tokens: Marked
+    timed: Sequence[TimedWord] = ()
 
 
 def read_stm(path: StrPath, encoding: str) -> Transcripts:
@@ -103,17 +105,18 @@ def read_ctm(path: StrPath, encoding: str) -> Transcripts:
     rows = []
     for (recording, side), words in channels.items():
         utterance = words[0].recording + (f"-{side}" if sides[recording] > 1 else "")
-        rows.append(Row(utterance, words[0].line, _tokens(words)))
+        rows.append(_row(utterance, words[0].line, words))
     return replace(gather(rows, path), whole_recordings=True)
 
 
-def read_ctm_words(path: StrPath, encoding: str) -> Marked:
+def read_ctm_recording(path: StrPath, name: str, encoding: str) -> Transcripts:
     """The words of a file that is one recording, in order of time across its channels."""
     channels = _words(path, encoding)
     if len(recordings := sorted({recording for recording, _ in channels})) > 1:
         cause = f"a folder has a recording in each file, but this has {list_some(recordings)}"
         raise AsrlmError(cause, path=path, remedy="Name the file itself, and not its folder.")
-    return _tokens(sorted(chain(*channels.values()), key=lambda word: word.start))
+    words = sorted(chain(*channels.values()), key=lambda word: word.start)
+    return gather([_row(name, 1, words)], path)
 
 
 def read_ctm_by_segment(path: StrPath, stm: Transcripts, encoding: str) -> Transcripts:
@@ -131,12 +134,13 @@ def read_ctm_by_segment(path: StrPath, stm: Transcripts, encoding: str) -> Trans
                 stop += 1
             if segment.utterance:
                 line = words[min(start, len(words) - 1)].line
-                rows.append(Row(segment.utterance, line, _tokens(words[start:stop])))
+                rows.append(_row(segment.utterance, line, words[start:stop]))
     return gather(rows, path)
 
 
-def _tokens(words: Iterable[_Word]) -> Marked:
-    return [token for word in words for token in word.tokens]
+def _row(utterance: str, line: int, words: Sequence[_Word]) -> Row:
+    tokens = [token for word in words for token in word.tokens]
+    return Row(utterance, line, tokens, timed=[each for word in words for each in word.timed])
 
 
 def _words(path: StrPath, encoding: str) -> dict[Channel, list[_Word]]:
@@ -144,6 +148,7 @@ def _words(path: StrPath, encoding: str) -> dict[Channel, list[_Word]]:
     channels: dict[Channel, list[_Word]] = defaultdict(list)
     tokens: list[str | Mark] = []
     times: list[tuple[float, float]] = []
+    timed: list[TimedWord] = []
     depth = number = 0
     for number, line in read_lines(path, encoding=encoding):
         if line.startswith(COMMENT):
@@ -163,13 +168,16 @@ def _words(path: StrPath, encoding: str) -> dict[Channel, list[_Word]]:
         tokens.append(token)
         if "*" not in match.group(3, 4):
             times.append((float(match[3]), float(match[3]) + float(match[4]) / 2))
+        if isinstance(token, str):
+            chance = math.nan if match[7] in (None, "NA") else float(match[7])
+            timed.append(TimedWord(token, chance, times[-1][0], times[-1][0] + float(match[4])))
         depth += (token is Mark.OPEN) - (token is Mark.CLOSE)
         if depth <= 0:
             check_marks(tokens, path, number)
             if times:
                 starts, middles = zip(*times, strict=True)
-                word = _Word(match[1], min(starts), max(middles), number, tokens)
+                word = _Word(match[1], min(starts), max(middles), number, tokens, timed)
                 channels[match[1].lower(), match[2].lower()].append(word)
-            tokens, times = [], []
+            tokens, times, timed = [], [], []
     check_marks(tokens, path, number)
     return {key: sorted(words, key=lambda word: word.start) for key, words in channels.items()}
