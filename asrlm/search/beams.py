@@ -38,6 +38,7 @@ class BeamSpace(SearchSpace):
     """An architecture gives its labels and its search. Features and tuning are shared."""
 
     first_pass_name = "greedy"
+    spells_freely = True
     utterances: Sequence[str]
     alphabets: Alphabets
     beam: int

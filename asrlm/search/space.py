@@ -100,6 +100,7 @@ class SearchSpace(ABC):
     first_pass_name = FIRST_PASS
     knows_first_pass = True  # not if it depends on an LM weight that the input does not state
     is_enumerated = False  # if so, every hypothesis is written out, and is only scored whole
+    spells_freely = False  # if so, a search can reach any hot word, and none is respelled
 
     @abstractmethod
     def first_pass(self) -> Transcripts: ...
@@ -129,8 +130,15 @@ class SearchSpace(ABC):
         return Weights()
 
     def deciding_with(self, models: Sequence[Scorer], deciding: Deciding) -> Rescorer:
-        rescorer = self.with_models(models)
-        return rescorer.recombining() if deciding.recombine else rescorer
+        def search(space: SearchSpace) -> Rescorer:
+            rescorer = space.with_models(models)
+            return rescorer.recombining() if deciding.recombine else rescorer
+
+        if self.hot_words is None:
+            return search(self)
+        from asrlm.search.respelling.rescorer import HotWordRescorer  # which is made of these
+
+        return HotWordRescorer.of(self, models, search)
 
     def with_options(self, options: SourceOptions) -> Self:
         space = copy.copy(self)

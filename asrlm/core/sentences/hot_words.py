@@ -87,6 +87,23 @@ class HotWords:
         lists = self.for_all, *self.by_recording.values(), *self.by_utterance.values()
         return list(dict.fromkeys(text for listed in lists for text in listed))
 
+    def unspoken(self, references: Mapping[str, str]) -> "HotWords":
+        """The same lists, less the phrases that these references have."""
+        spoken = set()
+        for utterance, text in references.items():
+            phrases = self.of(utterance)
+            found = phrases.matches(tuple(map(comparable, text.split())))
+            spoken |= {phrases.spellings[words].casefold() for _, words in found}
+
+        def others(listed: Factors) -> Factors:
+            return {text: f for text, f in listed.items() if text.casefold() not in spoken}
+
+        recordings, utterances = (
+            {name: others(listed) for name, listed in lists.items()}
+            for lists in (self.by_recording, self.by_utterance)
+        )
+        return HotWords(others(self.for_all), recordings, utterances, self.path)
+
     def names_any(self, utterances: Sequence[str]) -> bool:
         named = (u in self.by_utterance or self._recording_of(u) for u in utterances)
         return bool(self.for_all) or any(named)

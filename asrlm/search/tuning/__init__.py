@@ -49,11 +49,11 @@ def _fit(terms: Terms, lists: NBestLists, errors: Integers) -> Weights:
 
     scale, found = likeliest_weights(totals_of(columns, weights), free, lists.offsets, errors)
 
-    weights |= {term.name: _rounded(weight) for term, weight in zip(free, found, strict=True)}
+    weights |= {term.name: rounded(weight) for term, weight in zip(free, found, strict=True)}
     for name in tied:
         weights[name] = sum((weights[leader] for leader in terms[name].tied_to), 0.0)
-    return terms.as_weights(weights, _rounded(scale))
+    return terms.as_weights(weights, rounded(scale))
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     return float(f"{value:.{SIGNIFICANT_DIGITS}g}") + 0.0

@@ -1,0 +1,1 @@
+"""What hot words add around any search: the list's spelling, and phrases that the search lacks."""
