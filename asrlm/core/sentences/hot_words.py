@@ -25,11 +25,19 @@ def comparable(word: str) -> str:
     return fold(bare(word))
 
 
+def words_of(text: str) -> Words:
+    return tuple(map(comparable, text.split()))
+
+
+def _without(listed: Factors, phrases: set[Words]) -> Factors:
+    return {text: factor for text, factor in listed.items() if words_of(text) not in phrases}
+
+
 class PhraseList:
     """Those of one utterance. Of phrases that compare equal, the last one stands."""
 
     def __init__(self, listed: Factors) -> None:
-        self.spellings = {tuple(map(comparable, text.split())): text for text in listed}
+        self.spellings = {words_of(text): text for text in listed}
         self.factors = {words: listed[text] for words, text in self.spellings.items()}
 
     def __len__(self) -> int:
@@ -88,21 +96,18 @@ class HotWords:
         return list(dict.fromkeys(text for listed in lists for text in listed))
 
     def unspoken(self, references: Mapping[str, str]) -> "HotWords":
-        """The same lists, less the phrases that these references have."""
-        spoken = set()
-        for utterance, text in references.items():
-            phrases = self.of(utterance)
-            found = phrases.matches(tuple(map(comparable, text.split())))
-            spoken |= {phrases.spellings[words].casefold() for _, words in found}
-
-        def others(listed: Factors) -> Factors:
-            return {text: f for text, f in listed.items() if text.casefold() not in spoken}
-
-        recordings, utterances = (
-            {name: others(listed) for name, listed in lists.items()}
-            for lists in (self.by_recording, self.by_utterance)
-        )
-        return HotWords(others(self.for_all), recordings, utterances, self.path)
+        """Wrong lists: each utterance gets the next one's own, and no list keeps a phrase that is
+        spoken where it applies."""
+        said = {u: words_of(text) for u, text in references.items()}
+        spoken = {words for u in said for _, words in self.of(u).matches(said[u])}
+        owners = sorted(said.keys() & self.by_utterance.keys())
+        by_utterance = {}
+        for utterance, other in zip(owners, owners[1:] + owners[:1], strict=True):
+            listed = self.by_utterance[other]
+            heard = {words for _, words in PhraseList(listed).matches(said[utterance])}
+            by_utterance[utterance] = _without(listed, heard)
+        by_recording = {name: _without(each, spoken) for name, each in self.by_recording.items()}
+        return HotWords(_without(self.for_all, spoken), by_recording, by_utterance, self.path)
 
     def names_any(self, utterances: Sequence[str]) -> bool:
         named = (u in self.by_utterance or self._recording_of(u) for u in utterances)

@@ -51,9 +51,8 @@ def proposals(text: Sequence[str], phrases: PhraseList) -> list[Edit]:
             start, phrase, spelled = start + 1, phrase[1:], spelled[1:]
         while phrase and start < stop and keys[stop - 1] == phrase[-1]:
             stop, phrase, spelled = stop - 1, phrase[:-1], spelled[:-1]
-        if not (
-            phrase and 0 < stop - start <= MOST_WORDS and listed.isdisjoint(range(start, stop))
-        ):
+        places = range(start, stop)
+        if not (phrase and 0 < len(places) <= MOST_WORDS and listed.isdisjoint(places)):
             continue
         old, new = " ".join(keys[start:stop]), " ".join(phrase)
         letters = _letters(phrase)

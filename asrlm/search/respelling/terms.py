@@ -18,13 +18,13 @@ LARGEST_GAIN = 50.0  # so that a probability of zero leaves a number
 
 # The default weights without a model and with one, as tuned on LibriSpeech's dev-clean.
 DEFAULTS = {
-    RESPELLINGS: (-15.5, -6.5),
+    RESPELLINGS: (-16.0, -6.6),
     "respelled_letters": (1.9, 0.9),  # that are written: a long phrase seldom matches by chance
-    "respelled_spaces": (-0.1, -3.0),  # that are added or dropped
+    "respelled_spaces": (-0.2, -3.1),  # that are added or dropped
     LETTER_EDITS: (-2.4, -1.8),
-    "sound_edits": (-2.7, -2.5),
-    "respelled_oovs": (None, 3.2),  # the replaced words that the first model does not know
-    "respelled_lm": (None, 0.9),  # its gain in ln P, which is low where it finds them common
+    "sound_edits": (-2.9, -2.6),
+    "respelled_oovs": (None, 3.7),  # the replaced words that the first model does not know
+    "respelled_lm": (None, 0.8),  # its gain in ln P, which is low where it finds them common
 }
 
 

@@ -41,9 +41,7 @@ def corrected(
         return replace(weights, column_weights={**weights.column_weights, **columns, **held})
 
     if from_rank_1(sides[0].lists.columns[HOT_WORDS], sides[0].lists.offsets).any():
-        judged = [
-            (side.lists, hypothesis_errors(side.lists, ref), n) for side, n in _counted(sides)
-        ]
+        judged = [(lists, hypothesis_errors(lists, ref), n) for (lists, _), n in _counted(sides)]
         [bonus] = _tuned([HOT_WORDS], terms.weights_of(weights), judged).values()
         weights = having({HOT_WORDS: max(bonus, 0.0) if weights.column_weights[HOT_WORDS] else 0.0})
     else:  # nothing shows what it should be

@@ -27,10 +27,11 @@ from asrlm.formats.listing import Listing, files_in, files_under, list_text
 from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.sources import TranscriptSource, open_references, split_formats
 from asrlm.search.sources.kinds import Kind, Lattices, Lists, Request
+from asrlm.search.sources.texts import Texts, are_transcripts
 from asrlm.search.space import SearchSpace
 
 Records = Sequence[Mapping[str, Any]]  # as the lines of our n-best format
-HypothesisSource = EmissionSource | Records | NBestLists | SearchSpace  # paths name any kind
+HypothesisSource = EmissionSource | TranscriptSource | Records | NBestLists | SearchSpace
 
 _FOR_READING = set(vars(ReadOptions())) - set(vars(CommonOptions()))
 
@@ -116,6 +117,11 @@ class Source:
         options = replace(self._options, format=format, manifest=manifest)
         items = given if isinstance(given, list | tuple) else [given]
         paths = [*map(Path, items)] if all(isinstance(i, str | os.PathLike) for i in items) else []
+        hears = self.request.decodes or options.acoustic_model or options.labels is not None
+        if options.hot_words and not hears and are_transcripts(given, paths, options):
+            own, theirs = split_formats(self.options.format)
+            formats = (own if "," in (self.options.format or "") else theirs), theirs
+            return Texts(given, paths, options, self.request, self.references, formats)
         return _recognise(given, paths, options, self.request)(given, paths, options, self.request)
 
     @cached_property
