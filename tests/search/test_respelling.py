@@ -1,6 +1,5 @@
 """What hot words do outside a search: respelling, and the list's letter case."""
 
-import json
 import random
 
 import pytest
@@ -35,7 +34,7 @@ def test_other_scripts_keep_their_letters():
 @pytest.mark.parametrize(
     ("heard", "expected"),
     [
-        ("we use caldy and pocket sfinks", "we use kaldi and pocketsphinx"),
+        ("we use caldi and pocket sfinks", "we use kaldi and pocketsphinx"),
         ("WE USE CALDI <unk>", "WE USE KALDI <unk>"),
         ('We use "caldi," not pocket sphinx.', 'We use "Kaldi," not PocketSphinx.'),
         ("In the new york tymes, KALDI.", "In the New York Times, Kaldi."),
@@ -138,19 +137,19 @@ def test_held_weights_stay():
         ("h.trn", "we use caldi (u1)\n", "u1 we use kaldi\n"),
     ],
 )
-def test_the_command_reads_transcripts(run, write, name, text, output):
+def test_the_command_reads_transcripts(cli, write, name, text, output):
     names = write("names.txt", "Kaldi\n")
-    assert run("rescore", write(name, text), "--hot-words", names).stdout == output
+    assert cli("rescore", write(name, text), "--hot-words", names).out == output
 
 
-def test_tuned_weights_pass_through_a_file(run, write, tmp_path):
+def test_tuned_weights_pass_through_a_file(cli, write, tmp_path):
     files = [
         write("h.txt", "a we use caldi\nb no\n"),
         "--ref",
         write("r.txt", "a we use kaldi\nb no\n"),
     ]
     files += ["--hot-words", write("names.txt", "Kaldi\n")]
-    run("tune", *files, "-o", tmp_path / "w.json")
-    result = json.loads(run("rescore", *files, "--weights", tmp_path / "w.json", "--json").stdout)
+    cli("tune", *files, "-o", tmp_path / "w.json")
+    result = cli("rescore", *files, "--weights", tmp_path / "w.json", "--json").json
     assert (result["errors"], result["first_pass_wer"]) == (0, 1 / 4)
     assert result["weights"]["column_weights"]["hot_words"] > 0

@@ -19,6 +19,7 @@ LIKENESS, LIKENESS_OF_SEVERAL = 50, 60  # the least share of letters in common, 
 RIVALS = 3  # phrases for each span
 PAIRS_PER_BLOCK = 1 << 22
 _JOINERS = str.maketrans("", "", "'-")
+_ALIKE = str.maketrans("aeiouybdgcqvzjm", "AAAAAAPTKKKFSSN") | str.maketrans("ptkfsn", "PTKFSN")
 _NOT_DIGITS = re.compile(r"\D")
 
 Case = Callable[[str], str]
@@ -46,6 +47,9 @@ def proposals(text: Sequence[str], phrases: PhraseList) -> list[Edit]:
     }
     edits = set()
     for start, stop, phrase in _similar_spans(keys, phrases):
+        before, after = keys[start - 1 : start], keys[stop : stop + 1]
+        if len(phrase) > 1 and (before == phrase[:1] or after == phrase[-1:]):
+            continue  # a longer span has that word
         spelled = tuple(phrases.spellings[phrase].split())
         while phrase and start < stop and keys[start] == phrase[0]:
             start, phrase, spelled = start + 1, phrase[1:], spelled[1:]
@@ -74,6 +78,11 @@ def _letters(words: Words) -> str:
     return "".join(words).translate(_JOINERS)
 
 
+def _outline(words: Words) -> str:
+    """The letters, and then again with those that sound alike made one."""
+    return (letters := _letters(words)) + letters.translate(_ALIKE)
+
+
 def _similar_spans(keys: Words, phrases: PhraseList) -> Iterator[tuple[int, int, Words]]:
     """A span has as many words as the phrase, give or take one; or up to three, for one word."""
     for size, (group, spelled) in _by_size(phrases).items():
@@ -83,7 +92,7 @@ def _similar_spans(keys: Words, phrases: PhraseList) -> Iterator[tuple[int, int,
             for start in range(len(keys) - length + 1)
         ]
         for block in slices(0, len(spans), 1 + PAIRS_PER_BLOCK // len(group)):
-            heard = [_letters(keys[start:stop]) for start, stop in spans[block]]
+            heard = [_outline(keys[start:stop]) for start, stop in spans[block]]
             likeness = process.cdist(
                 heard, spelled, scorer=fuzz.ratio, score_cutoff=LIKENESS, dtype=np.uint8
             )
@@ -102,7 +111,7 @@ def _by_size(phrases: PhraseList) -> dict[int, tuple[list[Words], list[str]]]:
     groups = defaultdict(list)
     for words in sorted(words for words, factor in phrases.factors.items() if factor > 0):
         groups[max(len(words), 2)].append(words)
-    return {size: (group, list(map(_letters, group))) for size, group in groups.items()}
+    return {size: (group, list(map(_outline, group))) for size, group in groups.items()}
 
 
 def applied(text: Sequence[str], edits: Iterable[Edit], case: Case) -> str:
