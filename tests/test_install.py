@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -105,7 +106,9 @@ def test_recipes_are_listed_and_copied(installed, tmp_path):
     assert json.loads(installed("recipes", "--json"))["recipes"].keys() == shipped
     installed("recipes", "librispeech/smoothing")
     copy = tmp_path / "work/smoothing.toml"
-    assert copy.read_bytes() == (ROOT / "recipes/librispeech/smoothing.toml").read_bytes()
+    original = tomllib.loads((ROOT / "recipes/librispeech/smoothing.toml").read_text())
+    del original["out"]  # so that the copy has a folder of its own
+    assert tomllib.loads(copy.read_text()) == original
     assert copy.stat().st_mode & 0o200, "the copy is there to be edited"
 
 

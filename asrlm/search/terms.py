@@ -133,6 +133,6 @@ class Terms(Mapping[str, Term]):
     def _check_columns(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.columns:
-                remedy = f"{suggest(name, self.columns)} If the weights were tuned on another kind "
-                remedy += "of input, or with other models, tune again."
+                remedy = f"{suggest(name, self.columns)} Some need --lm or another option. If the "
+                remedy += "weights were tuned on another kind of input, tune again."
                 raise AsrlmError(f"unknown score column {quote(name)}", remedy=remedy)

@@ -21,9 +21,3 @@ network char --architecture lstm --unit char --carry-state --epochs 4
 asrlm mix "$out/lstm.safetensors" "$out/rnn.safetensors" "$out/5-gram.asrlm" --cache 1000 \
     --tune-on "$ptb/ptb.valid.txt.gz" -o "$out/mixture.toml"
 asrlm perplexity "$ptb/ptb.test.txt.gz" --lm "$out/mixture.toml"
-
-# For a GPU, such as DEVICE=cuda. It aims at a perplexity of 60 to 80, and has not been run.
-if [ -n "${DEVICE:-}" ]; then
-    network large-lstm --architecture lstm --carry-state --size 650 --layers 2 --dropout 0.5 \
-        --samples 0 --learning-rate 0.002 --epochs 40 --device "$DEVICE"
-fi

@@ -104,12 +104,12 @@ def test_a_comparison_notices_a_change_in_an_imported_grammar(cli, write):
     write("h.jsonl", jsonl(("u1", "red box", -1), ("u1", "red fox", -2)))
     write("ref", "u1 red fox")
     sets = ["--dev", "h.jsonl", "--dev-ref", "ref", "--test", "h.jsonl", "--test-ref", "ref"]
-    errors = []
+    unknown = []
     for word in ("fox", "box"):
         write("animal.gram", f"#JSGF V1.0; grammar animal; public <kind> = {word};")
         result = cli("compare", "--lm", "g.gram", *sets, "--out", "out", "--json").json
-        errors.append(result["rows"][0]["errors"])
-    assert errors == [0, 1]
+        unknown.append(result["rows"][0]["oov"])
+    assert unknown == [0, 1]
 
 
 @pytest.mark.parametrize("models", [["g.cfg"], ["m.arpa", "g.cfg"]])

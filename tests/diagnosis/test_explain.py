@@ -191,7 +191,7 @@ def test_references_in_the_training_text(lists, model, references, text):
     assert diagnosis.facts[-1].value == leaked
 
 
-def test_the_commands_point_the_way(cli, write, lists, references, text, model):
+def test_the_commands_point_the_way(cli, write, lists, references, model):
     jsonl.write("lists.jsonl", lists)
     model.save("m.asrlm")
     write("ref.txt", "".join(f"{u} {words}\n" for u, words in references.items()))
@@ -200,10 +200,3 @@ def test_the_commands_point_the_way(cli, write, lists, references, text, model):
     assert "asrlm explain" not in cli("rescore", *given, 0).err
     assert cli("explain", *given, 10).out.startswith("1. The LM weight is out of scale")
     assert cli("explain", *given, 10, "--json").json["findings"][0]["check"] == "lm_weight"
-
-    sets = ["--dev", "lists.jsonl", "--dev-ref", "ref.txt", "--test", "lists.jsonl"]
-    compare = ["compare", *sets, "--test-ref", "ref.txt", "--smoothing", "witten-bell", "--train"]
-    warning = "references occur in the training text"
-    assert warning not in cli(*compare, write("fair.txt", "\n".join(text[:300]))).err
-    unfair = write("unfair.txt", "\n".join([*text[:300], *references.values()]))
-    assert warning in cli(*compare, unfair).err

@@ -136,7 +136,8 @@ def _joined_lists(lists: NBestLists, places: Integers) -> Integers:
     rises[starts] = False
     lone = ~continues & ~np.append(continues[1:], False)
     twice = in_pieces & (row_sums(lone, lists.offsets) == 0)
-    if twice.any() and rises[continues].mean() < UNRANKED:
+    # In a table sorted by score, a few lists come in such pieces by chance.
+    if twice.sum() > in_pieces.sum() / 2 and rises[continues].mean() < UNRANKED:
         return np.flatnonzero(twice)
     at_an_end = rises[np.minimum(starts + 1, ends)] | rises[ends]
     restarts = np.flatnonzero(in_pieces & (row_sums(rises, lists.offsets) == 1) & ~at_an_end)

@@ -29,7 +29,8 @@ def lists(path):
 
 
 def transcripts(path):
-    return dict(asrlm.read_transcripts(path)), asrlm.wer(path, asrlm.read_transcripts(path))
+    read = dict(asrlm.read_transcripts(path))
+    return read, asrlm.wer(path, read)
 
 
 def model_scores(path):

@@ -87,7 +87,7 @@ def test_any_references_serve_tuning_and_comparing(name, write, cli, model_m):
     # Under M, `red fox` wins twice: right once, and two errors against `café`.
     assert cli("tune", lists, "--ref", ref, "--lm", model_m, "--json").json["errors"] == 2
     sets = ["--dev", lists, "--dev-ref", ref, "--test", lists, "--test-ref", ref]
-    assert cli("compare", *sets, "--lm", model_m, "--json").json["rows"][0]["errors"] == 2
+    assert cli("compare", *sets, "--lm", model_m, "--json").json["oracle"]["errors"] == 2
 
 
 def test_plain_references_pair_with_lists_in_order(write, cli):

@@ -283,12 +283,16 @@ def test_a_long_search_resumes_where_it_paused_and_shows_its_progress():
 
 
 @pytest.mark.parametrize("recordings", [1, 3])
-def test_ctrl_c_stops_the_search_within_a_recording(recordings, monkeypatch):
+def test_ctrl_c_stops_the_search_within_a_recording(recordings, monkeypatch, request):
     monkeypatch.setenv("ASRLM_JOBS", "2")
     scores, stretches = random_frames(0, 100_000, len(LETTERS), spread=0.5), []
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell may ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
 
     def interrupt_soon(share):
         stretches.append(share)
+        if sum(stretches) > 0.1:
+            raise TimeoutError
         if len(stretches) == 1:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 

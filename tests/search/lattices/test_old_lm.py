@@ -32,7 +32,7 @@ def with_other_costs(kaldi, size, seed):
 def test_the_right_model_passes_and_another_is_refused(kaldi, books_4gram, size):
     lattices = LatticeSet(with_other_costs(kaldi, size, seed=0), "lat", None)
     right = LatticeSpace(lattices, SourceOptions(old_lm=kaldi / "old.arpa.gz"))
-    assert "graph" in right.with_models([]).columns
+    assert "graph" in right.with_models([]).terms
     with pytest.raises(asrlm.AsrlmError, match="graph costs were not made with"):
         LatticeSpace(lattices, SourceOptions(old_lm=books_4gram)).with_models([])
 
