@@ -18,7 +18,7 @@ from asrlm.formats.emissions import EmissionSource, labels_beside
 from asrlm.formats.files import check_output
 from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TranscriptSource
-from asrlm.metrics.wer import WordErrors, align_transcripts
+from asrlm.metrics.settings import SignedErrors
 from asrlm.search.sources import Source
 from asrlm.search.sources.kinds import Request
 from asrlm.search.space import SHORT_LIST
@@ -31,7 +31,7 @@ class Decoding(Result):
     lists: NBestLists  # best first, with the acoustic score and each model's apart
     words: Mapping[str, Sequence[TimedWord]] | None  # if times were asked for
     weights: Weights
-    evaluation: WordErrors | None  # if there were references; a failure's words count as deleted
+    evaluation: SignedErrors | None  # if there were references; a failure's words count as deleted
     failures: Mapping[str, str]  # the utterances that could not be read, and why
 
     def __str__(self) -> str:
@@ -73,7 +73,7 @@ def decode(
     if tuning is not None:
         _, references, rescorer, chosen = tuned(tuning, models)
         on_dev = rescorer.choose(chosen, mbr=deciding.mbr).transcripts
-        note(f"on the dev set: {_errors(references, on_dev)}")
+        note(f"on the dev set: {rescorer.scoring.errors(references, on_dev)}")
     space, heard = test.open()
     rescorer, nbest = space.deciding_with(models, deciding), search.nbest or 1
     count = max(nbest, SHORT_LIST if deciding.mbr else 1)
@@ -85,7 +85,9 @@ def decode(
         lists=candidates.best_first(chosen, nbest),
         words=rescorer.timed_words(choices.transcripts, chosen, count) if times else None,
         weights=chosen,
-        evaluation=None if heard is None else _errors(heard, choices.transcripts),
+        evaluation=None
+        if heard is None
+        else space.scoring.signed_errors(heard, choices.transcripts, options.missing),
         failures={utterance: str(error) for utterance, error in failures.items()},
     )
 
@@ -128,7 +130,3 @@ def _check_archive(keep: Path | None, dev: Source | None) -> None:
     if keep and keep.suffix.lower() == ".npz":
         for path in (keep, labels_beside(keep)):
             check_output(path, inputs=dev.files() if dev else [], suffixes=[".npz", ".json"])
-
-
-def _errors(references: Transcripts, transcripts: Transcripts) -> WordErrors:
-    return align_transcripts(references, transcripts, missing="deleted").word_errors()

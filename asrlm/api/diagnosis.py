@@ -11,6 +11,7 @@ from asrlm.diagnosis.evidence import Evidence, NamedModel
 from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TextSource, TranscriptSource, text_blocks
 from asrlm.models.names import model_names
+from asrlm.search.features.reading import Reading
 from asrlm.search.first_pass import baseline, completed
 from asrlm.search.sources import HypothesisSource, Source
 from asrlm.search.sources.kinds import Request
@@ -48,7 +49,10 @@ def explain(
         space=space,
         first_pass=first_pass,
         first_pass_name=name,
-        models=[NamedModel(*pair, first_pass.texts) for pair in named],
+        models=[
+            NamedModel(label, model, Reading.of(model, space.options).texts(first_pass.texts))
+            for label, model in named
+        ],
         references=references,
         deciding=deciding,
         weights=given and completed(space, given),

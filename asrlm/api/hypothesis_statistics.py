@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.metrics.wer import WordErrors, align_transcripts
+from asrlm.metrics.settings import SignedErrors
+from asrlm.metrics.wer import WordErrors
 from asrlm.report.table import Table
 from asrlm.search.first_pass import baseline, check_first_pass
 from asrlm.search.space import SearchSpace
@@ -15,7 +16,7 @@ class HypothesisStatistics:
     density: float | None  # words on offer, for each word of the references or else the first pass
     first_pass_name: str
     first_pass: WordErrors | None  # if there were references
-    oracle: WordErrors | None
+    oracle: SignedErrors | None
 
     def as_json(self) -> dict[str, object]:
         figures: dict[str, object] = {**self.sizes, "density": self.density}
@@ -24,6 +25,7 @@ class HypothesisStatistics:
             figures["first_pass_name"] = self.first_pass_name
             for name, errors in (("first_pass", self.first_pass), ("oracle", self.oracle)):
                 figures |= {f"{name}_wer": errors.wer, f"{name}_errors": errors.errors}
+            figures["signature"] = self.oracle.signature
         return figures
 
     def __str__(self) -> str:
@@ -45,10 +47,9 @@ def hypothesis_statistics(
     if references is not None:
         check_first_pass(space, references)
         name, first_pass = baseline(space, references)
-        before, at_best = (
-            align_transcripts(references, chosen, missing="deleted").word_errors()
-            for chosen in (first_pass, space.oracle(references))
-        )
+        before = space.scoring.errors(references, first_pass)
+        best = space.oracle(references)
+        at_best = space.scoring.signed_errors(references, best, space.options.missing)
     sizes = {"utterances": len(first_pass), **space.sizes()}
     spoken = len((first_pass if references is None else references).texts.ids)
     return HypothesisStatistics(

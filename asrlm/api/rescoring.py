@@ -23,7 +23,8 @@ from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.transcripts import transcript_lines
 from asrlm.formats.weights import read_weights
-from asrlm.metrics.wer import WordErrors, align_transcripts, percent
+from asrlm.metrics.settings import SignedErrors
+from asrlm.metrics.wer import percent
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.names import in_order_of, model_names
 from asrlm.search.first_pass import baseline, check_first_pass, choose
@@ -42,16 +43,16 @@ class Choice:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluation(WordErrors):
+class Evaluation(SignedErrors):
     """The errors after rescoring, between what there was before and the best there could be."""
 
     first_pass_wer: float | None
     oracle_wer: float | None
     first_pass_name: str = FIRST_PASS
 
-    def __str__(self) -> str:
+    def _counts(self) -> str:
         before = f"{self.first_pass_name} {percent(self.first_pass_wer)}"
-        return f"{super().__str__()}; {before}, oracle {percent(self.oracle_wer)}"
+        return f"{super()._counts()}; {before}, oracle {percent(self.oracle_wer)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,10 +186,9 @@ def models_for(source: Source, lm: Models, weights: Weights | None = None) -> li
 
 def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcripts) -> Evaluation:
     name, before = baseline(space, references)
-    after, first_pass, oracle = (
-        align_transcripts(references, chosen, missing="deleted").word_errors()
-        for chosen in (transcripts, before, space.oracle(references))
-    )
+    after = space.scoring.signed_errors(references, transcripts, space.options.missing)
+    first_pass = space.scoring.errors(references, before)
+    oracle = space.scoring.errors(references, space.oracle(references))
     return Evaluation(
         **vars(after), first_pass_wer=first_pass.wer, oracle_wer=oracle.wer, first_pass_name=name
     )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import asrlm
 from asrlm.core.errors import AsrlmError, choose, list_some
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.breakdown import commonest_errors, errors_by
@@ -40,8 +39,7 @@ def score_systems(
     references = with_speakers(references, extras.speakers)
     groups = {unit: _groups(unit, references) for unit in extras.by}
     systems = [settings.aligned(references, output, missing) for output in outputs]
-    signature = {"asrlm": asrlm.__version__, **settings.signature(references, missing)}
-    signature |= {"join": join} if join else {}
+    signature = {"join": join} if join else {}
 
     counts, differences = None, {}
     if (extras.interval or len(systems) > 1) and len(references.texts.ids):
@@ -69,7 +67,7 @@ def score_systems(
         )
         for index, (output, aligned) in enumerate(zip(outputs, systems, strict=True))
     ]
-    return Scoring(scores, "|".join(f"{key}:{value}" for key, value in signature.items()))
+    return Scoring(scores, settings.signature(references, missing, **signature))
 
 
 def _groups(unit: str, references: Transcripts) -> Sequence[str]:

@@ -15,7 +15,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.distributions import spread, steps
-from asrlm.metrics.wer import WordErrors, align_transcripts
+from asrlm.metrics.wer import WordErrors
 from asrlm.search.space import Rescorer, SearchSpace
 
 SAMPLED_SENTENCES, SAMPLED_WORDS = 25, 6
@@ -51,7 +51,7 @@ class Predictions(NamedTuple):
 class NamedModel:
     name: str
     model: Scorer
-    first_pass: Corpus
+    first_pass: Corpus  # as it reads that
 
     @cached_property
     def predictions(self) -> Predictions | None:
@@ -85,4 +85,4 @@ class Evidence:
 
     def errors_of(self, transcripts: Transcripts) -> WordErrors:
         assert self.references is not None
-        return align_transcripts(self.references, transcripts, missing="deleted").word_errors()
+        return self.space.scoring.errors(self.references, transcripts)

@@ -37,7 +37,7 @@ def check_sums(evidence: Evidence) -> Iterator[Finding | Fact]:
 
 def check_zeros(evidence: Evidence) -> Iterator[Finding]:
     for named in evidence.models:
-        scores = score_sentences(for_decoding(named.model), evidence.first_pass.texts)
+        scores = score_sentences(for_decoding(named.model), named.first_pass)
         if (share := float(np.isneginf(scores).mean())) > IMPOSSIBLE_SHARE:
             yield Finding(
                 "zeros",

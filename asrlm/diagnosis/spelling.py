@@ -7,6 +7,7 @@ from asrlm.core.models.interfaces import LanguageModel
 from asrlm.core.sentences.conventions import Side, differences
 from asrlm.core.sentences.vocabulary import UNKNOWN_ID, Vocabulary
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
+from asrlm.search.features.reading import Reading
 from asrlm.text.case import fold
 
 HIGH_OOV_RATE = 0.05
@@ -14,11 +15,13 @@ CASE_SHARE = 0.01
 
 
 def check_vocabulary(evidence: Evidence) -> Iterator[Finding | Fact]:
-    hypotheses = Side.of("the hypotheses", evidence.first_pass.texts)
-    said = Side.of("the references", (evidence.references or evidence.first_pass).texts)
     for named in evidence.models:
-        if isinstance(vocabulary := getattr(named.model, "vocabulary", None), Vocabulary):
-            yield from _unknown_words(hypotheses, said, vocabulary, named.name)
+        reading = Reading.of(named.model, evidence.space.options)
+        if reading.vocabulary:
+            hypotheses = Side.of("the hypotheses", named.first_pass)
+            said = reading.texts((evidence.references or evidence.first_pass).texts)
+            references = Side.of("the references", said)
+            yield from _unknown_words(hypotheses, references, reading.vocabulary, named.name)
 
 
 def _unknown_words(
@@ -54,13 +57,16 @@ def _unknown_words(
 
 
 def check_conventions(evidence: Evidence) -> Iterator[Finding]:
-    hypotheses = Side.of("the hypotheses", evidence.first_pass.texts)
-    others = [Side.of("the references", evidence.references.texts)] if evidence.references else []
+    """Errors are counted after normalising, and a model reads in its own spelling."""
+    pairs, units = [], evidence.space.scoring.units
+    if evidence.references:
+        said = Side.of("the references", units(evidence.references.texts))
+        pairs.append((units(evidence.first_pass.texts), said))
     for named in evidence.models:
         if named.predictions and isinstance(named.model, LanguageModel):
-            words = named.model.vocabulary
-            others.append(Side(f"what {named.name} expects", words, named.predictions.mean))
-    for other in others:
-        for trait, share, text in differences(hypotheses, other):
+            name, words = f"what {named.name} expects", named.model.vocabulary
+            pairs.append((named.first_pass, Side(name, words, named.predictions.mean)))
+    for texts, other in pairs:
+        for trait, share, text in differences(Side.of("the hypotheses", texts), other):
             severity = min(0.55 + 4 * share, 0.95)
             yield Finding(trait.check, f"Spelling differs: {text}.", trait.remedy, severity)

@@ -97,6 +97,8 @@ def compare_outcomes(
         resampled=counts.unit,
         tuning=test.folds.method,
         sentences_left_out=left_out,
+        signature=test.space.scoring.signature(test.references, test.space.options.missing),
+        is_scored_as_usual=not test.space.scoring.given(),
     )
 
 

@@ -10,7 +10,7 @@ from asrlm.core.weights import Weights
 from asrlm.experiment.plan import Condition, RowPlan
 from asrlm.formats.sources import open_transcripts
 from asrlm.metrics.speakers import with_speakers
-from asrlm.metrics.wer import AlignedTranscripts, align_transcripts
+from asrlm.metrics.wer import AlignedTranscripts
 from asrlm.search.first_pass import check_first_pass
 from asrlm.search.sources import Source
 from asrlm.search.space import Rescorer, SearchSpace
@@ -30,7 +30,7 @@ class DataSet:
     def open(source: Source) -> "DataSet":
         space, references = source.open()
         assert references is not None
-        if not len(references.texts.ids):
+        if not len(space.scoring.units(references.texts).ids):
             remedy = "Each line is an utterance id, then what was said."
             raise AsrlmError("the references have no words", path=references.path, remedy=remedy)
         check_first_pass(space, references)
@@ -40,11 +40,12 @@ class DataSet:
         return self.deciding | row.deciding
 
     def align(self, transcripts: Transcripts) -> AlignedTranscripts:
-        return align_transcripts(self.references, transcripts, missing="deleted")
+        return self.space.scoring.aligned(self.references, transcripts, missing="deleted")
 
     def wer_under(self, rescorer: Rescorer, trials: Sequence[Weights]) -> tuple[float, ...]:
-        words = len(self.references.texts.ids)
-        undecoded = words - len(self.references.select(self.space.first_pass().utterances).ids)
+        said = replace(self.references, texts=self.space.scoring.units(self.references.texts))
+        words = len(said.texts.ids)
+        undecoded = words - len(said.select(self.space.first_pass().utterances).ids)
         return tuple(
             (e + undecoded) / words for e in rescorer.errors_under(self.references, trials)
         )

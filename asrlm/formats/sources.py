@@ -18,7 +18,7 @@ from asrlm.formats.text import Lines, sentence_blocks, without_markers
 from asrlm.formats.text.sentences import read_sentences
 from asrlm.formats.transcripts.ids import keyed_like
 from asrlm.formats.transcripts.lines import read_plain, without_padding
-from asrlm.formats.transcripts.mismatches import check_encodings, note_mismatches
+from asrlm.formats.transcripts.mismatches import check_encodings
 
 TextSource = StrPath | Iterable[StrPath] | Mapping[str, str]
 TranscriptSource = StrPath | Sequence[str] | Mapping[str, str]
@@ -131,7 +131,6 @@ def open_references(
         references = paired_in_order(references, first_pass)
     check_pairing(references, first_pass, missing)
     check_encodings(references, first_pass, encoding, "Save both as UTF-8, and drop --encoding.")
-    note_mismatches(references, first_pass)
     return references
 
 

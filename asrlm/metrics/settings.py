@@ -4,30 +4,46 @@ Whatever counts errors asks these settings, so that tuning minimises what will b
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 
 import numpy as np
 import xxhash
 
+import asrlm
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.notes import note
 from asrlm.core.options.scoring import LenientScoring, ScoringOptions
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts, check_pairing
-from asrlm.metrics.alignment import WordKey
+from asrlm.metrics.alignment import WordKey, align_ids
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.compounds import with_compounds
 from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.networks import Leniency
 from asrlm.metrics.spans import Spans, Verdicts, spans_of
-from asrlm.metrics.wer import AlignedTranscripts, align_pairs
+from asrlm.metrics.wer import AlignedTranscripts, WordErrors, align_pairs
 from asrlm.text.case import fold, plain
 from asrlm.text.error_units import ERROR_UNITS, has_unspaced
 from asrlm.text.languages import caseless, lower
 from asrlm.text.normalisation import WORD_STEPS, normalise
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignedErrors(WordErrors):
+    """With the line that says how they were counted, which is printed unless that is as usual."""
+
+    signature: str
+    _is_usual: bool = field(repr=False)
+
+    def __str__(self) -> str:
+        signed = "" if self._is_usual else f"\nsignature: {self.signature}"
+        return f"{self._counts()}{signed}"
+
+    def _counts(self) -> str:
+        return super().__str__()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,12 +63,29 @@ class ScoringSettings(LenientScoring):
         """The texts as they are compared: two that come out equal have the same errors."""
         return self._rewritten(texts).respell(self.key)
 
+    def word_units(self, words: Sequence[str]) -> Corpus:
+        """A text of units for each word, taken alone, as on a lattice's links."""
+        return self.units(Corpus.of_words(words))
+
+    def tells_apart(self, texts: Corpus) -> bool:
+        """True only if texts that are written differently also have different units."""
+        is_rewritten = self.normalise or self.ignore or self._cuts(texts)
+        return not is_rewritten and len(set(map(self.key, texts.words))) == len(texts.words)
+
     def pair_errors(
         self, references: Transcripts, utterances: Sequence[str], texts: Corpus
     ) -> Integers:
         """The errors of text i against the reference of utterance i, which may have many texts."""
         hypotheses = Transcripts(utterances, self._rewritten(texts))
         return self._aligned(utterances, references, hypotheses).alignments.errors
+
+    def unit_errors(self, truths: Corpus, texts: Corpus) -> Integers:
+        """The same for pairs that were both taken from one result of `units`."""
+        alignments = align_ids(truths, texts, self.align)
+        if self.merge_compounds and self.error_unit != "char":
+            pairs = AlignedTranscripts([""] * len(texts), truths, texts, alignments)
+            alignments = with_compounds(pairs, self.align, self.key).alignments
+        return alignments.errors
 
     def aligned(
         self, references: Transcripts, output: Transcripts, missing: str = "error"
@@ -73,14 +106,28 @@ class ScoringSettings(LenientScoring):
         hypotheses = Transcripts(utterances, self._rewritten(texts))
         return self._verdicts(self._aligned(utterances, references, hypotheses), texts)
 
+    def errors(self, references: Transcripts, output: Transcripts) -> WordErrors:
+        """Of a search's choices, which were paired with the references when they were read."""
+        return self.aligned(references, output, missing="deleted").word_errors()
+
+    def signed_errors(
+        self, references: Transcripts, output: Transcripts, missing: str
+    ) -> SignedErrors:
+        return SignedErrors(
+            **vars(self.errors(references, output)),
+            signature=self.signature(references, missing),
+            _is_usual=not self.given(),
+        )
+
     def character_errors(
         self, references: Transcripts, output: Transcripts, missing: str = "error"
     ) -> CharacterErrors:
         words = replace(self, error_unit="word", merge_compounds=False)
         return character_errors(words.aligned(references, output, missing), self.align, self.key)
 
-    def signature(self, references: Transcripts, missing: str = "error") -> dict[str, str]:
-        return {
+    def signature(self, references: Transcripts, missing: str = "error", **more: str) -> str:
+        fields = {
+            "asrlm": asrlm.__version__,
             "align": self.align,
             "case": "kept" if self.keep_case else "ignored",
             "normalise": ",".join(self.normalise) or "no",
@@ -93,6 +140,7 @@ class ScoringSettings(LenientScoring):
             "missing": missing,
             "ref": reference_digest(references, plain if self.keep_case else fold),
         }
+        return "|".join(f"{key}:{value}" for key, value in (fields | more).items())
 
     @property
     def _leniency(self) -> Leniency:
@@ -144,8 +192,11 @@ class ScoringSettings(LenientScoring):
             texts = Corpus.of(" ".join(self._normalised(text)) for text in texts)
         elif self.normalise or self.ignore:
             texts = texts.expand(self._normalised)
+        return texts.expand(self._cut) if self._cuts(texts) else texts
+
+    def _cuts(self, texts: Corpus) -> bool:
         is_mixed = self.error_unit == "mixed" and has_unspaced("".join(texts.words))
-        return texts.expand(self._cut) if is_mixed or self.error_unit == "char" else texts
+        return is_mixed or self.error_unit == "char"
 
     def _normalised(self, text: str) -> list[str]:
         """Fillers go before, while `[noise]` has its brackets, and after, when `uh,` is `uh`."""
@@ -157,7 +208,7 @@ class ScoringSettings(LenientScoring):
     def _without_fillers(self, text: str) -> list[str]:
         if not self.ignore:
             return text.split()
-        return [word for word in text.split() if caseless(word, self.language) not in self.ignore]
+        return [word for word in text.split() if not self.is_filler(word)]
 
     def _cut(self, word: str) -> list[str]:
         cut, leniency = ERROR_UNITS[self.error_unit], self._leniency

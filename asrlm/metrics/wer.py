@@ -11,7 +11,7 @@ from asrlm.core.display import Result
 from asrlm.core.progress import progress
 from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus, WordIds
-from asrlm.core.sentences.transcripts import Transcripts, check_pairing
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.alignment import Alignments, align_texts
 from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.edits import DELETION, INSERTION
@@ -104,21 +104,6 @@ class AlignedTranscripts:
                 None if operation == INSERTION else next(reference) or None,
                 None if operation == DELETION else next(hypothesis) or None,
             )
-
-
-def align_transcripts(
-    references: Transcripts,
-    hypotheses: Transcripts,
-    *,
-    align: str = "minimum",
-    missing: str = "error",
-    leniency: Leniency = STRICT,
-) -> AlignedTranscripts:
-    check_pairing(references, hypotheses, missing)
-    texts = hypotheses.select(references.utterances)
-    return align_pairs(
-        references.utterances, references, texts, hypotheses.alternations, align, leniency
-    )
 
 
 def align_pairs(

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from asrlm.metrics.significance import TOO_FEW, corrected_for
@@ -29,6 +29,8 @@ class Comparison:
     resampled: str  # "speakers" or "utterances"
     tuning: str = ON_DEV  # or how it went for a test set that shares utterances with dev
     sentences_left_out: int = 0  # of the training texts, since they hold references
+    signature: str = ""  # how the test errors were counted
+    is_scored_as_usual: bool = field(default=True, repr=False)
 
     @property
     def choice(self) -> Row:
@@ -84,6 +86,8 @@ def legend(comparison: Comparison) -> str:
     for row in comparison.rows:
         if row.why_no_perplexity:
             text += f" {row.name} has no perplexity: {row.why_no_perplexity}."
+    if not comparison.is_scored_as_usual:
+        text += f" Signature: {comparison.signature}"
     return text
 
 

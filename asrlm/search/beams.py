@@ -62,7 +62,7 @@ class BeamSpace(SearchSpace):
 
     def factors(self, term: str, model: LanguageModel[Any]) -> list[Feature]:
         """Features that multiply the P(word) of the largest model inside the search."""
-        spelling = Spelling(term, model.vocabulary)
+        spelling = Spelling(term, model.vocabulary, self.options)
         return [spelling, *waivers(self, spelling)]
 
     def with_models(self, models: Sequence[Scorer]) -> "FusedSearch":
@@ -86,6 +86,7 @@ class BeamSpace(SearchSpace):
 class FusedSearch(Rescorer):
     def __init__(self, space: BeamSpace, models: Sequence[Scorer]) -> None:
         self._space, self._models, self._inside = space, models, fused_models(models)
+        self.scoring = space.scoring
         largest = list(self._inside.items())[:1]
         factors = [factor for term, model in largest for factor in space.factors(term, model)]
         general = features_of(space, models)
@@ -103,13 +104,13 @@ class FusedSearch(Rescorer):
 
     def candidates(self, weights: Weights, count: int) -> ScoredLists:
         kept = max(count, LIST_SIZE if self._outside else 1)
-        return ScoredLists(self._lists(weights, kept, count), self.terms)
+        return ScoredLists(self._lists(weights, kept, count), self.terms, self.scoring)
 
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
         terms = self.terms.to_tune(held)
         off = terms.as_weights({name: term.default or 0.0 for name, term in terms.items()})
         start = terms.as_weights({name: term.start or 0.0 for name, term in terms.items()})
-        pool, unaided = Pool(terms, references), self._lists(off, LIST_SIZE)
+        pool, unaided = Pool(terms, references, self.scoring), self._lists(off, LIST_SIZE)
         pool.add([unaided], off)
         # With nothing inside the search, another one would find the same texts.
         inside = {feature.term.name for feature in self._features} - {*self._outside, WORDS, OOVS}
@@ -122,7 +123,8 @@ class FusedSearch(Rescorer):
         tuned, untuned = self.errors_under(references, [weights, off])
         if tuned <= untuned:
             return weights
-        return ScoredLists(unaided, terms.with_policy(Policy.FIXED, *terms)).tune(references)
+        fixed = terms.with_policy(Policy.FIXED, *terms)
+        return ScoredLists(unaided, fixed, self.scoring).tune(references)
 
     def only(self, utterances: Sequence[str]) -> "FusedSearch":
         return FusedSearch(self._space.only(utterances), self._models)

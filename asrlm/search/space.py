@@ -17,6 +17,7 @@ from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.sentences.hot_words import HotWords
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.terms import Terms, TermWeights
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Rescorer(ABC):
     """Hypotheses joined to features. References may cover more utterances than it has."""
 
     terms: Terms
+    scoring: ScoringSettings
 
     @abstractmethod
     def candidates(self, weights: Weights, count: int) -> "ScoredLists":
@@ -123,6 +125,11 @@ class SearchSpace(ABC):
         """The opener has read them."""
         assert isinstance(self.options.hot_words, HotWords | None)
         return self.options.hot_words
+
+    @property
+    def scoring(self) -> ScoringSettings:
+        """How errors are counted: in reports, and so in tuning, oracles and minimum Bayes risk."""
+        return ScoringSettings.of(self.options)
 
     @property
     def own_weights(self) -> Weights | None:

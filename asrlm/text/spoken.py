@@ -67,7 +67,7 @@ def spoken(
     set_case = CASES[case]
     spelt = numbers == "words"
     if spelt and language == ENGLISH:
-        sentence = TITLE.sub(_title, sentence)
+        sentence = TITLE.sub(title_in_full, sentence)
     if PLAIN.fullmatch(sentence):
         return " ".join(set_case(sentence, language).split())
     parts = TAG.split(
@@ -77,6 +77,18 @@ def spoken(
         text = _in_words(parts[at], language) if spelt else parts[at]
         parts[at] = set_case(strip_punctuation(text, language), language)
     return " ".join(filter(None, parts))
+
+
+def numbers_in_words(sentence: str, language: str) -> str:
+    """Its punctuation stays, and so do its numbers in a language that has no reader of them."""
+    if NUMERIC.search(sentence) or INNER_DOT.search(sentence):
+        from asrlm.text.numbers import WORDINGS
+
+        if language in WORDINGS:
+            parts = TAG.split(sentence)
+            parts[::2] = [_in_words(part, language) for part in parts[::2]]
+            return " ".join(parts)
+    return sentence
 
 
 def is_plain(text: str) -> bool:
@@ -109,7 +121,7 @@ def _bare(token: str, has_thousands_commas: bool) -> str:
     return " ".join(words)
 
 
-def _title(match: re.Match[str]) -> str:
+def title_in_full(match: re.Match[str]) -> str:
     short = match[0]
     long = (TITLES | BEFORE_NAMES)[short.lower().replace("\u017f", "s")]
     return long.upper() if short.isupper() else short[0] + long[1:]

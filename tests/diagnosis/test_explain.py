@@ -14,6 +14,7 @@ from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.nbest import jsonl
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.models.ngram.model import NgramModel
 from asrlm.search.lists.scored import hypothesis_errors
 
@@ -164,7 +165,7 @@ def test_lists_of_one_text(lists, model, references):
 
 
 def test_lists_whose_first_pass_cannot_be_beaten(lists, model, references):
-    errors = hypothesis_errors(lists, Transcripts.of(references))
+    errors = hypothesis_errors(lists, Transcripts.of(references), ScoringSettings())
     no_better = np.flatnonzero(errors >= errors[lists.offsets[owners(lists.offsets)]])
     assert checks(rebuilt(lists, no_better), lm=model, ref=references) == ["room"]
 

@@ -2,7 +2,7 @@
 
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.metrics.wer import align_transcripts
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.report.comparison import Comparison, Results
 from asrlm.report.rows import Row, System, WeightCurve
 
@@ -10,7 +10,7 @@ WORDS = 20
 
 
 def aligned(references, hypotheses):
-    return align_transcripts(Transcripts.of(references), Transcripts.of(hypotheses))
+    return ScoringSettings().aligned(Transcripts.of(references), Transcripts.of(hypotheses))
 
 
 def system(name, errors, word="fox"):

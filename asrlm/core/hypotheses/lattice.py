@@ -1,6 +1,6 @@
 """Word lattices: all the hypotheses for one utterance, as the paths of an acyclic graph."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from asrlm.core.compute.arrays import Flags, Floats, Integers, offsets_of
 from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.models.automaton import EPSILON
+from asrlm.core.sentences.corpus import WordIds
 from asrlm.core.weights import Weights
 
 PRONUNCIATION = "pronunciation"
@@ -46,6 +47,12 @@ class Lattice:
 
     def __repr__(self) -> str:
         return f"Lattice({self.utterance!r}, {self.nodes:,} nodes, {self.links:,} links)"
+
+    def respelled(self, spelling: Callable[[str], str]) -> "Lattice":
+        """Words that come out alike get one label, and the links of an empty one have no word."""
+        word_ids = WordIds([""])
+        labels = word_ids.of(["", *map(spelling, self.words[1:])])
+        return replace(self, labels=labels[self.labels], words=list(word_ids))
 
     def with_columns(self, columns: Mapping[str, Floats]) -> "Lattice":
         return replace(self, columns={**self.columns, **columns})

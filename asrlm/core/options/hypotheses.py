@@ -8,6 +8,7 @@ from typing import Any
 
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options import Group, option
+from asrlm.core.options.scoring import ScoringOptions
 from asrlm.core.options.text import FileOptions
 from asrlm.core.sentences.hot_words import HotWords
 
@@ -21,7 +22,7 @@ _sound = partial(option, panel="Sound")
 
 
 @dataclass(frozen=True, kw_only=True)
-class CommonOptions(FileOptions):
+class CommonOptions(ScoringOptions, FileOptions):
     """For every kind of source, and also for one that is open already. An option that a term or
     the counting of errors reads from `space.options` belongs here."""
 

@@ -51,6 +51,9 @@ class ScoringOptions(Group):
             cause = "--normalise whisper writes lower case, so letter case cannot count"
             raise AsrlmError(cause, remedy="Leave out --keep-case, or use --normalise all.")
 
+    def is_filler(self, word: str) -> bool:
+        return bool(self.ignore) and caseless(word, self.language) in self.ignore
+
 
 @dataclass(frozen=True, kw_only=True)
 class LenientScoring(ScoringOptions):

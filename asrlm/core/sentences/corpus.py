@@ -93,6 +93,11 @@ class Corpus(Sequence[str]):
         return Corpus(words, ids, fields.lines)
 
     @staticmethod
+    def of_words(words: Sequence[str]) -> "Corpus":
+        """A sentence for each word."""
+        return Corpus(words, np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
+
+    @staticmethod
     def join(parts: Iterable["Corpus"]) -> "Corpus":
         word_ids = WordIds()
         ids: list[Integers] = [np.empty(0, np.int32)]

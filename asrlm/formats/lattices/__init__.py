@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,6 @@ from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.lattice_draft import BadLatticeError, Draft, build_lattice
 from asrlm.core.options.hypotheses import ReadOptions
-from asrlm.core.sentences.corpus import WordIds
 from asrlm.formats.files import read_head, read_start
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
 from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
@@ -59,7 +57,7 @@ def read_lattices(
     for path in files:
         for draft in READERS[_format_of(path, options)](path, options, symbols):
             try:
-                lattice = _without_silence(build_lattice(draft))
+                lattice = _without_fillers(_without_silence(build_lattice(draft)), options)
             except BadLatticeError as error:
                 if not options.skip_bad:
                     raise
@@ -134,9 +132,13 @@ def _without_silence(lattice: Lattice) -> Lattice:
     if NAMES.isdisjoint(map(str.lower, lattice.words)):
         return lattice
     silent = silences(lattice.words, is_framed=_is_framed(lattice), has_lexicon=True)
-    word_ids = WordIds([""])
-    labels = word_ids.of(["" if word in silent else word for word in lattice.words])
-    return replace(lattice, labels=labels[lattice.labels], words=list(word_ids))
+    return lattice.respelled(lambda word: "" if word in silent else word)
+
+
+def _without_fillers(lattice: Lattice, options: ReadOptions) -> Lattice:
+    if not options.ignore:
+        return lattice
+    return lattice.respelled(lambda word: "" if options.is_filler(word) else word)
 
 
 def _is_framed(lattice: Lattice) -> bool:

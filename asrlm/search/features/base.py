@@ -29,6 +29,10 @@ class Feature(ABC):
         """What each word adds, if its neighbours do not matter."""
         return None
 
+    def read(self, words: Sequence[str]) -> Corpus:
+        """What its automaton or word reader is to be given for each of a lattice's words."""
+        return Corpus.of_words(words)
+
     def automaton(self, utterance: str) -> Automaton | None:
         """Tables that compiled code walks."""
         return None

@@ -33,7 +33,7 @@ def default_bonus(hot_words: HotWords) -> float:
 def features(space: SearchSpace, models: Sequence[Scorer]) -> Iterator[Feature]:
     if space.hot_words:
         yield Biasing(space.hot_words)
-        yield from waivers(space, Oovs(models)) if models else ()
+        yield from waivers(space, Oovs(models, space.options)) if models else ()
 
 
 def waivers(space: SearchSpace, penalty: Feature) -> list[Feature]:

@@ -1,6 +1,7 @@
 """A language model's term is ln P(W)."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +19,7 @@ from asrlm.core.models.interfaces import (
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.search.features.base import Feature
+from asrlm.search.features.reading import Reading
 from asrlm.search.fusion.fuser import Fuser
 from asrlm.search.fusion.readers import Automaton, WordReader
 from asrlm.search.fusion.server import ServedModel
@@ -59,8 +61,10 @@ class ModelFeature(Feature):
     ) -> None:
         self.term, self._model, self._space, self._fused = term, model, space, fused
         self._is_ngram = isinstance(model, BackoffModel)
+        self._reading = Reading.of(model, space.options)
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
+        self._reading.check(texts := self._reading.texts(texts))
         if self._is_ngram:
             return score_sentences(self._model, texts)
         rows = np.array(list(map(self._space.first_pass().rows.__getitem__, utterances)), int)
@@ -68,6 +72,9 @@ class ModelFeature(Feature):
 
     def automaton(self, utterance: str) -> Automaton | None:
         return self._automaton
+
+    def read(self, words: Sequence[str]) -> Corpus:
+        return self._reading.words(words)
 
     def word_reader(self, utterance: str) -> WordReader | None:
         if not isinstance(self._model, LanguageModel):
@@ -95,7 +102,8 @@ class ModelFeature(Feature):
 
     @cached_property
     def _contexts(self) -> Contexts:
-        return Contexts.earlier_utterances(self._space.first_pass())
+        heard = self._space.first_pass()
+        return Contexts.earlier_utterances(replace(heard, texts=self._reading.texts(heard.texts)))
 
     @cached_property
     def _starts(self) -> dict[int, Hashable]:

@@ -15,12 +15,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers, row_sums
+from asrlm.core.options.scoring import ScoringOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import MARKERS, UNKNOWN_ID, Vocabulary
 from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.training import Trainer, TrainingData
 from asrlm.search.features.base import Feature
 from asrlm.search.features.models import FIRST_WEIGHT
+from asrlm.search.features.reading import Reading
 from asrlm.search.fusion.fuser import Fuser
 from asrlm.search.fusion.spelling_tree import NEWLINE, keys_of
 from asrlm.search.fusion.walks import Ngram
@@ -42,23 +44,27 @@ def factor_of(model: str, name: str, vocabulary: Vocabulary) -> Term:
 
 
 class Spelling(Feature):
-    def __init__(self, model: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, model: str, vocabulary: Vocabulary, options: ScoringOptions) -> None:
         self.term = factor_of(model, SPELLING, vocabulary)
         self._model, self._vocabulary = model, vocabulary
+        self._reading = Reading(vocabulary, options)
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
-        return row_sums(self.word_scores(texts.words, "")[texts.ids], texts.offsets)
+        return self._score(self._reading.texts(texts))
 
     def word_scores(self, words: Sequence[str], utterance: str) -> Floats:
-        scores = letter_model(self._vocabulary).score(_spelled(words, self._vocabulary))
-        scores[self._vocabulary.encode(words) != UNKNOWN_ID] = 0
-        return scores
+        return self._score(self._reading.words(words))
 
     def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
         if weight:
             letters, ids = self._letters
             fuser.adjust(self._model, letters=letters, letter_ids=ids, spelling_weight=weight)
         return True
+
+    def _score(self, read: Corpus) -> Floats:
+        scores = letter_model(self._vocabulary).score(_spelled(read.words, self._vocabulary))
+        scores[self._vocabulary.encode(read.words) != UNKNOWN_ID] = 0
+        return row_sums(scores[read.ids], read.offsets)
 
     @cached_property
     def _letters(self) -> tuple[Ngram, Integers]:

@@ -1,6 +1,6 @@
 """The forms in which a feature follows a text while a search is still making it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -41,6 +41,19 @@ class WordReader(NamedTuple):
     start: Hashable
     advance: Callable[[Any, str], tuple[float, Hashable]]
     finish: Callable[[Any], float]
+
+    def reading(self, words: Sequence[str], forms: Sequence[str]) -> "WordReader":
+        """One that reads each of these words as its form, which may be any number of words."""
+        form_of = dict(zip(words, forms, strict=True))
+
+        def advance(state: Hashable, word: str) -> tuple[float, Hashable]:
+            total = 0.0
+            for part in form_of[word].split():
+                score, state = self.advance(state, part)
+                total += score
+            return total, state
+
+        return self._replace(advance=advance)
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ from asrlm.core.models.automaton import EPSILON
 from asrlm.core.models.interfaces import BackoffModel
 from asrlm.core.models.ngram_tables import NgramTables, advance_state, state_of
 from asrlm.core.models.trie import ABSENT
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END_ID, START_ID
 from asrlm.search.lattices.expansion import Beam, Expansion, words_to_score
 
@@ -30,12 +31,21 @@ MOST_EXTENSIONS = 32  # a context with more is kept unchecked
 
 
 def expand_by_ngram(
-    lattice: Lattice, model: BackoffModel, column: str, beam: Beam = NO_BEAM
+    lattice: Lattice,
+    model: BackoffModel,
+    column: str,
+    beam: Beam = NO_BEAM,
+    forms: Corpus | None = None,
 ) -> Lattice:
-    word_ids = np.insert(model.vocabulary.encode(lattice.words[1:]), EPSILON, NO_WORD)
-    words = word_ids.take(words_to_score(lattice))
-    ahead = _next_words(lattice.sources, lattice.targets, words, lattice.nodes)
-    graph = lattice.sources, words, ahead, *lattice.entering()
+    """`forms` has the tokens, none or several, that the model reads for each word."""
+    forms = Corpus.of_words(lattice.words[1:]) if forms is None else forms
+    tokens, bounds = model.vocabulary.encode(forms.words)[forms.ids], forms.offsets
+    labels = words_to_score(lattice)
+    has_tokens = np.insert(forms.lengths > 0, EPSILON, False)
+    words = np.where(has_tokens, np.arange(-1, len(forms)), NO_WORD).take(labels)
+    openers = np.append(tokens, NO_WORD).take(np.where(words == NO_WORD, -1, bounds.take(words)))
+    ahead = _next_words(lattice.sources, lattice.targets, openers, lattice.nodes)
+    graph = lattice.sources, words, tokens, bounds, ahead, *lattice.entering()
     expansion = Expansion(*_expand(*graph, model.tables, model.links, beam, limits.EXPANDED_LINKS))
     if not expansion.states[-1]:
         raise lattice.refusal(
@@ -64,6 +74,8 @@ def _grown(table: Any, used: int, needed: int) -> Any:
 def _expand(
     sources: Integers,
     words: Integers,
+    tokens: Integers,
+    bounds: Integers,
     ahead: Integers,
     entering: Integers,
     offsets: Integers,
@@ -72,7 +84,8 @@ def _expand(
     beam: Beam,
     limit: int,
 ) -> tuple[Integers, Integers, Integers, Integers, Floats]:
-    """Node by node, follow each entering link from each state of its source, up to the limit."""
+    """Node by node, follow each entering link from each state of its source, up to the limit.
+    Word i is `tokens[bounds[i]:bounds[i + 1]]`."""
     nodes = len(offsets) - 1
     first, count = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)  # of each node's states
     live = np.zeros(nodes, np.int64)
@@ -112,10 +125,10 @@ def _expand(
                     key = (context - ABSENT) << 32 | word
                     at = _hash(key, MEMO_BITS)
                     if memo_keys[at] != key:
-                        memo_keys[at] = key
-                        memo_scores[at], memo_contexts[at] = advance_state(
-                            tables, links, context, word
-                        )
+                        for token in range(bounds[word], bounds[word + 1]):
+                            step, context = advance_state(tables, links, context, tokens[token])
+                            score += step
+                        memo_keys[at], memo_scores[at], memo_contexts[at] = key, score, context
                     score, context = memo_scores[at], memo_contexts[at]
                 if node == nodes - 1:
                     score += advance_state(tables, links, context, END_ID)[0]

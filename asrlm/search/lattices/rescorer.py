@@ -3,6 +3,7 @@ each once, however many weights it tries."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +15,9 @@ from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.metrics.alignment import align_texts
+from asrlm.metrics.settings import ScoringSettings
+from asrlm.metrics.wer import AlignedTranscripts
 from asrlm.search.combiner import posterior_scale, totals_of
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.consensus import confusion_network, likely_part
@@ -22,7 +26,7 @@ from asrlm.search.lattices.oracle import nearest_path
 from asrlm.search.lattices.paths import best_forward, best_path, own_totals, prune
 from asrlm.search.lattices.search import Search
 from asrlm.search.lattices.tuning import best_list, tune_on_lattices
-from asrlm.search.lists.scored import ScoredLists, check_utterance, count_errors
+from asrlm.search.lists.scored import ScoredLists, check_utterance
 from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis
 from asrlm.search.terms import WORDS, Term, Terms, TermWeights
 from asrlm.search.tuning.rounds import Pool
@@ -36,6 +40,7 @@ class ScoredLattices(Rescorer):
     first_pass: Transcripts
     search: Search
     terms: Terms
+    scoring: ScoringSettings
 
     def map(
         self, function: Callable[[Lattice], Result], weights: Weights, task: str
@@ -83,10 +88,11 @@ class ScoredLattices(Rescorer):
     def candidates(self, weights: Weights, count: int) -> ScoredLists:
         by_term = self.terms.weights_of(weights)
         lists = self.map(lambda lattice: best_list(lattice, by_term, count), weights, "Rescoring")
-        return ScoredLists(NBestLists.join(list(lists)), self.terms)
+        return ScoredLists(NBestLists.join(list(lists)), self.terms, self.scoring)
 
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
-        return tune_on_lattices(self.lattices, self.map, Pool(self.terms.to_tune(held), references))
+        pool = Pool(self.terms.to_tune(held), references, self.scoring)
+        return tune_on_lattices(self.lattices, self.map, pool)
 
     def only(self, utterances: Sequence[str]) -> "ScoredLattices":
         first_pass = Transcripts(utterances, self.first_pass.select(utterances), self.lattices.path)
@@ -108,8 +114,8 @@ class ScoredLattices(Rescorer):
 
         middle = sorted(trials, key=lambda weights: sum(weights.lm_weights))[len(trials) // 2]
         by_trial = zip(*self.map(winners, middle, "Trying weights"), strict=True)
-        utterances = self.first_pass.utterances
-        return [int(count_errors(utterances, references, Corpus.of(t)).sum()) for t in by_trial]
+        errors = partial(self.scoring.pair_errors, references, self.first_pass.utterances)
+        return [int(errors(Corpus.of(texts)).sum()) for texts in by_trial]
 
     def ranking(
         self, utterance: str, weights: Weights, *, mbr: bool = False
@@ -120,7 +126,8 @@ class ScoredLattices(Rescorer):
         best = best_list(lattice, by_term, SHORT_LIST)
         stated = self.lattices.own_weights or lattice.own_weights
         own = Terms.of(self.terms.columns, [Term(WORDS)]).weights_of(stated)
-        scored = ScoredLists(best.first(SHORT_LIST, by=totals_of(best.columns, own)), self.terms)
+        best = best.first(SHORT_LIST, by=totals_of(best.columns, own))
+        scored = ScoredLists(best, self.terms, self.scoring)
         chosen = self._choose(lattice, weights, mbr)[0]
         return [replace(h, chosen=h.text == chosen) for h in scored.ranking(utterance, weights)]
 
@@ -135,13 +142,25 @@ class ScoredLattices(Rescorer):
             return path.texts()[0], score
         lattice = likely_part(lattice, totals * posterior_scale(weights))
         totals = totals_of(lattice.columns, by_term)
-        network = confusion_network(lattice, totals * posterior_scale(weights))
-        words = [word.word for word in network.consensus()]
-        return " ".join(words), _total_of_nearest(lattice, totals, words)
+        return _consensus(lattice, totals, posterior_scale(weights), self.scoring)
 
 
-def _total_of_nearest(lattice: Lattice, totals: Floats, words: Sequence[str]) -> float:
-    """A consensus need not be a path, so it takes the best total among the paths nearest to it."""
+def _consensus(
+    lattice: Lattice, totals: Floats, scale: float, scoring: ScoringSettings
+) -> tuple[str, float]:
+    """Words that score alike vote as one. A consensus need not be a path, so it takes its total,
+    and its way of writing such words, from the best of the paths nearest to it."""
+    alike = dict(zip(lattice.words[1:], scoring.word_units(lattice.words[1:]), strict=True))
+    stand_ins = {units: word for word, units in alike.items()}
+    merged = lattice.respelled(lambda word: stand_ins[alike[word]])
+    words = [word.word for word in confusion_network(merged, totals * scale).consensus()]
     forward = best_forward(lattice, totals)
     losses = forward[lattice.targets] - (forward[lattice.sources] + totals)
-    return float(nearest_path(lattice, words, losses / (1 + losses.sum())).sums(totals)[0])
+    path = nearest_path(lattice, words, losses / (1 + losses.sum()), scoring)
+    if len(stand_ins) < len(alike):
+        sides = Corpus.of([" ".join(words)]), path.texts()
+        steps = AlignedTranscripts([""], *sides, align_texts(*sides, key=alike.__getitem__)).words(
+            0
+        )
+        words = [str(own if step == "match" else word) for step, word, own in steps if word]
+    return " ".join(words), float(path.sums(totals)[0])

@@ -74,10 +74,13 @@ class Search:
             name, automaton = feature.term.name, feature.automaton(lattice.utterance)
             assert automaton is not None
             beam = NO_BEAM if self._beam == np.inf else self._beam_for(lattice, weights, name)
-            lattice = expand_by_ngram(lattice, automaton, name, beam)
+            lattice = expand_by_ngram(
+                lattice, automaton, name, beam, feature.read(lattice.words[1:])
+            )
         for feature in self._stepwise:
             reader = feature.word_reader(lattice.utterance)
             assert reader is not None
+            reader = reader.reading(lattice.words[1:], feature.read(lattice.words[1:]))
             lattice = self._go_word_by_word(lattice, reader, weights, feature.term.name)
         if self._whole:
             lattice = self._score_paths(lattice, weights)

@@ -58,8 +58,9 @@ class LatticeSpace(SearchSpace):
     def oracle(self, references: Transcripts) -> Transcripts:
         def nearest(lattice: Lattice) -> str:
             reference = references.get(lattice.utterance, "").split()
-            return nearest_path(lattice, reference).texts()[0]
+            return nearest_path(lattice, reference, scoring=scoring).texts()[0]
 
+        scoring = self.scoring
         texts = Corpus.of(self.lattices.map(nearest, "Finding the oracle"))
         return replace(self._first_pass, texts=texts)
 
@@ -68,7 +69,7 @@ class LatticeSpace(SearchSpace):
         search = Search(features, self._first_pass.utterances[0], self._old_lm, self.options)
         columns = self.lattices.columns + [GRAPH] * (self._old_lm is not None)
         terms = Terms.of(columns, (feature.term for feature in features))
-        return ScoredLattices(self.lattices, self._first_pass, search, terms)
+        return ScoredLattices(self.lattices, self._first_pass, search, terms, self.scoring)
 
     def shortlists(
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None

@@ -13,13 +13,11 @@ import numpy as np
 
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, NBestLists
-from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.combiner import totals_of
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.nbest import best_paths
 from asrlm.search.lattices.paths import Paths, best_path, prune
-from asrlm.search.lists.scored import hypothesis_errors
 from asrlm.search.space import LIST_SIZE
 from asrlm.search.terms import Policy, Terms, TermWeights
 from asrlm.search.tuning.close_calls import close_calls, term_sizes
@@ -44,7 +42,7 @@ def tune_on_lattices(lattices: LatticeSet, expanded: Expanded, pool: Pool) -> We
     def search(parts: Sequence[Lattice], weights: Weights) -> Iterator[NBestLists]:
         return map(partial(best_list, weights=pool.terms.weights_of(weights)), parts)
 
-    probes = _probes(pool.terms, _sizes(lattices, pool.references))
+    probes = _probes(pool.terms, _sizes(lattices, pool))
     weights = _best_probe(probes, expanded, pool)
     # The best part depends on the weights, and may lack the paths that show the tuned ones' harm.
     for _ in range(2):
@@ -67,20 +65,20 @@ def _best_probe(probes: Sequence[Weights], expanded: Expanded, pool: Pool) -> We
         return Paths.join(found).as_list()
 
     lists = NBestLists.join(list(expanded(winners, probes[len(probes) // 2], "Trying weights")))
-    errors = hypothesis_errors(lists, pool.references).reshape(-1, len(probes))
+    errors = pool.errors_in(lists).reshape(-1, len(probes))
     best = int(errors.sum(axis=0).argmin())
     is_best = np.arange(errors.size) % len(probes) == best
     pool.add([lists.first(1, by=is_best.astype(float)), lists], probes[best])
     return probes[best]
 
 
-def _sizes(lattices: LatticeSet, references: Transcripts) -> dict[str, float]:
+def _sizes(lattices: LatticeSet, pool: Pool) -> dict[str, float]:
     """That of each of the recogniser's columns, among the paths with the best acoustic scores."""
     nearest = lattices.map(partial(best_list, weights={ACOUSTIC: 1.0}), "Measuring scores")
     lists = NBestLists.join(list(nearest))
     others = [name for name in lists.columns if name != ACOUSTIC]
     values = np.array([lists.columns[name] for name in (ACOUSTIC, *others)])
-    calls = close_calls(values[0], lists.offsets, hypothesis_errors(lists, references))
+    calls = close_calls(values[0], lists.offsets, pool.errors_in(lists))
     sizes = term_sizes(values, [True] * len(others), lists.offsets, calls)
     return dict(zip([ACOUSTIC, *others], sizes.tolist(), strict=True))
 

@@ -5,6 +5,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats, owners
 from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
 from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.lists.scored import hypothesis_errors
 
 STANDARD_ERRORS = 3
@@ -15,14 +16,16 @@ REMEDY = (
 )
 
 
-def order_fault(lists: NBestLists, references: Transcripts | None) -> str | None:
+def order_fault(
+    lists: NBestLists, references: Transcripts | None, scoring: ScoringSettings
+) -> str | None:
     """What shows that the lists are upside down, if anything does beyond chance."""
     if _scores_rise_with_rank(lists):
         return (
             "the scores rise with the rank, so either the lists are sorted worst first or the "
             "scores are costs"
         )
-    return None if references is None else _lowest_are_best(lists, references)
+    return None if references is None else _lowest_are_best(lists, references, scoring)
 
 
 def _scores_rise_with_rank(lists: NBestLists) -> bool:
@@ -50,13 +53,15 @@ def _scores_rise_with_rank(lists: NBestLists) -> bool:
     return _sureness(own.round(9)) > max(STANDARD_ERRORS, STRONG_TREND * np.sqrt(len(own)))
 
 
-def _lowest_are_best(lists: NBestLists, references: Transcripts) -> str | None:
+def _lowest_are_best(
+    lists: NBestLists, references: Transcripts, scoring: ScoringSettings
+) -> str | None:
     """Catches costs that were sorted as if they were scores. The runners-up must agree, since a
     reference may have been added to each list at a low score."""
     if len(lists.columns) > 1:  # then the acoustic score alone need not rank well
         return None
     ascending = np.lexsort((lists.columns[ACOUSTIC], owners(lists.offsets)))
-    errors = hypothesis_errors(lists, references)[ascending]
+    errors = hypothesis_errors(lists, references, scoring)[ascending]
     long = np.diff(lists.offsets) >= 4
     lowest, highest = lists.offsets[:-1][long], lists.offsets[1:][long] - 1
     excesses = (errors[highest - place] - errors[lowest + place] for place in (0, 1))

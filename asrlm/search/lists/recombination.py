@@ -8,6 +8,7 @@ each variant of a slot adds to each term, and no model has to score the new text
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -35,7 +36,7 @@ class Recombiner(Rescorer):
     acts_by_default = True
 
     def __init__(self, scored: ScoredLists) -> None:
-        self._scored, self.terms = scored, scored.terms
+        self._scored, self.terms, self.scoring = scored, scored.terms, scored.scoring
         self._values = np.array(list(scored.lists.columns.values()))
         variants: list[list[str]] = []
         gains, slot_counts = [], []
@@ -81,7 +82,7 @@ class Recombiner(Rescorer):
             dict(zip(lists.columns, terms, strict=True)),
             lists.path,
         )
-        return ScoredLists(extended, self.terms)
+        return replace(self._scored, lists=extended)
 
 
 def _slots(lists: NBestLists) -> Iterator[tuple[Integers, list[Slot]]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,14 +12,13 @@ from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.metrics.wer import align_pairs
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.combiner import best_of_each, posterior_scale, softmax, totals_of, weigh
 from asrlm.search.features.base import Feature
 from asrlm.search.lists.bayes_risk import expected_errors
 from asrlm.search.space import Choices, Rescorer, ScoredHypothesis
 from asrlm.search.terms import Terms, TermWeights
 from asrlm.search.tuning import tune_weights
-from asrlm.text.case import fold
 
 
 def measured(lists: NBestLists, features: Iterable[Feature]) -> NBestLists:
@@ -28,13 +28,10 @@ def measured(lists: NBestLists, features: Iterable[Feature]) -> NBestLists:
     return replace(lists, columns={**lists.columns, **scores})
 
 
-def hypothesis_errors(lists: NBestLists, references: Transcripts) -> Integers:
-    return count_errors(lists.utterance_of_each(), references, lists.texts)
-
-
-def count_errors(utterances: Sequence[str], references: Transcripts, texts: Corpus) -> Integers:
-    """Those of text i, against the reference of utterance i."""
-    return align_pairs(utterances, references, texts, {}).alignments.errors
+def hypothesis_errors(
+    lists: NBestLists, references: Transcripts, scoring: ScoringSettings
+) -> Integers:
+    return scoring.pair_errors(references, lists.utterance_of_each(), lists.texts)
 
 
 def check_utterance(utterance: str, known: Transcripts | NBestLists) -> None:
@@ -45,8 +42,12 @@ def check_utterance(utterance: str, known: Transcripts | NBestLists) -> None:
 
 @dataclass(eq=False)
 class ScoredLists(Rescorer):
+    """Hypotheses that differ only in what scoring normalises away are variants of one candidate.
+    Their probabilities add, and the likeliest of them is how it is written."""
+
     lists: NBestLists
     terms: Terms
+    scoring: ScoringSettings
 
     def candidates(self, weights: Weights, count: int) -> "ScoredLists":
         return self
@@ -55,7 +56,8 @@ class ScoredLists(Rescorer):
         """A text that a list repeats counts once, at its first rank."""
         lists = self.lists
         lists = lists.take(_once_each(lists.texts, lists.offsets, np.arange(len(lists.texts))))
-        return tune_weights(self.terms.to_tune(held), lists, hypothesis_errors(lists, references))
+        errors = hypothesis_errors(lists, references, self.scoring)
+        return tune_weights(self.terms.to_tune(held), lists, errors)
 
     def only(self, utterances: Sequence[str]) -> "ScoredLists":
         return replace(self, lists=self.lists.only(utterances))
@@ -70,7 +72,7 @@ class ScoredLists(Rescorer):
         return Choices(self.lists.transcripts(winners), self.totals(weights)[winners])
 
     def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
-        errors = hypothesis_errors(self.lists, references)
+        errors = hypothesis_errors(self.lists, references, self.scoring)
         return [int(errors[self._winners(weights, mbr=False)].sum()) for weights in trials]
 
     def ranking(
@@ -113,17 +115,36 @@ class ScoredLists(Rescorer):
     def posteriors(self, weights: Weights) -> Floats:
         """A text that a list repeats counts once, where it scores best."""
         totals = self.totals(weights) * posterior_scale(weights)
-        texts, offsets = self.lists.texts.respell(fold), self.lists.offsets
+        texts, offsets = self.lists.texts, self.lists.offsets
         kept = _once_each(texts, offsets, np.argsort(-totals, kind="stable"))
         once = np.full_like(totals, -np.inf)
         once[kept] = totals[kept]
         return softmax(once, offsets)
 
     def _winners(self, weights: Weights, mbr: bool) -> Integers:
-        merits = (
-            -expected_errors(self.lists, self.posteriors(weights)) if mbr else self.totals(weights)
-        )
-        return best_of_each(merits, self.lists.offsets)
+        offsets = self.lists.offsets
+        if mbr:
+            risks = expected_errors(self.lists, self.posteriors(weights), self.scoring)
+            winners = best_of_each(-risks, offsets)
+        else:
+            winners = best_of_each(self.totals(weights), offsets)
+        if (candidate := self._candidate_of_each) is None:
+            return winners
+        posteriors = self.posteriors(weights)
+        if not mbr:
+            winners = best_of_each(np.bincount(candidate, posteriors)[candidate], offsets)
+        is_variant = candidate == candidate[winners][owners(offsets)]
+        return best_of_each(np.where(is_variant, posteriors, -1.0), offsets)
+
+    @cached_property
+    def _candidate_of_each(self) -> Integers | None:
+        """A number that a list's variants share, or None if there can be none."""
+        if self.scoring.tells_apart(self.lists.texts):
+            return None
+        units = self.scoring.units(self.lists.texts)
+        keys = list(zip(owners(self.lists.offsets).tolist(), units, strict=True))
+        numbers = {key: row for row, key in enumerate(keys)}
+        return np.array([numbers[key] for key in keys])
 
 
 def _once_each(texts: Corpus, offsets: Integers, preferred: Integers) -> Integers:

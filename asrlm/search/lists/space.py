@@ -35,13 +35,13 @@ class ListSpace(SearchSpace):
         return self._first_pass
 
     def oracle(self, references: Transcripts) -> Transcripts:
-        errors = hypothesis_errors(self.lists, references)
+        errors = hypothesis_errors(self.lists, references, self.scoring)
         return self.lists.transcripts(best_of_each(-errors.astype(float), self.lists.offsets))
 
     def with_models(self, models: Sequence[Scorer]) -> ScoredLists:
         features = features_of(self, models)
         terms = Terms.of(list(self.lists.columns), (feature.term for feature in features))
-        return ScoredLists(measured(self.lists, features), terms)
+        return ScoredLists(measured(self.lists, features), terms, self.scoring)
 
     def shortlists(
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
@@ -62,7 +62,7 @@ class ListSpace(SearchSpace):
         return self.lists.columns[ACOUSTIC][self.lists.offsets[:-1]]
 
     def order_fault(self, references: Transcripts | None) -> str | None:
-        return order_fault(self.lists, references)
+        return order_fault(self.lists, references, self.scoring)
 
     def sizes(self) -> dict[str, int]:
         return {"hypotheses": len(self.lists.texts), "words": len(self.lists.texts.ids)}

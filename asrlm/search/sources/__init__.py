@@ -26,6 +26,7 @@ from asrlm.formats.hot_words import open_hot_words
 from asrlm.formats.listing import Listing, files_in, files_under, list_text
 from asrlm.formats.nbest.nemo import manifest_among
 from asrlm.formats.sources import TranscriptSource, open_references, split_formats
+from asrlm.formats.transcripts.mismatches import note_mismatches
 from asrlm.search.sources.kinds import Kind, Lattices, Lists, Request
 from asrlm.search.sources.texts import Texts, are_transcripts
 from asrlm.search.space import SearchSpace
@@ -142,7 +143,10 @@ class Source:
 
     def _paired(self, source: TranscriptSource, heard: Transcripts, missing: str) -> Transcripts:
         format, encoding = split_formats(self.options.format)[1], self.options.encoding
-        return open_references(source, heard, missing, format=format, encoding=encoding)
+        references = open_references(source, heard, missing, format=format, encoding=encoding)
+        if not self.options.normalise:  # who normalises has seen to these
+            note_mismatches(references, heard)
+        return references
 
     def _unfit(self) -> list[Option]:
         return [o for o in self.options.given() if o.kinds and self._kind.name not in o.kinds]

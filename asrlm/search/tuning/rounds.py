@@ -13,6 +13,7 @@ from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.combiner import totals_of
 from asrlm.search.lists.scored import hypothesis_errors
 from asrlm.search.terms import Terms
@@ -24,8 +25,8 @@ SETTLED = 1.02  # the growth of the pool below which rounds stop
 class Pool:
     """Each utterance's candidates so far, with their terms. The first to come is its rank 1."""
 
-    def __init__(self, terms: Terms, references: Transcripts) -> None:
-        self.terms, self.references = terms, references
+    def __init__(self, terms: Terms, references: Transcripts, scoring: ScoringSettings) -> None:
+        self.terms, self._references, self._scoring = terms, references, scoring
         self._lists: dict[str, dict[str, Floats]] = {}
 
     def __len__(self) -> int:
@@ -49,7 +50,10 @@ class Pool:
         columns = self._columns(np.array([row for texts in pooled for row in texts.values()]))
         offsets = offsets_of(list(map(len, pooled)))
         lists = NBestLists(list(self._lists), offsets, Corpus.of(chain(*pooled)), columns)
-        return lists, hypothesis_errors(lists, self.references)
+        return lists, self.errors_in(lists)
+
+    def errors_in(self, lists: NBestLists) -> Integers:
+        return hypothesis_errors(lists, self._references, self._scoring)
 
     def _columns(self, rows: Floats) -> dict[str, Floats]:
         return dict(zip(self.terms, rows.T.copy(), strict=True))

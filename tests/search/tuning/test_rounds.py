@@ -1,5 +1,6 @@
 import asrlm
 from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.terms import Terms
 from asrlm.search.tuning.rounds import Pool, tune_in_rounds
 
@@ -16,7 +17,7 @@ def found(*rows):
 
 
 def new_pool():
-    return Pool(TERMS, asrlm.Transcripts.of(dict.fromkeys(IDS, "owl")))
+    return Pool(TERMS, asrlm.Transcripts.of(dict.fromkeys(IDS, "owl")), ScoringSettings())
 
 
 def test_a_pool_keeps_each_text_once_at_its_highest_total_and_in_the_order_of_coming():

@@ -133,7 +133,7 @@ def table(shared):
 
 def test_a_hopeless_hypothesis_in_each_real_list_leaves_the_weights(table):
     scored, references = table("dev_other")
-    lists, errors = scored.lists, hypothesis_errors(scored.lists, references)
+    lists, errors = scored.lists, hypothesis_errors(scored.lists, references, scored.scoring)
     firsts, ends = lists.offsets[:-1], lists.offsets[1:]
     rows = np.insert(np.arange(len(errors)), ends, firsts)
     padded, is_new = lists.take(rows), np.insert(np.zeros(len(errors)), ends, 1)
