@@ -54,3 +54,13 @@ def state_after(model, words):
     for word in words:
         state = model.advance(state, word)[1]
     return state
+
+
+def slf(*slots):
+    """A lattice `u1` in which any word of a slot may follow any of the slot before. Each slot maps
+    words to their acoustic scores."""
+    links = [(at, *pair) for at, slot in enumerate(slots) for pair in slot.items()]
+    lines = ["VERSION=1.0", "UTTERANCE=u1", f"N={len(slots) + 1} L={len(links)}"]
+    lines += [f"I={node} t={node}" for node in range(len(slots) + 1)]
+    lines += [f"J={n} S={at} E={at + 1} W={w} a={score}" for n, (at, w, score) in enumerate(links)]
+    return "\n".join(lines) + "\n"

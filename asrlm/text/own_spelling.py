@@ -20,6 +20,11 @@ ELIDED = re.compile(r"'(?![A-Z][a-z])[^\W\d]+|[^\W\d]+'")  # `'em` and `friends'
 PUNCTUATED_SHARE, DIGIT_SHARE, CHARACTER_SHARE = 0.02, 0.001, 0.9  # of a model's words
 
 
+def is_piece(word: str) -> bool:
+    """Whether it has a tokeniser's mark of a word's start or of its going on."""
+    return word.startswith(("\N{LOWER ONE EIGHTH BLOCK}", "##", "Ġ")) or word.endswith("@@")
+
+
 class OwnSpelling:
     """Rewrites text for a model that has these words. What it knows as written stays as it is."""
 
@@ -65,7 +70,7 @@ class OwnSpelling:
         return spoken.numbers_in_words(text, self._language)
 
     def _respelled(self, word: str) -> str:
-        if self._knows(word):
+        if self._knows(word) or is_piece(word):
             return word
         pieces = mixed_units(word) if has_unspaced(word) and self.counts_characters else [word]
         if self._has_loose_marks:

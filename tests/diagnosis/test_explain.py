@@ -116,8 +116,11 @@ def test_another_case_is_no_fault_for_a_model_with_one(lists, model, references)
 
 
 @pytest.mark.parametrize("check", RESPELLINGS)
-def test_hypotheses_spelt_otherwise(check, lists, model):
-    assert checks(respelt(lists, RESPELLINGS[check]), lm=model)[0] == check
+def test_hypotheses_spelt_otherwise(check, lists, model, references):
+    """A model reads past punctuation and spells numbers out, but they count as errors."""
+    other = respelt(lists, RESPELLINGS[check])
+    assert checks(other, lm=model)[:1] == (["subwords"] if check == "subwords" else [])
+    assert checks(other, lm=model, ref=references)[0] == check
 
 
 @pytest.mark.parametrize("check", RESPELLINGS)

@@ -11,6 +11,7 @@ from asrlm.core.compute.arrays import Flags, Floats
 from asrlm.core.errors import list_some
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.text.case import CURLY_APOSTROPHES
+from asrlm.text.own_spelling import is_piece
 
 LOPSIDED = 10  # a trait is a mismatch when one side has this many times the other's share
 TAG = re.compile(r"<.*>|\[.*\]|![A-Z_]+|\+\+.*\+\+|%[A-Za-z]+|\(\w+-?\)")
@@ -24,14 +25,10 @@ class Trait(NamedTuple):
     remedy: str
 
 
-def _is_piece(word: str) -> bool:
-    return word.startswith(("\N{LOWER ONE EIGHTH BLOCK}", "##", "Ġ")) or word.endswith("@@")
-
-
 def _is_punctuated(word: str) -> bool:
     """Apostrophes and hyphens belong to words."""
     edges = {word[0], word[-1]} - set("'-_" + CURLY_APOSTROPHES)
-    return not _is_piece(word) and any(unicodedata.category(c)[0] == "P" for c in edges)
+    return not is_piece(word) and any(unicodedata.category(c)[0] == "P" for c in edges)
 
 
 TRAITS = (
@@ -39,7 +36,7 @@ TRAITS = (
         "subwords",
         "subword pieces",
         0.02,
-        _is_piece,
+        is_piece,
         "Join the pieces with the tokeniser that cut them, so that all sides have whole words.",
     ),
     Trait(
@@ -48,7 +45,7 @@ TRAITS = (
         0.02,
         _is_punctuated,
         "Remove the punctuation from that side. `asrlm prepare` does so for training text, and "
-        "`asrlm wer --normalise punctuation` for scoring.",
+        "`--normalise punctuation` for scoring.",
     ),
     Trait(
         "digits",

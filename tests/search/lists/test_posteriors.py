@@ -3,6 +3,7 @@ import math
 import pytest
 
 import asrlm
+from asrlm.metrics import settings
 from asrlm.search.lists import bayes_risk
 from tests.samples import LN_10, jsonl
 
@@ -30,8 +31,8 @@ def test_a_stored_scale_multiplies_the_totals(write, model_m):
 
 def test_the_risks_of_a_long_list_take_few_alignments_for_each_hypothesis(write, monkeypatch):
     """Two texts in three end in `fox`, so the likeliest of those has the least risk."""
-    pairs, align = [], bayes_risk.align_ids
-    monkeypatch.setattr(bayes_risk, "align_ids", lambda a, b: pairs.append(len(a)) or align(a, b))
+    pairs, align = [], settings.align_ids
+    monkeypatch.setattr(settings, "align_ids", lambda *a: pairs.append(len(a[0])) or align(*a))
     lists = jsonl(*(("u1", f"red w{n}{' fox' * (n % 3 > 0)}", -n / 1e4) for n in range(4000)))
     assert asrlm.rescore(write("h.jsonl", lists), mbr=True).best["u1"].text == "red w1 fox"
     assert sum(pairs) == 4000 * bayes_risk.CANDIDATES
