@@ -12,7 +12,8 @@ from asrlm.text.languages import ENGLISH, lower
 
 # As a pronouncing lexicon has them: `'em`, `friends'`, `so-called`, `s.`, `<unk>` and `[noise]`.
 LEXICAL = re.compile(r"(?:[^\W\d]\.)+(?:'s)?|'?[^\W\d]+(?:['-][^\W\d]+)*'?|<.*>|\[.*\]|[!%]\w+")
-PUNCTUATED = re.compile(r"(?:[^\s.][,?!;:\u3002\uff0c]|[^\s.]{2}\.)$", re.MULTILINE)
+ABBREVIATED = r"(?:mr|mrs|ms|dr|st|jr|inc|etc)\.$"
+PUNCTUATED = re.compile(rf"(?im)^(?!{ABBREVIATED}).*(?:[^\s.][,?!;:\u3002\uff0c]|[^\s.]{{2}}\.)$")
 WITH_DIGITS = re.compile(r"\d.*")
 OUTER_MARKS = re.compile(r"^[^\w']+|[^\w']+$")
 LOOSE_MARK = re.compile(r"(^[\"(]|[.,?!;:\")\u3002\uff0c](?=\W*$))")
@@ -50,6 +51,8 @@ class OwnSpelling:
         return bool(lengths) and lengths.count(1) >= CHARACTER_SHARE * len(lengths)
 
     def _sentence(self, text: str) -> str:
+        if any(map(is_piece, text.split())):  # no spelling makes words of these
+            return text
         if not self._is_punctuated and not self._has_digits:
             text = self._as_said(text)
         return " ".join(filter(None, map(self._word, text.split())))
@@ -70,7 +73,7 @@ class OwnSpelling:
         return spoken.numbers_in_words(text, self._language)
 
     def _respelled(self, word: str) -> str:
-        if self._knows(word) or is_piece(word):
+        if self._knows(word):
             return word
         pieces = mixed_units(word) if has_unspaced(word) and self.counts_characters else [word]
         if self._has_loose_marks:

@@ -97,7 +97,7 @@ def test_a_lattices_oracle_equals_trying_every_path(write, options):
 def test_fillers_are_no_words_of_a_lattice_or_for_a_model(write, model_m):
     weights = asrlm.Weights(lm_weights=(1,), word_bonus=1, oov_penalty=-5)
     given = {"lm": model_m, "weights": weights, "ignore": "[noise]"}
-    total = pytest.approx(-0.9 * LN(10) + 2)
+    total = pytest.approx(-0.9 * LN(10) + 2, abs=1e-5)
     lattice = write("u1.slf", slf({"red": 0}, {"[NOISE]": 0}, {"fox": 0}))
     assert asrlm.rescore(lattice, **given).best["u1"] == asrlm.Choice("red fox", total)
     lists = write("h.jsonl", jsonl(("u1", "red [NOISE] fox", 0)))

@@ -159,8 +159,7 @@ def _consensus(
     path = nearest_path(lattice, words, losses / (1 + losses.sum()), scoring)
     if len(stand_ins) < len(alike):
         sides = Corpus.of([" ".join(words)]), path.texts()
-        steps = AlignedTranscripts([""], *sides, align_texts(*sides, key=alike.__getitem__)).words(
-            0
-        )
+        edits = align_texts(*(side.respell(lambda w: stand_ins[alike[w]]) for side in sides))
+        steps = AlignedTranscripts([""], *sides, edits).words(0)
         words = [str(own if step == "match" else word) for step, word, own in steps if word]
     return " ".join(words), float(path.sums(totals)[0])
