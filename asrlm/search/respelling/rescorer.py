@@ -46,6 +46,7 @@ class HotWordRescorer(Rescorer):
         own = self._respeller.terms if self._respeller else []
         self._own = [term.name for term in own]
         self.terms = Terms([*self._inner.terms.values(), *own])
+        self.scoring = self._inner.scoring
 
     def only(self, utterances: Sequence[str]) -> "HotWordRescorer":
         return replace(self, _inner=self._inner.only(utterances))
@@ -59,7 +60,7 @@ class HotWordRescorer(Rescorer):
         other = self.of(self.space.with_options(options), self.models, self.search)
         unheard = other._inner.only(heard.utterances).candidates(weights, SHORT_LIST).lists
         sides = Side(heard, self._respeller), Side(unheard, other._respeller)
-        return corrected(weights, self.terms, held, sides, references)
+        return corrected(weights, self.terms, held, sides, references, self.scoring)
 
     def candidates(self, weights: Weights, count: int) -> ScoredLists:
         found = self._inner.candidates(inner := self._inner_weights(weights), count)
@@ -68,7 +69,7 @@ class HotWordRescorer(Rescorer):
         winners = best_of_each(found.totals(inner), lists.offsets)
         lists = _extended(lists, winners, self._mended(lists.transcripts(winners), weights))
         texts = self._as_listed(lists.utterance_of_each(), lists.texts, weights)
-        return ScoredLists(replace(lists, texts=texts), self.terms)
+        return ScoredLists(replace(lists, texts=texts), self.terms, self.scoring)
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         chosen, scores = self._inner.choose(self._inner_weights(weights), mbr=mbr)

@@ -13,6 +13,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.edits import DELETION, INSERTION
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.lists.scored import hypothesis_errors
 from asrlm.search.respelling.edits import Case, Edit, applied
 from asrlm.search.tuning.close_calls import from_rank_1
@@ -67,7 +68,7 @@ class Sites:
                 chosen.setdefault(utterance, {})[row] = edit
         return chosen
 
-    def errors(self, references: Transcripts) -> Integers:
+    def errors(self, references: Transcripts, scoring: ScoringSettings) -> Integers:
         """Of each text, against the part of the reference that its site is aligned with."""
         said = references.select(self.heard.utterances)
         operations, offsets, _ = align_texts(said, self.heard.texts)
@@ -81,7 +82,7 @@ class Sites:
             parts.append(" ".join(words[cuts[site.start] : cuts[site.stop]]))
         names = list(map(str, range(len(parts))))
         windows = Transcripts(names, Corpus.of(parts))
-        return hypothesis_errors(replace(self.lists, utterances=names), windows)
+        return hypothesis_errors(replace(self.lists, utterances=names), windows, scoring)
 
 
 def _overlapping(edits: Sequence[Edit]) -> list[list[Edit]]:

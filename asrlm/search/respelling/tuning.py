@@ -14,6 +14,7 @@ from asrlm.core.compute.arrays import Integers, offsets_of
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.combiner import best_of_each, totals_of
 from asrlm.search.features.hot_words import HOT_WORDS
 from asrlm.search.lists.scored import hypothesis_errors
@@ -33,7 +34,12 @@ class Side(NamedTuple):
 
 
 def corrected(
-    weights: Weights, terms: Terms, held: TermWeights, sides: Sequence[Side], ref: Transcripts
+    weights: Weights,
+    terms: Terms,
+    held: TermWeights,
+    sides: Sequence[Side],
+    ref: Transcripts,
+    scoring: ScoringSettings,
 ) -> Weights:
     """`weights` are tuned on the first side, with no respelling."""
 
@@ -41,7 +47,9 @@ def corrected(
         return replace(weights, column_weights={**weights.column_weights, **columns, **held})
 
     if from_rank_1(sides[0].lists.columns[HOT_WORDS], sides[0].lists.offsets).any():
-        judged = [(lists, hypothesis_errors(lists, ref), n) for (lists, _), n in _counted(sides)]
+        judged = [
+            (lists, hypothesis_errors(lists, ref, scoring), n) for (lists, _), n in _counted(sides)
+        ]
         [bonus] = _tuned([HOT_WORDS], terms.weights_of(weights), judged).values()
         weights = having({HOT_WORDS: max(bonus, 0.0) if weights.column_weights[HOT_WORDS] else 0.0})
     else:  # nothing shows what it should be
@@ -52,7 +60,7 @@ def corrected(
     for (lists, respeller), count in _counted(sides):
         winners = best_of_each(totals_of(lists.columns, by_name), lists.offsets)
         if respeller and (sites := respeller.sites(lists.transcripts(winners))):
-            judged.append((sites.lists, sites.errors(ref), count))
+            judged.append((sites.lists, sites.errors(ref, scoring), count))
     own = {name: rounded(by_name[name]) for name in DEFAULTS if name in terms}
     # The scale of the totals is tuned too, so one weight must stay.
     free = [name for name in own if name not in (LETTER_EDITS, *held)]
