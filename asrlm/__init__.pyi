@@ -44,6 +44,7 @@ from .formats.weights import write_weights as write_weights
 from .metrics.characters import CharacterErrors as CharacterErrors
 from .metrics.perplexity import Perplexity as Perplexity
 from .metrics.wer import AlignedWord as AlignedWord
+from .metrics.wer import ListedErrors as ListedErrors
 from .metrics.wer import WordErrors as WordErrors
 from .models.hmm.model import HmmModel as HmmModel
 from .models.loading import load_model as load_model

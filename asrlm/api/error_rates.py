@@ -1,11 +1,14 @@
 """Measuring transcripts against references."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from asrlm.core.errors import AsrlmError
 from asrlm.core.options import with_keywords
 from asrlm.core.options.scoring import LenientScoring
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import UTF8
+from asrlm.formats.hot_words import open_hot_words
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.transcripts.mismatches import note_mismatches
 from asrlm.formats.transcripts.sides import read_sides
@@ -31,7 +34,7 @@ def wer(
 
     `format` and `encoding` are those of both files, or "REF,HYP".
     """
-    settings = ScoringSettings.of(options)
+    settings = open_settings(options, encoding, join)
     references, [output] = open_sides(
         reference, [hypothesis], settings, missing, format, encoding, join
     )
@@ -65,6 +68,18 @@ def align(reference: str, hypothesis: str, *, align: str = "minimum") -> list[Al
     """The word-by-word alignment of two sentences."""
     references, hypotheses = (Transcripts.of({"1": text}) for text in (reference, hypothesis))
     return list(ScoringSettings(align=align).aligned(references, hypotheses).words(0))
+
+
+def open_settings(options: LenientScoring, encoding: str, join: str | None) -> ScoringSettings:
+    """With the hot words read, in the encoding of the references."""
+    if options.hot_words is None:
+        return ScoringSettings.of(options)
+    hot_words = open_hot_words(options.hot_words, encoding.split(",")[0].strip())
+    if (join and hot_words.by_utterance) or (join == "all" and hot_words.by_recording):
+        cause = "--join merges utterances that have hot words of their own"
+        remedy = "Give one list for all or, with --join recording, one for each recording."
+        raise AsrlmError(cause, path=hot_words.path, remedy=remedy)
+    return ScoringSettings.of(replace(options, hot_words=hot_words))
 
 
 def open_sides(

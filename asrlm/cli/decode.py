@@ -117,7 +117,7 @@ def decode(
         if not (out or ref):
             print(*transcript_lines(result.transcripts, None), sep="\n")
         if result.evaluation:
-            print(result.evaluation)
+            print(result.evaluation, *result.evaluation.hot_word_lines(), sep="\n")
     if result.failures:
         counted = "; their words count as deleted" if result.evaluation else ""
         raise AsrlmError(

@@ -121,7 +121,7 @@ def rescore(
     if ranking:
         print(ranking_text(ranking))
     if result.evaluation:
-        print(result.evaluation)
+        print(result.evaluation, *result.evaluation.hot_word_lines(), sep="\n")
 
 
 def explain(

@@ -59,11 +59,10 @@ def wer(
 
     Example: asrlm wer reference.txt output.txt --show-alignment
     """
-    from asrlm.api.error_rates import open_sides
+    from asrlm.api.error_rates import open_settings, open_sides
     from asrlm.api.scoring import Extras, score_systems
-    from asrlm.metrics.settings import ScoringSettings
 
-    settings = ScoringSettings.of(options)
+    settings = open_settings(options, encoding, join)
     extras = Extras(
         characters=cer,
         by=comma_separated(by or []),

@@ -14,6 +14,9 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
+IF_ANY = {"if_any": True}  # marks a field that JSON leaves out while it is None
+
+
 class Figure(Protocol):
     """Such as a table."""
 

@@ -14,14 +14,17 @@ import xxhash
 import asrlm
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.notes import note
-from asrlm.core.options.scoring import LenientScoring, ScoringOptions
+from asrlm.core.options import Group
+from asrlm.core.options.scoring import LenientScoring
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.hot_words import HotWords
 from asrlm.core.sentences.transcripts import Transcripts, check_pairing
 from asrlm.metrics.alignment import WordKey, align_ids
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.compounds import with_compounds
 from asrlm.metrics.confidence import Confidence
+from asrlm.metrics.listed import split_errors
 from asrlm.metrics.networks import Leniency
 from asrlm.metrics.spans import Spans, Verdicts, spans_of
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, align_pairs
@@ -49,7 +52,7 @@ class SignedErrors(WordErrors):
 @dataclass(frozen=True, kw_only=True)
 class ScoringSettings(LenientScoring):
     @staticmethod
-    def of(options: ScoringOptions) -> "ScoringSettings":
+    def of(options: Group) -> "ScoringSettings":
         """From the group, or from any larger one that includes it."""
         declared = ScoringSettings.declared()
         return ScoringSettings(**{o.name: getattr(options, o.name, o.default) for o in declared})
@@ -91,10 +94,17 @@ class ScoringSettings(LenientScoring):
         self, references: Transcripts, output: Transcripts, missing: str = "error"
     ) -> AlignedTranscripts:
         check_pairing(references, output, missing)
-        output = self._rewritten_side(output)
+        as_given, output = output, self._rewritten_side(output)
         paired = replace(output, texts=output.select(references.utterances))
         aligned = self._aligned(references.utterances, references, paired)
-        return replace(aligned, confidence=self._confidence(aligned, output))
+        aligned = replace(aligned, confidence=self._confidence(aligned, output))
+        if not isinstance(self.hot_words, HotWords):
+            return aligned
+        if self.error_unit == "char":  # it is words that are listed
+            words = replace(self, error_unit="mixed").aligned(references, as_given, missing)
+            return replace(aligned, listed=words.listed, unlisted=words.unlisted)
+        listed, unlisted = split_errors(aligned, self._rewritten_phrases(self.hot_words))
+        return replace(aligned, listed=listed, unlisted=unlisted)
 
     def spans(self, texts: Corpus, units: Corpus) -> Spans:
         return spans_of(texts, units, self._rewritten)
@@ -122,7 +132,7 @@ class ScoringSettings(LenientScoring):
     def character_errors(
         self, references: Transcripts, output: Transcripts, missing: str = "error"
     ) -> CharacterErrors:
-        words = replace(self, error_unit="word", merge_compounds=False)
+        words = replace(self, error_unit="word", merge_compounds=False, hot_words=None)
         return character_errors(words.aligned(references, output, missing), self.align, self.key)
 
     def signature(self, references: Transcripts, missing: str = "error", **more: str) -> str:
@@ -171,6 +181,12 @@ class ScoringSettings(LenientScoring):
         if self.merge_compounds and self.error_unit != "char":
             aligned = with_compounds(aligned, self.align, self.key)
         return replace(aligned, error_unit=self.error_unit)
+
+    def _rewritten_phrases(self, hot_words: HotWords) -> HotWords:
+        phrases = Corpus.of(hot_words.phrases())
+        if (rewritten := self._rewritten(phrases)) is phrases:
+            return hot_words
+        return hot_words.rewritten(dict(zip(phrases, rewritten, strict=True)))
 
     def _rewritten_side(self, side: Transcripts) -> Transcripts:
         alternations = {u: self._rewritten_runs(t) for u, t in side.alternations.items()}

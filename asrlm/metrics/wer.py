@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.core.compute.arrays import Integers, offsets_of, owners
-from asrlm.core.display import Result
+from asrlm.core.display import IF_ANY, Result
+from asrlm.core.errors import quote
 from asrlm.core.progress import progress
 from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus, WordIds
@@ -36,6 +37,8 @@ class WordErrors(Result):
     sentence_error_rate: float | None
     error_unit: str = "mixed"  # what a "word" is here
     confidence: Confidence | None = field(default=None, repr=False, compare=False)  # if it has any
+    listed: "ListedErrors | None" = field(default=None, metadata=IF_ANY)  # with hot words
+    unlisted: "WordErrors | None" = field(default=None, metadata=IF_ANY)
 
     @staticmethod
     def pooled(counts: Integers, error_unit: str = "mixed") -> "WordErrors":
@@ -57,12 +60,33 @@ class WordErrors(Result):
             error_unit=error_unit,
         )
 
+    def hot_word_lines(self) -> Iterator[str]:
+        if not (listed := self.listed):
+            return
+        shares = f"precision {percent(listed.precision)}, recall {percent(listed.recall)}"
+        yield f"listed words: {listed}; {shares}"
+        yield f"other words: {self.unlisted}"
+        for name, counts in (("missed", listed.missed), ("made up", listed.made_up)):
+            if counts:
+                phrases = (f"{quote(phrase)} {count}" for phrase, count in counts.items())
+                yield f"most often {name}: {', '.join(phrases)}"
+
     def __str__(self) -> str:
         rate, units = ("CER", "characters") if self.error_unit == "char" else ("WER", "words")
         return (
             f"{rate} {percent(self.wer)}: {self.errors:,} errors in {self.reference_words:,} "
             f"{units} (S {self.substitutions:,}, D {self.deletions:,}, I {self.insertions:,})"
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedErrors(WordErrors):
+    """Those on hot words."""
+
+    precision: float | None  # the share of the listed words in the output that are right
+    recall: float | None  # and of those in the references
+    missed: dict[str, int]  # the commonest phrases that were spoken and not recognised
+    made_up: dict[str, int]  # and the reverse
 
 
 def percent(rate: float | None) -> str:
@@ -88,10 +112,14 @@ class AlignedTranscripts:
     alignments: Alignments
     error_unit: str = "mixed"
     confidence: Confidence | None = None
+    listed: ListedErrors | None = None
+    unlisted: WordErrors | None = None
 
     def word_errors(self) -> WordErrors:
         errors = WordErrors.pooled(self.alignments.counts, self.error_unit)
-        return replace(errors, confidence=self.confidence)
+        return replace(
+            errors, confidence=self.confidence, listed=self.listed, unlisted=self.unlisted
+        )
 
     def words(self, index: int) -> Iterator[AlignedWord]:
         """The alignment of one utterance, in its own spelling."""

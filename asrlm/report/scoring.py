@@ -65,6 +65,7 @@ class SystemScore:
         )
         if self.characters:
             yield str(self.characters)
+        yield from words.hot_word_lines()
         if words.confidence:
             yield str(words.confidence)
         if self.has_interval:
@@ -94,6 +95,7 @@ class Scoring:
 
     def _comparison(self) -> Iterator[str]:
         cer = ["CER %"] * bool(self.systems[0].characters)
+        cer += ["listed %", "unlisted %"] * bool(self.systems[0].words.listed)
         headers = ["system", *_COUNT_HEADERS, "95% interval", *cer, "change", "95% interval", "p"]
         rows = [
             [
@@ -101,6 +103,7 @@ class Scoring:
                 *_count_cells(system.words),
                 _range(system.interval, ".2f"),
                 *([_points(system.characters.cer)] if system.characters else []),
+                *(_points(e.wer) for e in (system.words.listed, system.words.unlisted) if e),
                 *_difference_cells(system.difference),
             ]
             for system in self.systems

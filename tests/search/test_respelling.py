@@ -144,9 +144,9 @@ def test_the_command_reads_transcripts(cli, write, name, text, output):
 
 def test_tuned_weights_pass_through_a_file(cli, write, tmp_path):
     files = [
-        write("h.txt", "a we use caldi\nb no\n"),
+        write("h.txt", "u1 we use caldi\nu2 no\n"),
         "--ref",
-        write("r.txt", "a we use kaldi\nb no\n"),
+        write("r.txt", "u1 we use kaldi\nu2 no\n"),
     ]
     files += ["--hot-words", write("names.txt", "Kaldi\n")]
     cli("tune", *files, "-o", tmp_path / "w.json")

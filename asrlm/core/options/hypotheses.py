@@ -1,16 +1,14 @@
 """The options for reading hypotheses, for searching them and for deciding among them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options import Group, option
-from asrlm.core.options.scoring import ScoringOptions
+from asrlm.core.options.scoring import HotWordOptions, ScoringOptions
 from asrlm.core.options.text import FileOptions
-from asrlm.core.sentences.hot_words import HotWords
 
 LISTS, LATTICES, EMISSIONS, SOUND = "n-best lists", "lattices", "emissions", "sound"
 WIDEST_BEAM = 1_000_000
@@ -22,15 +20,12 @@ _sound = partial(option, panel="Sound")
 
 
 @dataclass(frozen=True, kw_only=True)
-class CommonOptions(ScoringOptions, FileOptions):
+class CommonOptions(HotWordOptions, ScoringOptions, FileOptions):
     """For every kind of source, and also for one that is open already. An option that a term or
     the counting of errors reads from `space.options` belongs here."""
 
     missing: str = option(
         "error", "error|deleted", "What a reference with no hypothesis counts as."
-    )
-    hot_words: Path | Iterable[Any] | HotWords | None = option(
-        None, "FILE", "Names and phrases to expect: one a line, or JSON Lines by utterance."
     )
 
 

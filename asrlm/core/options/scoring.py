@@ -1,11 +1,14 @@
 """The options that change a count of errors. `metrics/settings.py` counts by them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from asrlm.core.errors import AsrlmError, choose
 from asrlm.core.options import Group, option
+from asrlm.core.sentences.hot_words import HotWords
 from asrlm.text.error_units import ERROR_UNITS
 from asrlm.text.languages import ENGLISH, caseless, check_served, language_code
 from asrlm.text.normalisation import normalisation_steps
@@ -56,7 +59,16 @@ class ScoringOptions(Group):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LenientScoring(ScoringOptions):
+class HotWordOptions(Group):
+    """Searches favour them, and their errors are counted apart."""
+
+    hot_words: Path | Iterable[Any] | HotWords | None = option(
+        None, "FILE", "Names and phrases to expect: one a line, or JSON Lines by utterance."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LenientScoring(HotWordOptions, ScoringOptions):
     """Those of `wer`, which also has sclite's marks."""
 
     optional_words: bool = _counting(

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from asrlm.core.errors import StrPath
+from asrlm.core.errors import StrPath, quote
+from asrlm.core.notes import note
 from asrlm.text.case import fold
 
 Factors = Mapping[str, float]  # by phrase, as the user spells it
@@ -42,6 +43,10 @@ class PhraseList:
 
     def __len__(self) -> int:
         return len(self.factors)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for words in self.factors for word in words}
 
     @cached_property
     def wanted_words(self) -> set[str]:
@@ -95,6 +100,18 @@ class HotWords:
         lists = self.for_all, *self.by_recording.values(), *self.by_utterance.values()
         return list(dict.fromkeys(text for listed in lists for text in listed))
 
+    def rewritten(self, texts: Mapping[str, str]) -> "HotWords":
+        """With another text for each phrase. One that becomes empty goes."""
+
+        def rewrite(listed: Factors) -> Factors:
+            return {texts[text]: factor for text, factor in listed.items() if texts[text]}
+
+        recordings, utterances = (
+            {name: rewrite(listed) for name, listed in lists.items()}
+            for lists in (self.by_recording, self.by_utterance)
+        )
+        return HotWords(rewrite(self.for_all), recordings, utterances, self.path)
+
     def unspoken(self, references: Mapping[str, str]) -> "HotWords":
         """Wrong lists: each utterance gets the next one's own, and no list keeps a phrase that is
         spoken where it applies."""
@@ -109,9 +126,11 @@ class HotWords:
         by_recording = {name: _without(each, spoken) for name, each in self.by_recording.items()}
         return HotWords(_without(self.for_all, spoken), by_recording, by_utterance, self.path)
 
-    def names_any(self, utterances: Sequence[str]) -> bool:
+    def check_ids(self, utterances: Sequence[str]) -> None:
         named = (u in self.by_utterance or self._recording_of(u) for u in utterances)
-        return bool(self.for_all) or any(named)
+        if utterances and not self.for_all and not any(named):
+            first = quote(utterances[0])
+            note(f"no hot words apply: their lists name none of the utterances, such as {first}")
 
     def _recording_of(self, utterance: str) -> str | None:
         """An id is `RECORDING`, `RECORDING-NUMBER` or `RECORDING-START-END`."""

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from asrlm.core.display import IF_ANY
 from asrlm.core.errors import AsrlmError, StrPath, quote, suggest
 from asrlm.formats.files import read_text, write_text
 
@@ -23,8 +24,10 @@ Schema = TypeVar("Schema")
 def plain(value: object) -> Any:
     """Only dicts, lists and scalars. Infinity is null; a field hidden from `repr` is left out."""
     if dataclasses.is_dataclass(value):
-        shown = (field.name for field in dataclasses.fields(value) if field.repr)
-        return {name: plain(getattr(value, name)) for name in shown}
+        shown = ((f, getattr(value, f.name)) for f in dataclasses.fields(value) if f.repr)
+        return {
+            f.name: plain(item) for f, item in shown if item is not None or f.metadata != IF_ANY
+        }
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
