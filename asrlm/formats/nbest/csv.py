@@ -1,5 +1,6 @@
 """CSV or TSV with a header, such as `utterance,text,acoustic,old_lm`. Logs are natural."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
@@ -20,6 +21,8 @@ NAMES = {
     ),
     OLD_LM: (OLD_LM, "lm_score", "lm", "lm_cost", "graph_cost"),
 }
+# Tuning would read the answers from such a column, also if its values are negated.
+FROM_REFERENCES = re.compile(r"(?<![a-z])([wcp]er|edits?|ref)(?![a-z])|err|oracle|reward|distance")
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -38,10 +41,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     used = {sheet.id_column, text_column, RANK, *sources.values()}
     if unused := [name for name in sheet.columns if name not in used]:
         note(f"{path}: columns not read: {list_some(unused)}; a score's name ends in _score")
-    scores = {
-        column: sheet.numbers(name, -1 if name.endswith("cost") else 1)
-        for column, name in sources.items()
-    }
+    scores = {column: sheet.numbers(name, _sign(name)) for column, name in sources.items()}
     rows = zip(sheet.utterances(), sheet.columns[text_column], sheet.lines, strict=True)
     hypotheses = [
         Hypothesis(utterance, text, {name: values[row] for name, values in scores.items()}, line)
@@ -73,5 +73,22 @@ def _score_columns(sheet: Sheet) -> dict[str, str]:
         cause = f"no score among the columns {list_some(sheet.columns)}"
         remedy = "Name the recogniser's column `acoustic`, or `cost` if lower is better."
         raise AsrlmError(cause, path=sheet.path, remedy=remedy)
-    others = [n for n in sheet.columns if n.endswith("_score") and n not in sources.values()]
-    return sources | {name: name for name in others}
+    taken = {*sources.values(), *sources, sheet.id_column, sheet.text_column(OUTPUT_NAMES), RANK}
+    return sources | {n: n for n in sheet.columns if n not in taken and _is_score(n, sheet)}
+
+
+def _is_score(name: str, sheet: Sheet) -> bool:
+    """Its name says so, or its cells are log probabilities: none above 0, and some below."""
+    if name.endswith("_score"):
+        return True
+    if FROM_REFERENCES.search(name):
+        return False
+    try:
+        values = sheet.numbers(name, _sign(name))
+    except AsrlmError:
+        return False
+    return name.endswith("_cost") or (any(values) and max(values) <= 0)
+
+
+def _sign(name: str) -> int:
+    return -1 if name.endswith("cost") else 1

@@ -217,6 +217,14 @@ def test_tables_as_spreadsheets_save_them(text, write):
     assert columns(lists) == {"acoustic": [-1.5, -2]}
 
 
+def test_further_scores_are_known_by_name_or_by_value_and_error_counts_are_none(write, caplog):
+    header = "id,text,score,GPT2,rnn_cost,bert_score,neg_wer,seconds,gain,zero,speaker\n"
+    rows = "u1,a,-1,-7.5,3,2,-1,4.2,-1,0,ann\nu1,b,-2,-inf,4,1,0,4.2,1,0,ann\n"
+    further = {"gpt2": [-7.5, -math.inf], "rnn_cost": [-3, -4], "bert_score": [2, 1]}
+    assert columns(read(write("l.csv", header + rows))) == {"acoustic": [-1, -2], **further}
+    assert "neg_wer" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
