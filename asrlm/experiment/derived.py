@@ -1,14 +1,13 @@
 """Plans for HMMs and networks, and for models that are made of the models of earlier rows."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.models.interfaces import Scorer
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.cache import Fingerprints
 from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, Workshop, check_words, short_count
 from asrlm.formats.listing import list_text
-from asrlm.formats.sources import open_text
 from asrlm.models.hmm.training import check_settings, train_hmm
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.model import Mixture
@@ -67,18 +66,19 @@ class MixturePlan:
     parts: tuple[ModelPlan, ...]
     names: tuple[str, ...]
     cache: CacheSettings | None
-    tune_on: Path | None
-    keyed: bool | None
+    tune_on: TrainingData | None
 
     def inputs(self, workshop: Workshop) -> object:
-        return self, workshop.encoding, [part.inputs(workshop) for part in self.parts]
+        return self, self._text(workshop), [part.inputs(workshop) for part in self.parts]
 
     def build(self, workshop: Workshop) -> Scorer:
         models = map(mixable, map(workshop.model, self.parts), self.names)
         mixture = Mixture(list(models), self.cache)
-        if self.tune_on is None:
-            return mixture
-        return mixture.tuned(open_text(self.tune_on, keyed=self.keyed, encoding=workshop.encoding))
+        text = self._text(workshop)
+        return mixture if text is None else mixture.tuned(Corpus.join(text.blocks()))
+
+    def _text(self, workshop: Workshop) -> TrainingData | None:
+        return self.tune_on and workshop.without_references(self.tune_on)
 
 
 @dataclass(frozen=True)
@@ -107,16 +107,12 @@ class PrunedPlan:
 
 
 def mixture_row(
-    names: list[str],
-    earlier: list[RowPlan],
-    cache: int | None,
-    tune_on: Path | None,
-    keyed: bool | None,
+    names: list[str], earlier: list[RowPlan], cache: int | None, tune_on: TrainingData | None
 ) -> RowPlan:
     parts = tuple(_sole_model(name, earlier) for name in names)
     settings = None if cache is None else CacheSettings.of_size(cache)
     name = ", ".join(names + [f"cache of {cache}"] * bool(cache))
-    return RowPlan(f"mix({name})", (MixturePlan(parts, tuple(names), settings, tune_on, keyed),))
+    return RowPlan(f"mix({name})", (MixturePlan(parts, tuple(names), settings, tune_on),))
 
 
 def pruned_rows(name: str, earlier: list[RowPlan], sizes: list[int], by: str) -> list[RowPlan]:

@@ -140,4 +140,6 @@ def _without_references(
             left_out_of_held_out=found_in(held_out, tests) if held_out else (),
         )
 
-    return replace(experiment, cleaned=[(text, cleaned(text)) for text in experiment.texts()])
+    texts = [(text, cleaned(text)) for text in experiment.texts()]
+    texts += [(t, replace(t, left_out=found_in(t, tests))) for t in experiment.tuning_texts()]
+    return replace(experiment, cleaned=texts)

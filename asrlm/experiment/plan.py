@@ -49,7 +49,10 @@ class Workshop:
         if self._data is None:
             remedy = "Give it with --train, or in a recipe as `train` under [data]."
             raise AsrlmError("there is a model to train, but no training text", remedy=remedy)
-        return next((clean for text, clean in self._cleaned if text == self._data), self._data)
+        return self.without_references(self._data)
+
+    def without_references(self, data: TrainingData) -> TrainingData:
+        return next((clean for text, clean in self._cleaned if text == data), data)
 
     def model(self, plan: "ModelPlan") -> Scorer:
         key = id(plan)  # rows that share a model share its plan
@@ -213,7 +216,15 @@ class Experiment:
     def texts(self) -> list[TrainingData]:
         """Each text that a model trains on, once."""
         texts = [self.data, *(plan.data for plan in self.plans() if isinstance(plan, OwnText))]
-        return [text for at, text in enumerate(texts) if text and text not in texts[:at]]
+        return _once_each(texts)
+
+    def tuning_texts(self) -> list[TrainingData]:
+        """Each text that a mixture's weights are tuned on, once."""
+        return _once_each([getattr(plan, "tune_on", None) for plan in self.plans()])
+
+
+def _once_each(texts: Sequence[TrainingData | None]) -> list[TrainingData]:
+    return [text for at, text in enumerate(texts) if text and text not in texts[:at]]
 
 
 def ngram_rows(

@@ -59,6 +59,15 @@ def test_a_mixture_is_tuned_on_dev_or_on_held_out_text(run, model_m, key, text):
     assert [name for name in TEXTS if weights[name] == list(row.mixture_weights)] == [text]
 
 
+def test_a_mixture_is_not_tuned_on_a_test_reference_within_its_text(run, write):
+    table = 'mix = ["bigram", "m.arpa"]\ntune_on = "held-out.txt"'
+    clean = run(table)[-1].mixture_weights
+    leaked = max(TEXTS["test"], key=len)
+    assert len(leaked.split()) >= 5
+    write("held-out.txt", "\n".join([leaked, *TEXTS["held-out"]]))
+    assert run(table)[-1].mixture_weights == clean
+
+
 def test_the_cache_watches_the_files_that_a_mixture_names(run, write):
     write("inner.toml", 'models = [{lm = "part.arpa", weight = 1}]')
     write("outer.toml", 'models = [{lm = "inner.toml", weight = 1}]')

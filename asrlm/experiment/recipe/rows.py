@@ -4,7 +4,6 @@ from collections.abc import Container
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import product
-from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, list_some, quote
 from asrlm.core.notes import note
@@ -22,6 +21,7 @@ from asrlm.experiment.plan import (
 from asrlm.experiment.recipe.tables import ModelTable, Recipe, RecipeFiles, listed
 from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.models.hmm.training import ITERATIONS
+from asrlm.models.ngram.training import TrainingData
 
 
 def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
@@ -104,8 +104,7 @@ def _rows_of(
         rows = [_combined_row(table.combine, sum(parts, ()), table)]
     elif table.mix and given <= {"mix", "cache", "tune_on"}:
         text = _tuning_text(table.tune_on, recipe, files)
-        keyed = TextOptions.within(recipe.data).keyed
-        rows = [mixture_row(listed(table.mix), earlier, table.cache, text, keyed)]
+        rows = [mixture_row(listed(table.mix), earlier, table.cache, text)]
     elif table.prune and "size" in given and given <= {"prune", "size", "by"}:
         rows = pruned_rows(table.prune, earlier, listed(table.size or 0), table.by or "entropy")
     else:
@@ -128,10 +127,11 @@ def _rows_of(
     return [replace(row, name=f"{table.name} {row.name}") for row in rows]
 
 
-def _tuning_text(name: str | None, recipe: Recipe, files: RecipeFiles) -> Path | None:
-    text = files.find_optional(name)
+def _tuning_text(name: str | None, recipe: Recipe, files: RecipeFiles) -> TrainingData | None:
+    if (text := files.find_optional(name)) is None:
+        return None
     tests = [(files.root / table.test_ref).resolve() for table in recipe.conditions.values()]
-    if text and text.resolve() in tests:
+    if text.resolve() in tests:
         remedy = "Give held-out text, or leave tune_on out to tune on the dev references."
         raise AsrlmError("tune_on names the test references", remedy=remedy)
-    return text
+    return TrainingData(train=text, **vars(TextOptions.within(recipe.data)))
