@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, owners, row_sums
 from asrlm.core.hypotheses.nbest import ACOUSTIC
 from asrlm.core.weights import Weights
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
@@ -13,12 +12,13 @@ from asrlm.metrics.wer import percent
 from asrlm.report.rescoring import weights_text
 from asrlm.search.lists.order import REMEDY
 from asrlm.search.space import SHORT_LIST
+from asrlm.search.tuning.close_calls import typical_gaps
 from asrlm.text.case import fold
 
 ALIKE_SHARE = 0.5
 LITTLE_ROOM = 0.05  # of the first pass's errors
 MORE_HYPOTHESES = "Decode again with a wider beam, and keep more distinct hypotheses or lattices."
-# A model's pull is the spread of its weighted scores within a list, over that of the recogniser's.
+# A model's pull is its weighted gap between a list's top hypotheses, over the recogniser's gap.
 WEAKEST_PULL, STRONGEST_PULL = 0.02, 8.0
 TUNE = "Find the weights with `asrlm tune` on a dev set."
 
@@ -90,10 +90,10 @@ def _out_of_scale(evidence: Evidence, weights: Weights) -> Iterator[Finding]:
     scored = evidence.rescorer.candidates(weights, SHORT_LIST)
     columns, offsets = scored.lists.columns, scored.lists.offsets
     # Near the top of a list a weighted old LM all but cancels the acoustics, so each counts alone.
-    recogniser = _spread(columns[ACOUSTIC], offsets)
     models = zip(evidence.models, weights.lm_weights, scored.terms.models, strict=True)
     for named, weight, term in models:
-        if not recogniser or not (own := _spread(columns[term], offsets)):
+        recogniser, own = typical_gaps(columns[ACOUSTIC], columns[term], offsets)
+        if not (recogniser and own):
             continue
         pull = abs(weight) * own / recogniser
         is_alone = len(evidence.models) == 1
@@ -113,14 +113,3 @@ def _out_of_scale(evidence: Evidence, weights: Weights) -> Iterator[Finding]:
             TUNE,
             0.9,
         )
-
-
-def _spread(term: Floats, offsets: Integers) -> float:
-    """The median standard deviation within a list, over the lists in which the term varies."""
-    finite = np.isfinite(term)
-    values, sizes = np.where(finite, term, 0), np.maximum(row_sums(finite, offsets), 1)
-    means = row_sums(values, offsets) / sizes
-    squares = ((values - means[owners(offsets)]) * finite) ** 2
-    deviations = np.sqrt(row_sums(squares, offsets) / sizes)
-    varying = deviations[deviations > 1e-9 * np.abs(means)]
-    return float(np.median(varying)) if len(varying) else 0.0

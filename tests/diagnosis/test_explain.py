@@ -181,6 +181,23 @@ def test_an_lm_weight_out_of_scale(weight, effect, lists, model):
     assert effect in finding.cause
 
 
+@pytest.mark.parametrize("weight", [0.2, 10])
+def test_hopeless_hypotheses_do_not_move_the_scale(weight, lists, model):
+    given = [
+        {"utterance": utterance, "text": text, "scores": {"acoustic": score}}
+        for utterance, text, score in zip(
+            lists.utterance_of_each(), lists.texts, lists.columns["acoustic"], strict=True
+        )
+    ]
+    hopeless = [
+        {"utterance": u, "text": "A", "scores": {"acoustic": -1e4}} for u in lists.utterances
+    ]
+    weights = asrlm.Weights(lm_weights=(weight,))
+    before, after = (asrlm.explain(h, lm=model, weights=weights) for h in (given, given + hopeless))
+    assert before.findings == after.findings
+    assert len(before.findings) == (weight > 1)
+
+
 def test_a_harmful_word_bonus(lists, model, references):
     weights = asrlm.Weights(lm_weights=(0.15,), word_bonus=20)
     assert checks(lists, lm=model, ref=references, weights=weights) == ["weights"]

@@ -39,6 +39,17 @@ def term_sizes(
     return np.array([score, *map(_median, leads[1:, calls], defaults)])
 
 
+def typical_gaps(scores: Floats, term: Floats, offsets: Integers) -> tuple[float, float]:
+    """How far the scores, and another term, lie apart between rank 1 and its best-scored rival.
+    It needs no references. A gap is 0 if the lists show none."""
+    leads = np.array([from_rank_1(values, offsets) for values in (scores, term)])
+    leads[~np.isfinite(leads)] = 0
+    of_rivals = np.where(leads[0] != 0, leads[0], -np.inf)
+    is_best = of_rivals == np.maximum.reduceat(of_rivals, offsets[:-1])[owners(offsets)]
+    rivals = _nearest(of_rivals, offsets, is_best)
+    return _median(leads[0, rivals], 0.0), _median(leads[1, rivals], 0.0)
+
+
 def from_rank_1(values: Floats | Integers, offsets: Integers) -> Floats:
     """Each value less that of its list's rank 1. Between two impossible ones it is NaN."""
     firsts = values[offsets[owners(offsets)]]
