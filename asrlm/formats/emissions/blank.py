@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats
+from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.hypotheses.emissions import Labels
 from asrlm.core.notes import note
@@ -43,6 +43,10 @@ def fit_labels(
     if column is None or not 0 <= column < columns:
         cause = "no label is named like a blank" if column is None else f"no column {column}"
         remedy = f"Give the blank's label or its column, 0 to {columns - 1}, with --blank."
+        raise AsrlmError(cause, path=path, remedy=remedy)
+    if given is None and is_left_out and _blank_seems_first(winners, shares):
+        cause = "no label is the blank, and the first column looks more like it than the last"
+        remedy = f"Give --blank 0 if it is the first, or --blank {column} if it is the last."
         raise AsrlmError(cause, path=path, remedy=remedy)
     if given is None and len(winners) >= ENOUGH_FRAMES:
         _check_blank(shares, column, path, is_guess=is_left_out)
@@ -85,6 +89,13 @@ def _likeliest_blank(names: Sequence[str], shares: Floats) -> int | None:
     named = _named(names, BLANK_NAMES + DOUBTFUL_BLANK_NAMES)
     heard = [column for column in named[1:] if shares[column] >= COMMON_BLANK]
     return heard[0] if heard and shares[named[0]] < RARE_BLANK else next(iter(named), None)
+
+
+def _blank_seems_first(winners: Integers, shares: Floats) -> bool:
+    """A blank wins many frames, and comes back after other labels. A few frames can show that."""
+    frames = np.flatnonzero(winners == 0)
+    comes_back = len(frames) > 2 and (np.diff(frames) > 1).any()
+    return bool(comes_back and shares[0] > max(1 / 3, 2 * shares[-1]))
 
 
 def _check_blank(shares: Floats, blank: int, path: Path | None, is_guess: bool) -> None:

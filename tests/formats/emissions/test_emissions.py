@@ -173,6 +173,14 @@ def test_a_blank_that_never_wins_is_refused(names):
         open_emissions(np.eye(4)[[0, 0, 2, 1] * 100] * 9, names)
 
 
+@pytest.mark.parametrize("path", [[0, 1, 0, 0, 2, 0], [0, 1, 0, 0, 2, 0, 3, 0] * 50])
+def test_labels_that_omit_a_first_blank_are_refused_however_short_and_whatever_is_last(path):
+    frames = np.eye(4)[path] * 9
+    with pytest.raises(AsrlmError, match="--blank 0"):
+        open_emissions(frames, ["A", "B", "|"])
+    assert open_emissions(frames[:, ::-1], ["|", "B", "A"]).labels.blank == 3
+
+
 def heard(names, path, **options):
     """The text of emissions in which these columns are all but certain."""
     [choice] = asrlm.decode(np.eye(len(names))[path] * 30, labels=names, **options).best.values()
