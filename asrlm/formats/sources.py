@@ -10,7 +10,7 @@ from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.sentences.corpus import Corpus, as_sentences, items_of
-from asrlm.core.sentences.transcripts import Transcripts, check_pairing
+from asrlm.core.sentences.transcripts import Transcripts, as_id, check_pairing
 from asrlm.formats import nbest, transcripts
 from asrlm.formats.files import UTF8, TextBlock, check_exists, is_file
 from asrlm.formats.listing import is_path
@@ -102,7 +102,7 @@ def open_transcripts(
         raise AsrlmError("a set has no order by which its sentences could pair", remedy=remedy)
     items: Any = [source] if isinstance(source, str) else items_of(source)
     pairs = list(items.items() if hasattr(items, "items") else enumerate(items, 1))
-    ids = [str(key) for key, _ in pairs]
+    ids = [as_id(key) for key, _ in pairs]
     if len(set(ids)) < len(ids):
         cause = f"the id {quote(Counter(ids).most_common(1)[0][0])} is repeated"
         raise AsrlmError(cause, remedy="Give each sentence its own id, or give lists.")

@@ -47,3 +47,19 @@ def test_compare_takes_records_and_numpy_orders():
 def test_other_shapes_are_shown_the_right_one(given):
     with pytest.raises(asrlm.AsrlmError, match="Give a list of dicts like"):
         asrlm.rescore(given)
+
+
+@pytest.mark.parametrize("missing", [None, np.nan])
+def test_a_missing_id_is_refused(missing):
+    with pytest.raises(asrlm.AsrlmError, match="id is"):
+        asrlm.rescore([{"utterance": missing, "text": "red fox", "scores": {"acoustic": -1}}])
+    with pytest.raises(asrlm.AsrlmError, match="id is"):
+        asrlm.wer({missing: "red fox"}, {missing: "red fox"})
+    with pytest.raises(asrlm.AsrlmError, match="id is"):
+        asrlm.decode({missing: np.eye(2) * 9}, labels=["<blank>", "a"])
+
+
+def test_none_is_the_log_of_zero_as_null_is_in_a_file():
+    scores = {"fox red": None, "red fox": -12}
+    records = [{"utterance": 1, "text": t, "scores": {"acoustic": s}} for t, s in scores.items()]
+    assert dict(asrlm.rescore(records).transcripts) == {"1": "red fox"}

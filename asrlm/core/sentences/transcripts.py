@@ -14,6 +14,14 @@ from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus
 
 PLAIN_HINT = "If the lines have no ids, add --format plain."
+MISSING_VALUES = ("None", "nan", "<NA>", "NaT")  # as Python, NumPy and pandas print them
+
+
+def as_id(key: object) -> str:
+    """An utterance's id, from a key or a field that is given in Python."""
+    if not isinstance(key, str) and str(key) in MISSING_VALUES:
+        raise AsrlmError(f"an utterance's id is {key}", remedy="Give each a string or a number.")
+    return str(key)
 
 
 class Segment(NamedTuple):

@@ -21,6 +21,7 @@ from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.hypotheses.emissions import Emissions
 from asrlm.core.notes import note
+from asrlm.core.sentences.transcripts import as_id
 from asrlm.formats.emissions.blank import check_columns, fit_labels
 from asrlm.formats.emissions.labels import LabelSource, read_labels
 from asrlm.formats.files import UTF8, check_exists, create, read_head
@@ -116,7 +117,7 @@ def _find_labels(path: Path | None) -> Path:
 
 def _readers_in_memory(source: Any) -> _Readers:
     arrays = source if isinstance(source, Mapping) else {"1": source}
-    return {_checked_id(str(key), None): (partial(arrays.get, key), None) for key in arrays}
+    return {_checked_id(as_id(key), None): (partial(arrays.get, key), None) for key in arrays}
 
 
 def _suffix(path: Path) -> str:

@@ -9,7 +9,7 @@ also be indented, or the items of one JSON list.
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,8 +42,11 @@ def read(path: Path, options: ReadOptions) -> Iterator[Hypothesis]:
     for number, value in _values(path, options.encoding):
         what = "a hypothesis with numbers for scores"
         line = expect(value, _Line, what, path, number, remedy=REMEDY)
-        scores = {name: -math.inf if s is None else s for name, s in line.scores.items()}
-        yield Hypothesis(str(line.utterance), line.text, scores, number)
+        yield Hypothesis(str(line.utterance), line.text, with_zeros(line.scores), number)
+
+
+def with_zeros(scores: Mapping[str, float | None]) -> dict[str, float]:
+    return {name: -math.inf if score is None else score for name, score in scores.items()}
 
 
 def _values(path: Path, encoding: str) -> Iterator[tuple[int, object]]:

@@ -4,7 +4,8 @@
     00:00:01,000 --> 00:00:02,500        WebVTT has a point, may omit the hours, and adds settings
     <i>the boat</i> left
 
-The libraries for these pass over a damaged cue in silence, which would lose its words.
+No library reads both without loss: `srt` 3.5 has no WebVTT, and `webvtt-py` 0.6 drops a cue with
+damaged times in silence.
 """
 
 import re

@@ -10,10 +10,10 @@ from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.hypotheses import LATTICES, LISTS, BeamSearch, Deciding, SourceOptions
-from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.sentences.transcripts import Transcripts, as_id
 from asrlm.core.weights import Weights
 from asrlm.formats import lattices, nbest
-from asrlm.formats.nbest import in_batches
+from asrlm.formats.nbest import in_batches, jsonl
 from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import SearchSpace
 
@@ -94,7 +94,8 @@ class Lists(Kind):
             return self.given
         try:
             return NBestLists.of(
-                Hypothesis(str(r["utterance"]), r["text"], r["scores"]) for r in self.given
+                Hypothesis(as_id(r["utterance"]), r["text"], jsonl.with_zeros(r["scores"]))
+                for r in self.given
             )
         except (AttributeError, KeyError, TypeError):
             record = {"utterance": "u1", "text": "red fox", "scores": {"acoustic": -12.0}}

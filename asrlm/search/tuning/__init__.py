@@ -20,10 +20,7 @@ def tune_weights(terms: Terms, lists: NBestLists, errors: Integers) -> Weights:
     Terms that must gain stay 0 unless they save a standard error each (Breiman et al., 1984).
     """
     if len(lists) < FEW_UTTERANCES:
-        note(
-            f"a set of {len(lists)} utterance(s) is too small to tune on reliably; "
-            f"use {FEW_UTTERANCES} or more"
-        )
+        note(f"a set of fewer than {FEW_UTTERANCES} utterances is too small to tune on reliably")
 
     def errors_of(weights: Weights) -> Integers:
         totals = totals_of(lists.columns, terms.weights_of(weights))

@@ -81,7 +81,8 @@ def plan_folds(
 def tune_fold(on_dev: Rescorer, references: Transcripts, part: Fold, whole: Weights) -> Weights:
     """They name every score column that the weights for the whole set do."""
     weights = on_dev.only(part.tuned_on).tune(references)
-    unused = dict.fromkeys(whole.column_weights, 0.0)
+    by_name = on_dev.terms.weights_of(weights)
+    unused = {name: by_name.get(name, 0.0) for name in whole.column_weights}
     return replace(weights, column_weights={**unused, **weights.column_weights})
 
 
