@@ -147,6 +147,7 @@ def paired_in_order(plain: Transcripts, partners: Transcripts) -> Transcripts:
             f"{len(plain):,} lines for {len(partners):,} utterances in {partners.path or 'all'}",
             path=plain.path,
             remedy="Give one line for each, in the same order, and a blank one for no words. "
-            "If the lines start with ids, add --format text.",
+            "If the lines start with ids, add --format text. If they are parts of one text, `wer` "
+            "takes --join all.",
         )
     return replace(plain, utterances=partners.utterances)

@@ -16,7 +16,8 @@ from asrlm.formats.text import Lines, is_id, sentence_blocks, spreadsheets, with
 from asrlm.formats.transcripts import folders, long_form, records, trn
 
 OPTIONAL_WORD = re.compile(r"^\((.+)\)$")
-FIRST_CELL = re.compile(r'[^\s,;|"]+')
+FIRST_CELL = re.compile(r'[^\s,;|"(]+')
+NAME_AND_SENTENCE = re.compile(r"(\S+\t|\S+\.(?:wav|flac|mp3) )[^\t]*")
 
 
 def read_sentences(
@@ -56,7 +57,7 @@ def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str |
     head, suffix = read_first_lines(path, encoding=encoding), format_suffix(path)
     if kind := long_form.kind_of(path, head):
         return kind
-    if transcripts.JSON_OBJECT.match(head):
+    if transcripts.JSON_START.match(head):
         with_lists = ("mlm", "hyporadise")
         known = (n for n in with_lists if transcripts.FORMATS[n].recognises(Path(path), head))
         return next(known, "manifest")
@@ -84,5 +85,12 @@ def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str |
             path=path,
             remedy="Name the columns in a header, such as `id,text`. If it is no table, add "
             "--keyed for lines that start with an id, or --no-keyed for lines that do not.",
+        )
+    names = {match[1] for match in map(NAME_AND_SENTENCE.fullmatch, rows) if match}
+    if len(names) == len(rows) > 1 and " " in head and not any(map(is_id, cells)):
+        raise AsrlmError(
+            f"first words such as {quote(rows[0].split()[0])} may be ids or words",
+            path=path,
+            remedy="Add --keyed if each line starts with an id, and --no-keyed if none does.",
         )
     return None

@@ -22,8 +22,8 @@ from asrlm.formats.transcripts.ids import clearly_keyed, names_utterance
 from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers
 
 Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
-JSON_OBJECT = re.compile(r'^(\[\s*)?\{\s*"', re.MULTILINE)
-JOINED_CELLS = re.compile(r'\S+[,;|]\S|"[^"]*"[\t,;|]|"\S+" "')
+JSON_START = re.compile(r'^(\[\s*)?\{\s*"|\A[\[\s]*\[\s*"[^"]*"\s*(,\s*"|\])', re.MULTILINE)
+JOINED_CELLS = re.compile(r'\S+[,;|]\S|"[^"]*"[\t,;|]|"\S+" "|\( \S+ ".*" \)$')
 NIST = ("trn", "stm", "ctm")
 
 
@@ -160,7 +160,7 @@ def recognised_format(path: StrPath, format: str | None, encoding: str) -> str |
     if len(names) > 1:
         remedy = f"Name it with --format, or end a NIST file's name in it: {', '.join(names)}."
         raise AsrlmError("the format is ambiguous", path=path, remedy=remedy)
-    if not names and JSON_OBJECT.search(head):
+    if not names and JSON_START.search(head):
         return "manifest"  # whose reader says what the JSON lacks
     if not names and is_table(head):
         raise AsrlmError(

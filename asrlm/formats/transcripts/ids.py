@@ -1,7 +1,7 @@
 """Whether lines start with utterance ids, or are words from the start."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.sentences.transcripts import Transcripts
@@ -10,6 +10,7 @@ from asrlm.text.case import fold, plain
 
 JOINED_NAME = re.compile(r"\w[-./:]\w")
 TAB_AFTER_FIRST_FIELD = re.compile(r"\S+\t")
+SPOKEN_NUMBER = re.compile(r"0|[1-9]\d{0,3}")
 # The more lines each start with a word that no other has, the less likely they are sentences.
 DOUBTFUL_LINES, CONVINCING_LINES = 6, 20
 
@@ -22,7 +23,12 @@ def names_utterance(field: str) -> bool:
 def clearly_keyed(rows: Sequence[str]) -> bool:
     """By the look of a file's first lines alone."""
     firsts = [row.split()[0] for row in rows]
-    if 2 * sum(map(names_utterance, firsts)) > len(rows):
+    ids = [field for field in firsts if names_utterance(field)]
+    # A few sentences may each start with a number, and strings of digits all do.
+    counts_up = len(rows) > 1 and firsts == [str(n) for n in range(1, len(rows) + 1)]
+    if _mostly_numbers(rows) or (len(rows) < DOUBTFUL_LINES and not counts_up):
+        ids = [field for field in ids if not SPOKEN_NUMBER.fullmatch(field)]
+    if 2 * len(ids) > len(rows):
         return True
     with_words = [row.strip() for row in rows if len(row.split()) > 1]
     if any(" " in row for row in with_words) and all(map(TAB_AFTER_FIRST_FIELD.match, with_words)):
@@ -30,17 +36,38 @@ def clearly_keyed(rows: Sequence[str]) -> bool:
     return len(rows) > 1 and all(map(JOINED_NAME.search, firsts))
 
 
+def _mostly_numbers(rows: Iterable[str]) -> bool:
+    """After their first words."""
+    later = [word for row in rows for word in row.split()[1:]]
+    return 2 * sum(map(str.isdecimal, later)) > len(later)
+
+
+def _numbered(lines: Transcripts) -> bool:
+    """Each line starts with a number of its own, and is no string of digits."""
+    firsts = _first_words(lines)
+    distinct = len(set(firsts)) == len(firsts) > 0
+    return distinct and all(map(str.isdecimal, firsts)) and not _mostly_numbers(lines.texts)
+
+
 def keyed_like(lines: Transcripts, partners: Transcripts) -> bool:
     """Whether these plain lines start with the ids that the other side is known to have."""
     firsts = _first_words(lines)
     if partners.whole_recordings and firsts and firsts[0] in partners:  # `a boat left` in `a.srt`
         return fold(partners[firsts[0]]).split()[:1] != [fold(firsts[0])]
+    if len(firsts) > 1 and _numbered(lines):
+        return True  # so that other ids than the partners' are refused
     return any(word in partners for word in firsts) if firsts else len(lines) != len(partners)
 
 
 def both_keyed(references: Transcripts, output: Transcripts) -> bool:
     """Both are read as plain lines, and their first words look like any other words."""
     said, heard = _first_words(references), _first_words(output)
+    numbered = [side for side in (references, output) if _numbered(side)]
+    if len(numbered) == 2 and (said == heard or len(said) > 1):
+        return True
+    if numbered and len(_first_words(numbered[0])) > 1:
+        formats = "text,plain" if numbered[0] is references else "plain,text"
+        raise _ambiguous(numbered[0], f"--format {formats} if they are ids")
     places = {word: place for place, word in enumerate(said)}
     if len(places) < len(said) or len(set(heard)) < len(heard):
         return False
@@ -58,12 +85,16 @@ def both_keyed(references: Transcripts, output: Transcripts) -> bool:
         return True
     is_sorted = len(said) > 1 and said == sorted(said)  # as toolkits keep ids
     if all_pair and (is_sorted or len(said) >= DOUBTFUL_LINES):
-        raise AsrlmError(
-            f"first words such as {quote(said[0])} may be utterance ids or words",
-            path=references.path,
-            remedy="Add --format text if they are ids, and --format plain if they are words.",
-        )
+        raise _ambiguous(references, "--format text if they are ids")
     return False
+
+
+def _ambiguous(lines: Transcripts, if_ids: str) -> AsrlmError:
+    return AsrlmError(
+        f"first words such as {quote(_first_words(lines)[0])} may be utterance ids or words",
+        path=lines.path,
+        remedy=f"Add {if_ids}, and --format plain if they are words.",
+    )
 
 
 def _first_words(lines: Transcripts) -> list[str]:

@@ -8,13 +8,15 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.formats.files import format_suffix, read_lines
 from asrlm.formats.files.structured import expect, read_json_values
-from asrlm.formats.transcripts.subtitles import TIMES, Passage, read_cues
+from asrlm.formats.transcripts.subtitles import TIMES, Passage, has_stamps, read_cues
 
 NLP_HEADER = re.compile(r"token\s*\|\s*speaker\b", re.IGNORECASE)
 # whisper.cpp's `transcription` comes after more lines than a head has.
 WHISPER_KEY = re.compile(
     r'\s*\{.*?"(?:(?:segments|chunks|transcription)"\s*:\s*\[|systeminfo")', re.S
 )
+TEXT_ALONE = re.compile(r'\s*\{\s*"text"\s*:\s*"(?:[^"\\]|\\.)*+"\s*(?:\}\Z|,\s*"usage")')
+SUBSTATION = "[Script Info]"
 WHISPER_REMEDY = 'It is like {"segments": [{"text": "hi"}]}, with one recording to a file.'
 
 
@@ -83,10 +85,16 @@ def kind_of(path: StrPath, head: str) -> str | None:
         return suffix
     if head.startswith("WEBVTT"):
         return "vtt"
-    if any(TIMES.fullmatch(line.strip()) for line in head.split("\n")[:2]):
+    rows = [line.strip() for line in head.splitlines()]
+    if any(map(TIMES.fullmatch, rows[:2])) or has_stamps(rows):
         return "srt"
+    if head.startswith(SUBSTATION):
+        remedy = "Convert them to SubRip, as `ffmpeg -i FILE out.srt` does."
+        raise AsrlmError("subtitles in SubStation Alpha are not read", path=path, remedy=remedy)
     if NLP_HEADER.match(head):
         return "nlp"
+    if TEXT_ALONE.match(head):
+        return "whisper"
     key = WHISPER_KEY.match(head)
     is_manifest = '"audio_filepath"' in head or (key and '"id"' in key[0])  # segments have ids
     return "whisper" if key and not is_manifest else None

@@ -4,12 +4,14 @@
     00:00:01,000 --> 00:00:02,500        WebVTT has a point, may omit the hours, and adds settings
     <i>the boat</i> left
 
-No library reads both without loss: `srt` 3.5 has no WebVTT, and `webvtt-py` 0.6 drops a cue with
+Recognisers also put the times before the words of each line: `[00:01.000 --> 00:02.500] the boat`.
+
+No library reads them without loss: `srt` 3.5 has no WebVTT, and `webvtt-py` 0.6 drops a cue with
 damaged times in silence.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
@@ -19,6 +21,13 @@ from asrlm.text.markup import decode_entities
 TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,3}))?"
 TIMES = re.compile(rf"{TIME}\s*-->\s*{TIME}(?:\s.*)?")
 DAMAGED_TIMES = re.compile(r"\d+:\d+:\d+[.,]\d|[\d:.,]+\s*[-\u2013\u2014]+>|-->\s*\d+:")
+CLOCK = r"\d+(?::\d\d)+(?:[.,]\d+)?"
+STAMP = re.compile(
+    rf"\[(?:{CLOCK}|\d+\.\d+s?(?= -))(?: --?> [\d:.,]+s?)?\]"  # Whisper's screen, and LRC
+    rf"|{CLOCK},{CLOCK}$"  # YouTube's SBV
+)
+TSV_HEADER, TSV_STAMP = "start\tend\ttext", re.compile(r"\d+\t\d+(?:\t|$)")  # Whisper's
+LRC_HEADER = re.compile(r"\[[a-z]+:.*\]")
 NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 WORD_TIME = r"<\d[\d:.]+>"
 STYLE = re.compile(
@@ -47,7 +56,9 @@ class _Cue(NamedTuple):
 
 def read_cues(path: StrPath, encoding: str) -> list[Passage]:
     """In order of time, with only what is said."""
-    cues = sorted(_cues(path, encoding))
+    rows = list(read_lines(path, encoding=encoding))
+    is_stamped = has_stamps([line for _, line in rows[:20]])
+    cues = list(_stamped_cues(rows, path)) if is_stamped else sorted(_cues(rows, path))
     # YouTube times each word, and repeats each line in the next cue as it rolls up.
     rolling = any(re.search(f"{WORD_TIME}<c>", line) for cue in cues for line in cue.lines)
     passages, previous = [], ""
@@ -67,8 +78,26 @@ def _said(line: str) -> str:
     return " ".join(TURN.sub(" ", text).split())
 
 
-def _cues(path: StrPath, encoding: str) -> Iterator[_Cue]:
-    lines = list(read_lines(path, encoding=encoding))
+def has_stamps(head: Sequence[str]) -> bool:
+    """Whether these first lines start with times, though a cue may run over a few."""
+    stamped = sum(bool(STAMP.match(row)) for row in head)
+    has_cues = any(map(TIMES.fullmatch, head))
+    return TSV_HEADER in head[:1] or (3 * stamped >= len(head) > 0 and not has_cues)
+
+
+def _stamped_cues(lines: Sequence[tuple[int, str]], path: StrPath) -> Iterator[_Cue]:
+    is_tsv, cue = lines[0][1] == TSV_HEADER, None
+    for number, line in lines[is_tsv:]:
+        if stamp := (TSV_STAMP if is_tsv else STAMP).match(line):
+            yield (cue := _Cue(0, number, [line[stamp.end() :]]))
+        elif cue and not is_tsv:
+            cue.lines.append(line)
+        elif not LRC_HEADER.fullmatch(line):
+            remedy = "Other lines start with theirs. Remove what is no part of the transcript."
+            raise AsrlmError(f"no times in {quote(line)}", path=path, line=number, remedy=remedy)
+
+
+def _cues(lines: Sequence[tuple[int, str]], path: StrPath) -> Iterator[_Cue]:
     is_vtt = bool(lines) and lines[0][1].startswith("WEBVTT")
     cue, previous, is_aside = None, -1, False
     for (number, line), (next_number, following) in zip(lines, [*lines[1:], (0, "")], strict=False):

@@ -167,3 +167,37 @@ def test_a_folder_is_text_too_unless_it_has_no_transcripts(write):
         open_text(folder)
     write("in/a.srt", SRT), write("in/b.txt", "u1 a hen\nu2 an owl\n")
     assert list(open_text(folder)) == ["The boat", "left at 5", "a hen", "an owl"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[00:00.000 --> 00:01.000]  The boat\n[00:01.000 --> 00:02.000]  left at 5\n",
+        "[00:00:00.000 --> 00:00:01.000]   The boat\nleft at 5\n",
+        "[0.00s -> 1.00s] The boat\n[1.00s -> 2.00s] left at 5\n",
+        "[by:whisper.cpp]\n[00:00.00] The boat\n[00:01.00] left at 5\n",
+        "start\tend\ttext\n0\t900\tThe boat\n900\t950\t\n950\t2000\tleft at 5\n",
+        "0:00:01.000,0:00:02.000\nThe boat\n\n0:00:02.000,0:00:03.000\nleft at\n5\n",
+        '{"text": " The boat left at 5"}',
+    ],
+)
+def test_what_recognisers_print_is_read_without_its_times(text, write):
+    path = write("talk.txt", text)
+    assert dict(asrlm.read_transcripts(path)) == {"talk": WORDS}
+    assert " ".join(open_text(path)) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Detected language: English\n[00:00.000 --> 00:01.000] hi\n", "line 1: no times"),
+        ("[Script Info]\nTitle: a talk\n", "Convert them"),
+        ('["red fox", "an owl"]', "manifest"),
+        ('( a1 "red fox" )\n( a2 "an owl" )\n', "a table"),
+        ("1\tred fox\n2\tan owl\n", "--keyed"),
+        ("a.wav red fox\nb.wav an owl\n", "--keyed"),
+    ],
+)
+def test_what_surrounds_the_words_is_never_taken_for_words(text, message, write):
+    with pytest.raises(AsrlmError, match=message):
+        open_text(write("talk.txt", text))

@@ -125,3 +125,33 @@ def test_a_stray_quote_takes_in_no_other_row(write):
     assert dict(read) == {"u1": '"red', "u2": 'owl"'}
     with pytest.raises(AsrlmError, match=r"line 2: .* a quote"):
         asrlm.read_transcripts(write("r.csv", table.replace("|", ",")))
+
+
+@pytest.mark.parametrize(
+    ("reference", "output", "errors", "words"),
+    [
+        ("20 dollars were paid\n", "twenty dollars were paid\n", 1, 4),
+        ("twenty dollars\n", "20 dollars\n", 1, 2),
+        ("20 dollars\n", "21 dollars\n", 1, 2),
+        ("15\n", "1.5\n", 1, 1),
+        ("2 hens\n5 owls\nno fox\n", "two hens\nfive owls\nno fox\n", 2, 6),
+        ("4 1 5\n9 2\n3 6\n", "4 1 5\n9 7\n8 6\n", 2, 7),
+        ("u1 twenty dollars\n", "20 dollars\n", 1, 2),
+        # These have ids.
+        ("7 red fox\n", "7 red box\n", 1, 2),
+        ("7 red fox\n12 owl\n", "7 red box\n12 owl\n", 1, 3),
+        ("1 red fox\n2 owl\n", "red box\nowl\n", 1, 3),
+        ("007 4 1\n012 5\n", "007 4 2\n012 5\n", 1, 3),
+    ],
+)
+def test_a_sentence_may_start_with_a_number(reference, output, errors, words, write):
+    result = asrlm.wer(write("r", reference), write("h", output))
+    assert (result.errors, result.reference_words) == (errors, words)
+
+
+def test_a_few_numbers_on_one_side_may_be_ids_or_words(write):
+    files = write("r", "2 hens\n5 owls\n"), write("h", "two hens\nfive owls\n")
+    with pytest.raises(AsrlmError, match=r"--format text,plain .* --format plain"):
+        asrlm.wer(*files)
+    with pytest.raises(AsrlmError, match="no reference"):
+        asrlm.wer(files[0], write("other", "3 hens\n6 owls\n"))
