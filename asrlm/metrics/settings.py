@@ -28,7 +28,7 @@ from asrlm.metrics.listed import split_errors
 from asrlm.metrics.networks import Leniency
 from asrlm.metrics.spans import Spans, Verdicts, spans_of
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, align_pairs
-from asrlm.text.case import fold, plain
+from asrlm.text.case import fold, plain, visible
 from asrlm.text.error_units import ERROR_UNITS, has_unspaced
 from asrlm.text.languages import caseless, lower
 from asrlm.text.normalisation import WORD_STEPS, normalise
@@ -72,7 +72,7 @@ class ScoringSettings(LenientScoring):
 
     def tells_apart(self, texts: Corpus) -> bool:
         """True only if texts that are written differently also have different units."""
-        is_rewritten = self.normalise or self.ignore or self._cuts(texts)
+        is_rewritten = self.normalise or self.ignore or self._cuts(texts) or _hides(texts)
         return not is_rewritten and len(set(map(self.key, texts.words))) == len(texts.words)
 
     def pair_errors(
@@ -197,13 +197,15 @@ class ScoringSettings(LenientScoring):
         for is_text, group in groupby(tokens, lambda token: isinstance(token, str)):
             run: Marked = list(group)
             if is_text:
-                words = self._normalised(" ".join(map(str, run)))
+                words = self._normalised(visible(" ".join(map(str, run))))
                 run = [unit for word in words for unit in self._cut(word)] or [Mark.NOTHING]
             rewritten += run
         return rewritten
 
     def _rewritten(self, texts: Corpus) -> Corpus:
         """Where it can, a step sees each distinct word once. Plain text passes untouched."""
+        if _hides(texts):
+            texts = texts.expand(lambda word: visible(word).split())
         if not set(self.normalise) <= set(WORD_STEPS):
             texts = Corpus.of(" ".join(self._normalised(text)) for text in texts)
         elif self.normalise or self.ignore:
@@ -224,6 +226,9 @@ class ScoringSettings(LenientScoring):
     def _without_fillers(self, text: str) -> list[str]:
         if not self.ignore:
             return text.split()
+        if self.error_unit != "word":  # where no spaces part words, a filler may stand anywhere
+            for filler in sorted(filter(has_unspaced, self.ignore), key=len, reverse=True):
+                text = text.replace(filler, " ")
         return [word for word in text.split() if not self.is_filler(word)]
 
     def _cut(self, word: str) -> list[str]:
@@ -231,6 +236,11 @@ class ScoringSettings(LenientScoring):
         if leniency.is_optional(word):
             return [f"({unit})" for unit in cut(word[1:-1])]
         return [word] if leniency.is_fragment(word) else cut(word)
+
+
+def _hides(texts: Corpus) -> bool:
+    words = "".join(texts.words)
+    return visible(words) != words
 
 
 def reference_digest(references: Transcripts, key: WordKey = fold) -> str:

@@ -1,8 +1,15 @@
 """When two spellings are the same word."""
 
+import re
 import unicodedata
 
 CURLY_APOSTROPHES = "\u2019\u2018\u02bc"
+# Soft hyphens, spaces of no width and marks of direction. Joiners change how letters look.
+INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+
+
+def visible(text: str) -> str:
+    return text if text.isascii() else INVISIBLE.sub("", text)
 
 
 def plain(text: str) -> str:

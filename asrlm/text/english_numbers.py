@@ -33,6 +33,7 @@ MEASURES = {
     "mph": "mile per hour",
     "km/h": "kilometer per hour",
 }
+RATES = "(?:second|minute|hour|day|night|week|month|quarter|year|share|unit|person)"
 DENOMINATORS = {2: ("half", "halves"), 4: ("quarter", "quarters")}
 
 READER = NumberReader("en")
@@ -85,10 +86,11 @@ RULES = [
     _rule(rf"{MONTH} {DAY}", lambda month, day: f"{_month(month)} {_ordinal(day)}"),
     _rule(rf"(?<![.,:]){DAY} (?:of )?{MONTH}", lambda day, m: f"{_ordinal(day)} of {_month(m)}"),
     _rule(r"\b([01]?\d|2[0-4]):([0-5]\d)(?![:\d])(?: ?((?i:[ap]\.?m))\b)?", _time),
-    _rule(r"\b((?:\d{1,3}-){0,2}\d{3}-\d{4})\b", digit_words),  # a telephone number
+    _rule(r"((?:\(\d{3}\) ?|\b(?:\d{1,3}-){0,2})\d{3}-\d{4})\b", digit_words),  # a telephone number
     _rule(r"(?<=[\d%])[-\u2013](?=[$€£]?\d)", lambda: "to"),
     _rule(r"(?<=\d) (?=[1-9]/[2-9]\b)", lambda: "and"),
-    _rule(r"(?<![\d.,])(\d{1,4})/(\d{1,4})\b", _fraction),
+    _rule(r"(?<![\d.,])(\d{1,4})/(\d{1,4})(?:rds?|ths?)?\b", _fraction),
+    _rule(rf"(?<=\d)/(?={RATES}\b)", lambda: "per"),
     _rule(r"\b((?:\d\d)?\d0)'?s\b", _decade),
     _rule(r"\b(\d{1,3}(?:,\d{3}){1,4}|\d{4,9})(?:st|nd|rd|th)\b", _ordinal),
     _rule(r"\b[Nn]o\. ?(?=\d)", lambda: "number"),
@@ -97,7 +99,13 @@ RULES = [
 ]
 SHORT_SCALE = re.compile(rf"([{CURRENCIES}]\d[\d.,]*)({'|'.join(SCALES)})\b", re.I)
 
+# As in SI, and in India. `5 100` may be two numbers, but no number is `000`.
+OTHER_GROUPS = re.compile(
+    r"(?<![\d.,])[1-9]\d{0,2}(?:(?: \d{3}){0,4} 000|(?:,\d\d){1,6},\d{3})(?!\d)"
+)
+
 
 def read_english_numbers(text: str) -> str:
+    text = OTHER_GROUPS.sub(lambda match: f"{int(re.sub('[ ,]', '', match[0])):,}", text)
     text = SHORT_SCALE.sub(lambda match: f"{match[1]} {SCALES[match[2].lower()]}", text)
     return READER(apply_rules(RULES, text))

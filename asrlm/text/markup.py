@@ -17,13 +17,16 @@ LINK = re.compile(r"(!?)\[([^][]*)\]\([^()]*\)")
 SOUNDS = (
     "noise|laugh\\w*|music|applause|inaudible|unintelligible|crosstalk|silence|(?:cough|sigh)\\w*"
 )
-NOTE = re.compile(rf"\[(?:\^?\d[\d, -]*|citation needed|edit|illustration[^][]*|{SOUNDS})\]", re.I)
+NOTE = re.compile(
+    rf"\[(?:\^?\d[\d, -]*|\d+:[\d:.]+|citation needed|edit|illustration[^][]*|{SOUNDS})\]", re.I
+)
 SOUND = re.compile(rf"\[[^][]*\]|<(?!unk>)[^\s<>]+>|\((?:{SOUNDS})\)|^\([^()]* [^()]*\)$", re.I)
 ROUND = str.maketrans("[]", "()")  # so that `[the king]` is words, and no tag
 QUOTED = re.compile(r"^[ \t]*(?:>[ \t]?)+(?!\d)", re.M)
 FENCE_OR_RULE = re.compile(r"^[ \t]*(?:```.*|[-=_*+#|:~][-=_*+#|:~ \t]*)$", re.M)
 HEADING_OR_ROW = re.compile(r"^[ \t]*(?:#{1,6}[ \t]|\|)(.*)", re.M)
-BULLET = re.compile(r"^[ \t]*(?:[-*+\u2013][ \t]+(?:\[[ xX]\])?|[•◦▪‣●·])", re.M)
+BULLET = re.compile(r"^[ \t]*(?:[-*+\u2013][ \t]+(?:\[[ xX]\])?|[•◦▪‣●·]|\(?[a-h]\)[ \t])", re.M)
+BROKEN_WORD = re.compile(r"\b([^\W\d]+)[-\u00ad]\n[ \t]*([^\W\d]+)")
 NUMBERED = re.compile(r"^[ \t]*(\d{1,3})[.)][ \t]", re.M)
 
 
@@ -33,7 +36,7 @@ def without_markup(text: str) -> str:
     text = NOTE.sub(" ", LINK.sub(lambda link: "" if link[1] else link[2], text))
     text = FENCE_OR_RULE.sub("", QUOTED.sub("", text))
     text = BULLET.sub(BREAK, HEADING_OR_ROW.sub(rf"{BREAK}\1{BREAK}", text))
-    return decode_entities(_without_item_numbers(text)).translate(ROUND)
+    return decode_entities(_unbroken(_without_item_numbers(text))).translate(ROUND)
 
 
 def without_sounds(text: str) -> str:
@@ -48,6 +51,19 @@ def decode_entities(text: str) -> str:
 
 def _in_place_of_tag(tag: re.Match[str]) -> str:
     return BREAK if BLOCK_TAG.fullmatch(tag[1]) else "" if INLINE_TAG.fullmatch(tag[1]) else " "
+
+
+def _unbroken(text: str) -> str:
+    """A hyphen at a line's end may be the word's own, unless the text has the word whole too."""
+    if "-\n" not in text and "\u00ad\n" not in text:
+        return text
+    known = set(re.findall(r"\w+", text.lower()))
+
+    def mended(parts: re.Match[str]) -> str:
+        whole = parts[1] + parts[2]
+        return whole if whole.lower() in known or "\u00ad" in parts[0] else parts[0]
+
+    return BROKEN_WORD.sub(mended, text)
 
 
 def _without_item_numbers(text: str) -> str:

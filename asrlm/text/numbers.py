@@ -72,6 +72,7 @@ ORDINALS = {
     ],
 }
 GERMAN_DATIVE = re.compile(r"\b(?:[ai]m|vom|zum|beim|de[mns]) $", re.I)  # am dritten
+GERMAN_TIME = re.compile(r"\b([012]?\d)[:.]([0-5]\d) Uhr\b")
 MINUS = re.compile(rf"(?<![^\s(])[-\u2212](?=[{CURRENCIES}]?\.?\d)")
 
 
@@ -132,6 +133,8 @@ class NumberReader:
         ]
 
     def __call__(self, text: str) -> str:
+        if self.language == "de":
+            text = GERMAN_TIME.sub(lambda at: f"{int(at[1])} Uhr {int(at[2]) or ''}", text)
         return apply_rules(self._rules, text)
 
     def cardinal(self, number: str) -> str:

@@ -23,6 +23,8 @@ HIDDEN = regex.compile(
     rf"|(?!(?<=\w)['\u2019]\w)[{CLOSERS}\p{{Ps}}\n]"
 )
 INITIAL = regex.compile(r"(?<=\b\p{Lu})\.(?= \p{Lu})")  # which it knows in English only
+ORDINAL = regex.compile(r"(?<=\b\d{1,3})\.(?= \p{Ll})")  # 3. kez
+WIDE_STOP = regex.compile(r"(?<=[。\uff01\uff1f])(?=\p{Latin})")  # which it wants a space after
 FINAL_MARK = regex.compile(rf"[\p{{Term}}…\p{{Pd}}][{CLOSERS}]*$")
 ANY_MARK = regex.compile(rf"\p{{Term}}(?:[\s{CLOSERS}]|$)|[。\uff0c]")
 LINES_PER_MARK = 4  # in wrapped prose, at most
@@ -30,6 +32,7 @@ LINES_PER_MARK = 4  # in wrapped prose, at most
 
 def split_sentences(paragraph: str, language: str = ENGLISH) -> Iterator[str]:
     """A line break ends a sentence only where the text has no punctuation to go by."""
+    paragraph = WIDE_STOP.sub(" ", paragraph)
     lines = paragraph.split("\n")
     wrapped = LINES_PER_MARK * sum(bool(ANY_MARK.search(line)) for line in lines) >= len(lines)
     for passage in [paragraph] if wrapped else lines:
@@ -42,7 +45,7 @@ def split_sentences(paragraph: str, language: str = ENGLISH) -> Iterator[str]:
 
 def _segments(text: str, language: str) -> Iterator[str]:
     shown = HIDDEN.sub(lambda marks: " " * len(marks[0]), text)
-    shown = shown if language == ENGLISH else INITIAL.sub(" ", shown)
+    shown = shown if language == ENGLISH else ORDINAL.sub(" ", INITIAL.sub(" ", shown))
     start = end = 0
     for sentence in filter(None, map(str.strip, segment(language, shown))):
         end = shown.index(sentence, end) + len(sentence)

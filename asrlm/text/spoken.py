@@ -29,10 +29,13 @@ TITLE = re.compile(
 
 PLAIN = re.compile(r"[A-Za-z ]*+(?:(?<=\w)'(?=\w)[A-Za-z ]++)*+")
 TAG = re.compile(r"(</?[^\W\d][\w-]*>|\[[^\W\d][\w-]*\])")  # `<unk>` and `[noise]` are no prose
+# Units such as ㎞, ligatures, and the digits and letters of full width.
+STYLED = [*range(0x3380, 0x33E0), *range(0xFB00, 0xFB07), *range(0xFF10, 0xFF1A)]
+STYLED += [*range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B)]
 TYPED = str.maketrans(
     dict.fromkeys("\u2019\u2018\u02bc\u00b4`", "'")
     | {"\u2212": "-", "\u2044": "/", "℃": "°C", "℉": "°F", "\uff05": "%", "№": "No."}
-    | {chr(unit): unicodedata.normalize("NFKC", chr(unit)) for unit in range(0x3380, 0x33E0)}  # ㎞
+    | {chr(sign): unicodedata.normalize("NFKC", chr(sign)) for sign in STYLED}
 )
 INVISIBLE = regex.compile(r"(?!(?<=[\p{L}\p{M}])[\u200c\u200d]\p{L})\p{Cf}")  # but for joiners
 # A web or mail address. The group leaves out its scheme and query, which nobody reads out.
@@ -41,20 +44,21 @@ ADDRESS = re.compile(
     r"([\w./@+~-]*\w)(?:/?[?#%:][^\s)]*\w)?",
     re.ASCII | re.IGNORECASE,
 )
-SYMBOL = r"\p{Sc}%°&+=@§\u00d7÷±"
+SYMBOL = r"\p{Sc}%°&+=@§\u00d7÷±‰\u066a"
 # A word is letters, digits and spoken symbols, with only these marks:
 WORD = regex.compile(
     rf"""(?: [\p{{L}}\p{{N}}{SYMBOL}] \p{{M}}* | [\u200c\u200d]
         | (?<=[\p{{L}}\p{{M}}\d]) ['\u00b7] (?=\p{{L}})  # don't
-        | (?<=[\d%]) [-\u2013.,:/] (?=\p{{Sc}}?\d)       # 3.14, 3:30, 5-10
+        | (?<=[\d%]) [-\u2013.,:/\u066b\u066c] (?=\p{{Sc}}?\d)       # 3.14, 3:30, 5-10
         | (?<=^|[(\p{{Sc}}]) (?:-\.?|\.) (?=\p{{Sc}}?\d) # -5, .5
         | \#(?=\d) | (?<=^[A-G])\# | (?<=km)/(?=h) | ^[<>]=?(?=\d)
     )+""",
     regex.VERBOSE,
 )
-THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=(?:\d\d,){0,6}\d{3}(?!\d))")  # and India's 1,00,000
 NUMERIC = regex.compile(rf"[\p{{N}}{SYMBOL}#<>]")
 RAISED = regex.compile(r"\p{No}")  # fractions, superscripts and subscripts
+POWER = re.compile(r"(?<=\b\w)[²³](?!\w)|(?<=[ckm]m)[²³]")  # after a word, it marks a footnote
 ARITHMETIC = re.compile(r"(?<=\d)(?: [*/] |\*)(?=\d)")
 INNER_DOT = re.compile(r"\.[A-Za-z]")
 
@@ -132,6 +136,8 @@ def _in_words(text: str, language: str) -> str:
         text = ADDRESS.sub(lambda address: _read_address(address[1], language), text)
     if not NUMERIC.search(text):
         return text
+    if language == ENGLISH:
+        text = POWER.sub(lambda power: " squared " if power[0] == "²" else " cubed ", text)
     text = RAISED.sub(lambda match: f" {unicodedata.normalize('NFKC', match[0])} ", text)
     return _number_reader(language)(" ".join(text.translate(TYPED).split()))
 

@@ -134,3 +134,14 @@ def test_earnings_calls_are_normalised_as_whisper_normalizer_does(shared):
         assert list(units) == [referee(text).strip() for text in side.texts]
     result = asrlm.wer(calls / "reference", calls / "google", **WHISPER)
     assert (result.reference_words, round(100 * result.wer, 2)) == (95_859, 14.78)
+
+
+@pytest.mark.parametrize("mark", "\u00ad\u200b\u200f\u202b\ufeff")
+def test_what_cannot_be_seen_is_no_error(mark):
+    result = asrlm.wer([f"{mark}red {mark} fo{mark}x"], ["red fox"])
+    assert (result.errors, result.reference_words) == (0, 2)
+
+
+def test_a_filler_is_dropped_where_no_spaces_part_it():
+    result = asrlm.wer("嗯今天那个很好", "今天很好", ignore="嗯,那个")
+    assert (result.errors, result.reference_words) == (0, 4)

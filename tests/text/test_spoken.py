@@ -16,6 +16,9 @@ SERVED = ["en", "de", "es", "fr"]
         ("Mr Fox of St. Paul, Main St.", "mister fox of saint paul main st"),
         ("$1, $0.05, £1.50", "one dollar five cents one pound fifty"),
         ("$1.5 million or €5bn", "one point five million dollars or five billion euros"),
+        ("1 000 000 or 1,00,000", "one million or one hundred thousand"),
+        ("$10/month, 3/4ths of x²", "ten dollars per month three quarters of x squared"),
+        ("(555) 123-4567", "five five five one two three four five six seven"),
         ("$1200", "one thousand two hundred dollars"),
         ("5-10% at -5°C", "five to ten percent at minus five degrees celsius"),
         ("C++, C# & AT&T", "c plus plus c sharp and at and t"),
@@ -73,3 +76,7 @@ def test_special_casing():
     assert lower("Ì", "lt") == "i\u0307\u0300"
     assert upper("i\u0307\u0300", "lt") == "Ì"
     assert caseless("ΟΔΟΣ") == caseless("οδος")
+
+
+def test_a_german_time_has_its_hour_before_uhr():
+    assert spoken("um 14:30 Uhr, um 9.00 Uhr", "de") == "um vierzehn uhr dreißig um neun uhr"

@@ -54,6 +54,10 @@ from tests.formats.transcripts.samples import EVERY_FORMAT, TEXTS
         ("می\u200cشود soft\u00adly", ["می\u200cشود softly"]),
         ("Q3 was good.", ["q3 was good"]),
         ("№ 3 is 5 ㎞ off", ["no 3 is 5 km off"]),
+        ("An exam-\nple, a well-\nknown example.", ["an example a well known example"]),
+        ("A \ufb01ne \uff30\uff23, 1,00,000 of them", ["a fine pc 100000 of them"]),
+        ("Do this:\na) mix\n(b) bake [01:02] it", ["do this", "mix", "bake it"]),
+        ("好吗\uff1fiPhone很贵", ["好吗", "iphone很贵"]),
         ("", []),
     ],
 )
@@ -85,6 +89,8 @@ def test_lines_with_no_punctuation_are_a_sentence_each(write, cli, tmp_path):
     ("language", "prose", "sentences"),
     [
         ("tr", "IŞIK İstanbul", ["\u0131ş\u0131k istanbul"]),
+        ("tr", "Ali 3. kez geldi.", ["ali 3 kez geldi"]),
+        ("fa", "\u06f1\u066b\u06f5\u066a", ["\u06f1\u066b\u06f5\u066a"]),
         ("en", "İstanbul", ["istanbul"]),
         (
             "de-AT",
