@@ -100,7 +100,8 @@ class ScoringSettings(LenientScoring):
         aligned = replace(aligned, confidence=self._confidence(aligned, output))
         if not isinstance(self.hot_words, HotWords):
             return aligned
-        if self.error_unit == "char":  # it is words that are listed
+        is_uncut = self.error_unit == "word" and has_unspaced("".join(references.texts.words))
+        if is_uncut or self.error_unit == "char":  # phrases are made of mixed units
             words = replace(self, error_unit="mixed").aligned(references, as_given, missing)
             return replace(aligned, listed=words.listed, unlisted=words.unlisted)
         listed, unlisted = split_errors(aligned, self._rewritten_phrases(self.hot_words))
@@ -126,7 +127,7 @@ class ScoringSettings(LenientScoring):
         return SignedErrors(
             **vars(self.errors(references, output)),
             signature=self.signature(references, missing),
-            _is_usual=not self.given(),
+            _is_usual=not replace(self, hot_words=None).given(),
         )
 
     def character_errors(

@@ -16,6 +16,7 @@ from asrlm.core.weights import Weights
 
 # Brackets keep these apart from the score columns of any input.
 WORDS, OOVS = "<words>", "<oovs>"
+HOT_WORDS = "hot_words"
 
 TermWeights = Mapping[str, float]
 
@@ -135,4 +136,6 @@ class Terms(Mapping[str, Term]):
             if name not in self.columns:
                 remedy = f"{suggest(name, self.columns)} Some need --lm or another option. If the "
                 remedy += "weights were tuned on another kind of input, tune again."
+                if name == HOT_WORDS:
+                    remedy = "It weighs hot words: give their list with --hot-words."
                 raise AsrlmError(f"unknown score column {quote(name)}", remedy=remedy)

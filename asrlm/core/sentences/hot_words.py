@@ -8,6 +8,7 @@ from functools import cached_property
 from asrlm.core.errors import StrPath, quote
 from asrlm.core.notes import note
 from asrlm.text.case import fold
+from asrlm.text.error_units import mixed_units
 
 Factors = Mapping[str, float]  # by phrase, as the user spells it
 Words = tuple[str, ...]  # in the form of `comparable`
@@ -27,7 +28,10 @@ def comparable(word: str) -> str:
 
 
 def words_of(text: str) -> Words:
-    return tuple(map(comparable, text.split()))
+    """In a script that has no spaces, each character is a word."""
+    if text.isascii():
+        return tuple(map(comparable, text.split()))
+    return tuple(comparable(unit) for word in text.split() for unit in mixed_units(bare(word)))
 
 
 def _without(listed: Factors, phrases: set[Words]) -> Factors:
@@ -52,6 +56,11 @@ class PhraseList:
     def wanted_words(self) -> set[str]:
         """Those of the phrases that have a factor above 0."""
         return {word for words, factor in self.factors.items() if factor > 0 for word in words}
+
+    def as_written(self, words: Words) -> list[str] | None:
+        """The list's spelling of each word of a phrase, if spaces part them."""
+        written = self.spellings[words].split()
+        return written if len(written) == len(words) else None
 
     def matches(self, words: Words) -> Iterator[tuple[int, Words]]:
         """Each phrase in a text, and where it starts. They may overlap."""

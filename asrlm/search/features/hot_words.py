@@ -12,15 +12,19 @@ from asrlm.core.errors import list_some
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.core.sentences.hot_words import HotWords, comparable
+from asrlm.core.sentences.hot_words import HotWords, words_of
 from asrlm.search.features.base import Feature, by_utterance
 from asrlm.search.features.counts import Oovs
 from asrlm.search.fusion.fuser import Alphabets, Fuser
-from asrlm.search.fusion.phrases import PhraseAutomaton, as_letters, phrase_automaton
+from asrlm.search.fusion.phrases import (
+    PhraseAutomaton,
+    as_letters,
+    as_spaced_letters,
+    phrase_automaton,
+)
 from asrlm.search.space import SearchSpace
-from asrlm.search.terms import Policy, Term
+from asrlm.search.terms import HOT_WORDS, Policy, Term
 
-HOT_WORDS = "hot_words"
 BONUS, SHORT_LIST, LEAST_BONUS = 8.0, 100, 1.0
 
 
@@ -47,7 +51,8 @@ class Biasing(Feature):
         self.term = Term(HOT_WORDS, Policy.NOT_NEGATIVE, default=bonus, start=bonus, in_nats=True)
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
-        keys = np.array([*map(comparable, texts.words)], object)[texts.ids].tolist()
+        texts = texts.expand(words_of)
+        keys = np.array(texts.words, object)[texts.ids].tolist()
         scores = np.zeros(len(texts))
         for row, (start, stop) in enumerate(pairwise(texts.offsets.tolist())):
             if not row or utterances[row] != utterances[row - 1]:
@@ -55,6 +60,9 @@ class Biasing(Feature):
             found = phrases.matches(tuple(keys[start:stop]))
             scores[row] = sum(phrases.factors[words] for _, words in found)
         return scores
+
+    def read(self, words: Sequence[str]) -> Corpus:
+        return Corpus.of_words(words).expand(words_of)
 
     def automaton(self, utterance: str) -> PhraseAutomaton:
         return phrase_automaton(self._hot_words.of(utterance))
@@ -64,8 +72,8 @@ class Biasing(Feature):
             self._name_unspellable(fuser.alphabets)
             automaton = self.automaton(utterance)
             fuser.add_automaton(HOT_WORDS, automaton, weight)
-            if weight > 0:
-                fuser.gains = weight * automaton.gains(fuser.walks[HOT_WORDS].alphabet)
+            fuser.adjust(HOT_WORDS, alphabet=(alphabet := fuser.alphabets[as_spaced_letters]))
+            fuser.gains = max(weight, 0.0) * automaton.gains(alphabet)
         return True
 
     def _name_unspellable(self, alphabets: Alphabets) -> None:
@@ -90,16 +98,16 @@ class Waiver(Feature):
         self.term = Term(label, Policy.TIED, start=start, tied_to=(name,), needs=HOT_WORDS)
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
-        keys = np.array([*map(comparable, texts.words)], object)
+        keys = list(map(words_of, texts.words))
         are_listed: list[bool] = []
         for utterance, part in by_utterance(texts, utterances):
             wanted = self._hot_words.of(utterance).wanted_words
-            are_listed += map(wanted.__contains__, keys[part.ids])
+            are_listed += map(wanted.issuperset, map(keys.__getitem__, part.ids.tolist()))
         return 0.0 - row_sums(self._charges(texts.words)[texts.ids] * are_listed, texts.offsets)
 
     def word_scores(self, words: Sequence[str], utterance: str) -> Floats:
         wanted = self._hot_words.of(utterance).wanted_words
-        return 0.0 - self._charges(words) * [comparable(word) in wanted for word in words]
+        return 0.0 - self._charges(words) * [wanted.issuperset(words_of(word)) for word in words]
 
     def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
         """The walk of the phrases tells the others which words are listed."""

@@ -32,6 +32,7 @@ from asrlm.search.fusion.spelling_tree import (
 )
 from asrlm.search.fusion.walks import Alphabet, Walk
 from asrlm.text.case import letters_in_any_case
+from asrlm.text.error_units import has_unspaced
 
 _NO_MARKS = str.maketrans("", "", OPENERS + CLOSERS)
 
@@ -39,6 +40,10 @@ _NO_MARKS = str.maketrans("", "", OPENERS + CLOSERS)
 def as_letters(text: str) -> str:
     """A label cannot tell whether its punctuation ends a word, so a beam passes over all of it."""
     return letters_in_any_case(text).translate(_NO_MARKS)
+
+
+def as_spaced_letters(letter: str) -> str:
+    return f" {as_letters(letter)} " if has_unspaced(letter) else as_letters(letter)
 
 
 class _ListedWords(Vocabulary):

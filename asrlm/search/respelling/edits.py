@@ -110,7 +110,8 @@ def _by_size(phrases: PhraseList) -> dict[int, tuple[list[Words], list[str]]]:
     """Sorted, so that the order of a list changes nothing."""
     groups = defaultdict(list)
     for words in sorted(words for words, factor in phrases.factors.items() if factor > 0):
-        groups[max(len(words), 2)].append(words)
+        if phrases.as_written(words):
+            groups[max(len(words), 2)].append(words)
     return {size: (group, list(map(_outline, group))) for size, group in groups.items()}
 
 
@@ -128,7 +129,7 @@ def as_listed(text: str, phrases: PhraseList) -> str:
     words = text.split()
     found = phrases.matches(tuple(map(comparable, words)))
     for start, phrase in sorted(found, key=lambda match: len(match[1])):
-        for place, word in enumerate(phrases.spellings[phrase].split(), start):
+        for place, word in enumerate(phrases.as_written(phrase) or (), start):
             words[place] = words[place].replace(bare(words[place]), bare(word), 1)
     return " ".join(words)
 

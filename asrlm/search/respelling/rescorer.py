@@ -14,13 +14,12 @@ from asrlm.core.sentences.hot_words import HotWords
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.combiner import best_of_each
-from asrlm.search.features.hot_words import HOT_WORDS
 from asrlm.search.lists.scored import ScoredLists, check_utterance
 from asrlm.search.respelling.edits import as_listed, only_case
 from asrlm.search.respelling.respeller import Mended, Respeller
 from asrlm.search.respelling.tuning import Side, corrected, without
 from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis, SearchSpace
-from asrlm.search.terms import Terms, TermWeights
+from asrlm.search.terms import HOT_WORDS, Terms, TermWeights
 from asrlm.text.case import fold
 
 
@@ -64,6 +63,7 @@ class HotWordRescorer(Rescorer):
 
     def candidates(self, weights: Weights, count: int) -> ScoredLists:
         found = self._inner.candidates(inner := self._inner_weights(weights), count)
+        self.hot_words.check_ids(found.lists.utterances)
         zeros = dict.fromkeys(self._own, np.zeros(len(found.lists.texts)))
         lists = replace(found.lists, columns={**found.lists.columns, **zeros})
         winners = best_of_each(found.totals(inner), lists.offsets)
@@ -73,6 +73,7 @@ class HotWordRescorer(Rescorer):
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         chosen, scores = self._inner.choose(self._inner_weights(weights), mbr=mbr)
+        self.hot_words.check_ids(chosen.utterances)
         texts, scores = list(chosen.texts), scores.copy()
         for utterance, mended in self._mended(chosen, weights).items():
             texts[chosen.rows[utterance]] = mended.text

@@ -8,12 +8,13 @@ import numpy as np
 
 from asrlm.core.compute.arrays import Floats, offsets_of
 from asrlm.core.hypotheses.nbest import NBestLists
-from asrlm.core.models.interfaces import Scorer, for_decoding
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.search.combiner import totals_of
 from asrlm.search.features import features_of
+from asrlm.search.features.counts import Oovs
 from asrlm.search.lists.scored import measured
 from asrlm.search.respelling.edits import Edit, applied, only_case, proposals
 from asrlm.search.respelling.sites import Sites
@@ -31,8 +32,8 @@ class Mended(NamedTuple):
 class Respeller:
     def __init__(self, space: SearchSpace, models: Sequence[Scorer]) -> None:
         assert space.hot_words is not None
-        self._hot_words, self._models = space.hot_words, list(map(for_decoding, models))
-        self._features = features_of(space, self._models)
+        self._hot_words, self._features = space.hot_words, features_of(space, models)
+        self._oovs = Oovs(models[:1], space.options) if models else None
         self._edits: dict[tuple[str, str], list[Edit]] = {}
         self.terms = respelling_terms(self._hot_words, models)
 
@@ -49,7 +50,7 @@ class Respeller:
             return None
         sites = Sites.of(heard, edits, only_case(heard.texts.words) or str)
         sites = replace(sites, lists=measured(sites.lists, self._features))
-        columns = {**sites.lists.columns, **respelling_columns(sites, self._models)}
+        columns = {**sites.lists.columns, **respelling_columns(sites, self._oovs)}
         return replace(sites, lists=replace(sites.lists, columns=columns))
 
     def mended(self, heard: Transcripts, weights: TermWeights) -> dict[str, Mended]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats
-from asrlm.core.models.interfaces import Scorer, unknown_words
+from asrlm.core.compute.arrays import Floats, offsets_of
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.hot_words import HotWords
+from asrlm.search.features.counts import Oovs
 from asrlm.search.features.hot_words import SHORT_LIST
 from asrlm.search.respelling.sites import Sites
 from asrlm.search.terms import Term, model_term
@@ -39,8 +40,8 @@ def respelling_terms(hot_words: HotWords, models: Sequence[Scorer]) -> list[Term
     ]
 
 
-def respelling_columns(sites: Sites, models: Sequence[Scorer]) -> dict[str, Floats]:
-    """The lists have a column for each model already."""
+def respelling_columns(sites: Sites, oovs: Oovs | None) -> dict[str, Floats]:
+    """`oovs` are those of the first model, if there is one. The lists have its column."""
     lists, counts, replaced = sites.lists, [], []
     for site in sites.sites:
         counts.append((0, 0, 0, 0, 0))
@@ -51,8 +52,8 @@ def respelling_columns(sites: Sites, models: Sequence[Scorer]) -> dict[str, Floa
             counts.append((1, edit.letters, spaces, edit.letter_edits, edit.sound_edits))
             replaced.append((first + edit.start, first + edit.stop))
     columns = list(np.array(counts, float).T)
-    if models:
-        unknown = np.append(0, np.cumsum(unknown_words(models[0], lists.texts)))
+    if oovs:
+        unknown = offsets_of(oovs.word_scores(lists.texts.words, "")[lists.texts.ids] > 0)
         gains = from_rank_1(lists.columns[model_term(0)], lists.offsets)
         columns.append(np.diff(unknown[np.array(replaced)])[:, 0].astype(float))
         columns.append(np.nan_to_num(gains).clip(-LARGEST_GAIN, LARGEST_GAIN))

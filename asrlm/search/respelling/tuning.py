@@ -16,11 +16,10 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.combiner import best_of_each, totals_of
-from asrlm.search.features.hot_words import HOT_WORDS
 from asrlm.search.lists.scored import hypothesis_errors
 from asrlm.search.respelling.respeller import Respeller
 from asrlm.search.respelling.terms import DEFAULTS, LETTER_EDITS
-from asrlm.search.terms import Term, Terms, TermWeights
+from asrlm.search.terms import HOT_WORDS, Term, Terms, TermWeights
 from asrlm.search.tuning import rounded
 from asrlm.search.tuning.close_calls import from_rank_1
 from asrlm.search.tuning.likelihood import likeliest_weights

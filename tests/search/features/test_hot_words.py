@@ -191,6 +191,25 @@ def test_phrases_are_plain_text_whatever_the_punctuation_around_them(text, expec
     assert result.best["u"].score == expected
 
 
+@pytest.mark.parametrize("kind", ["lists", "lattices", "emissions"])
+def test_in_a_script_with_no_spaces_a_phrase_may_start_anywhere(kind):
+    labels, options = ["_", *"我在北背京"], hot(["北京"], 10)
+    if kind == "emissions":
+        scores = frames("我在", {"背": 0.9999, "北": 0.0001}, "京", labels=labels)
+        winner = best(scores, labels, **options, beam=2)
+    else:
+        lists = records(("1", "我在背京", 0), ("1", "我在北京", math.log(1e-4)))
+        space = asrlm.read_hypotheses(lists)
+        space = space.as_lattices(None) if kind == "lattices" else space
+        winner = asrlm.rescore(space, **options).best["1"]
+    assert (winner.text, winner.score) == ("我在北京", pytest.approx(10 + math.log(1e-4), abs=1e-4))
+
+
+def test_weights_for_hot_words_ask_for_their_list():
+    with pytest.raises(asrlm.AsrlmError, match="give their list with --hot-words"):
+        asrlm.rescore(records(("u", "a", 0)), weights=hot([], 1)["weights"])
+
+
 def test_a_phrase_that_the_labels_cannot_spell_is_named(caplog):
     assert best(frames("red"), hot_words=["Fox", "fox 12", "rød"]).text == "red"
     assert "cannot spell the hot word(s) 'fox 12', 'rød';" in caplog.text
