@@ -56,7 +56,11 @@ from .report.comparison import Comparison as Comparison
 from .report.comparison import Results as Results
 from .report.prediction import Guess as Guess
 from .report.prediction import Prediction as Prediction
+from .report.rows import BonusOnly as BonusOnly
+from .report.rows import CountClass as CountClass
+from .report.rows import Repeats as Repeats
 from .report.rows import Row as Row
+from .report.rows import Spread as Spread
 from .report.rows import System as System
 from .report.sparsity import Sparsity as Sparsity
 from .report.trellis import Trellis as Trellis

@@ -30,7 +30,7 @@ def some_chapters(name: str) -> ListSpace:
 def scoring() -> Iterator[Row]:
     """One run, with the model loaded and no score cached. The recipe's LSTM is used if it has
     been trained in this folder."""
-    experiment, out = read_recipe(find_recipe("librispeech/best"), DATA)
+    experiment, out, _ = read_recipe(find_recipe("librispeech/best"), DATA)
     workshop = Workshop(experiment, bounded_workspace(), out)
     space = some_chapters("test_other")
     dev = asrlm.read_transcripts(NBEST / "dev_other/reference.txt").texts

@@ -7,18 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from asrlm.api.rescoring import Models, as_models
-from asrlm.core.errors import StrPath
+from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import TrainingOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import Scheduler
 from asrlm.experiment.engine import run_experiment
-from asrlm.experiment.plan import Condition, Experiment, given_rows, ngram_rows
+from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan
 from asrlm.experiment.recipe import read_recipe
+from asrlm.experiment.recipe.copy import recipe_of_comparison
+from asrlm.experiment.row_plans import given_rows, is_model_name, ngram_rows
 from asrlm.experiment.shipped import find_recipe, shipped_data
+from asrlm.formats.files.targets import is_same_file
 from asrlm.formats.listing import is_path
-from asrlm.formats.models.pretrained import is_hub_name
+from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import (
     TextSource,
     TranscriptSource,
@@ -26,13 +29,16 @@ from asrlm.formats.sources import (
     files_or_sentences,
     open_transcripts,
 )
+from asrlm.models.ngram.smoothing import Smoothing
 from asrlm.models.ngram.training import TrainingData
 from asrlm.report.comparison import Comparison, Results
+from asrlm.report.folder import RECIPE_FILE
 from asrlm.search.sources import HypothesisSource
 
 _TEXTS = ("held_out", "vocabulary")
 
 
+@with_plugins
 @with_keywords
 def compare(
     *,
@@ -41,9 +47,10 @@ def compare(
     test: HypothesisSource,
     test_ref: TranscriptSource,
     train: TextSource | None = None,
-    smoothing: str | Sequence[str] = "all",
+    smoothing: Smoothing | Sequence[Smoothing] = "all",
     order: int | Sequence[int] = 3,
-    lm: Models = (),
+    lm: Models | Mapping[str, Models] = (),
+    baseline: str | None = None,
     dev_first_pass: StrPath | None = None,
     speakers: StrPath | Mapping[str, str] | None = None,
     seed: int = 0,
@@ -55,12 +62,13 @@ def compare(
     options: SourceOptions,
 ) -> Comparison:
     """Tune each model on dev and measure it on test: an n-gram of `train` for each smoothing and
-    order, and each model of `lm`."""
-    rows, data = given_rows([_as_file(source) for source in as_models(lm)]), None
+    order, and each model of `lm`. A mapping names the rows, and a list in it is one row of
+    several models. `baseline` names the row that the others are tested against."""
+    rows, data = _rows_of(lm), None
     if train is not None:
-        smoothings = smoothing.split(",") if isinstance(smoothing, str) else smoothing
+        methods: Any = smoothing.split(",") if isinstance(smoothing, str) else smoothing
         orders = map(operator.index, order if isinstance(order, Iterable) else [order])
-        rows = ngram_rows([name.strip() for name in smoothings], orders) + rows
+        rows = ngram_rows(methods if isinstance(methods, Iterable) else [methods], orders) + rows
         data = TrainingData(
             train=_with_paths(as_training_source(train)),
             **vars(training) | {key: _with_paths(getattr(training, key)) for key in _TEXTS},
@@ -76,31 +84,56 @@ def compare(
         speakers=_as_file(speakers),
     )
     experiment = Experiment(
-        rows=rows, conditions={"test": condition}, data=data, encoding=options.encoding, seed=seed
+        rows=rows,
+        conditions={"test": condition},
+        data=data,
+        encoding=options.encoding,
+        seed=seed,
+        baseline=baseline,
     )
-    folder = None if out is None else Path(out)
-    return run_experiment(experiment, folder, scheduler, temp).conditions["test"]
+    folder, recipe = (None, None) if out is None else (Path(out), recipe_of_comparison(experiment))
+    return run_experiment(experiment, folder, scheduler, temp, recipe).conditions["test"]
 
 
+def _rows_of(lm: Models | Mapping[str, Models]) -> list[RowPlan]:
+    if not isinstance(lm, Mapping):
+        return given_rows([_as_file(source) for source in as_models(lm)])
+    plans: dict[object, GivenModel] = {}  # a model that several rows share is loaded once
+
+    def plan(source: Any) -> GivenModel:
+        key = source if isinstance(source, str | os.PathLike) else id(source)
+        return plans.setdefault(key, GivenModel(_as_file(source)))
+
+    rows = [RowPlan(str(name), tuple(map(plan, as_models(each)))) for name, each in lm.items()]
+    if empty := [row.name for row in rows if not row.models]:
+        remedy = "Leave it out: every table shows what tuning gives with none."
+        raise AsrlmError(f"the row {quote(empty[0])} has no model", remedy=remedy)
+    return rows
+
+
+@with_plugins
 def run_recipe(
     recipe: StrPath,
     *,
     data: StrPath | None = None,
+    baseline: str | None = None,
     out: StrPath | None = None,
     scheduler: Scheduler | None = None,
     temp: StrPath | None = None,
 ) -> Results:
     """Run a recipe file, or a shipped one by name. `data` is the root of its data paths."""
     path = find_recipe(recipe)
-    experiment, default_out = read_recipe(path, data or shipped_data(path))
-    return run_experiment(experiment, default_out if out is None else Path(out), scheduler, temp)
+    experiment, default_out, copy = read_recipe(path, data or shipped_data(path), baseline)
+    folder = default_out if out is None else Path(out)
+    is_there = is_same_file(path, folder / RECIPE_FILE)
+    return run_experiment(experiment, folder, scheduler, temp, None if is_there else copy)
 
 
 # The cache knows a file by its being a Path, so every file is made one.
 
 
 def _as_file(source: Any) -> Any:
-    is_file = isinstance(source, str | os.PathLike) and not is_hub_name(source)
+    is_file = isinstance(source, str | os.PathLike) and not is_model_name(source)
     return Path(source) if is_file else source
 
 

@@ -24,6 +24,9 @@ from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import TrainingOptions
 
 DEMO = Path("out/demo")
+Baseline = Annotated[
+    str | None, Option(metavar="ROW", help="The row to test against (default: the first pass).")
+]
 
 
 def demo(
@@ -55,6 +58,7 @@ def compare(
         list[str] | None, Option(metavar="2,3", help="N-gram orders (default: 3).")
     ] = None,
     lm: Models = None,
+    baseline: Baseline = None,
     out: Annotated[
         Path | None,
         Option("-o", "--out", metavar="DIR", help="The folder for results and finished stages."),
@@ -93,6 +97,7 @@ def compare(
         smoothing=comma_separated(smoothing or ["all"]),
         order=whole_numbers(order or ["3"], "--order"),
         lm=lm or (),
+        baseline=baseline,
         dev_first_pass=dev_first_pass,
         speakers=speakers,
         seed=seed,
@@ -109,6 +114,7 @@ def run(
         Path, Argument(metavar="RECIPE", help="A TOML file, or a name from `asrlm recipes`.")
     ],
     data: DataRoot = None,
+    baseline: Baseline = None,
     out: Annotated[
         Path | None,
         Option("-o", "--out", metavar="DIR", help="The result folder (default: the recipe's)."),
@@ -124,7 +130,9 @@ def run(
     """
     from asrlm.report.folder import results_document
 
-    results = asrlm.run_recipe(recipe, data=data, out=out, scheduler=scheduler, temp=temp)
+    results = asrlm.run_recipe(
+        recipe, data=data, baseline=baseline, out=out, scheduler=scheduler, temp=temp
+    )
     print(to_json(results_document(results)) if as_json else results)
 
 

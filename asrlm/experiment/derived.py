@@ -6,7 +6,8 @@ from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.cache import Fingerprints
-from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, Workshop, check_words, short_count
+from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, Workshop, check_words
+from asrlm.experiment.row_plans import short_count
 from asrlm.formats.listing import list_text
 from asrlm.models.hmm.training import check_settings, train_hmm
 from asrlm.models.mixture.cache import CacheSettings
@@ -16,6 +17,7 @@ from asrlm.models.neural.loading import load_neural, train_neural
 from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.ngram import pruning
 from asrlm.models.ngram.training import TrainingData
+from asrlm.models.ngram.training_text import Sample
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class HmmPlan:
     iterations: int
     seed: int
     words: int | None
+    sample: Sample | None = None
 
     def __post_init__(self) -> None:
         check_settings(self.states, self.iterations)
@@ -33,7 +36,7 @@ class HmmPlan:
         return self, workshop.data
 
     def build(self, workshop: Workshop) -> Scorer:
-        text = workshop.data.read().first(self.words)
+        text = workshop.data.read().part(self.words, self.sample)
         return train_hmm(text, self.states, iterations=self.iterations, seed=self.seed)
 
 

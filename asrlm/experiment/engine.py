@@ -1,5 +1,6 @@
 """Runs an experiment: the engine behind `compare`, `run` and `demo`."""
 
+import hashlib
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,14 +19,16 @@ from asrlm.experiment.data_sets import Sets, open_data_sets
 from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan, Workshop
 from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
-from asrlm.experiment.stage import Outcome, Pending, run_rows
+from asrlm.experiment.stage import Decision, Outcome, Pending, run_rows, with_no_model
 from asrlm.experiment.tuned import shortlisted
 from asrlm.formats.listing import Listing
+from asrlm.formats.plugins import plugin_checksums
 from asrlm.metrics.leakage import sentences_to_leave_out
 from asrlm.models.ngram.training import TrainingData
 from asrlm.report.comparison import Results
 from asrlm.report.folder import result_files, write_results
 from asrlm.report.ownership import result_folder
+from asrlm.report.rows import BONUS_ONLY
 from asrlm.search.space import NOT_FOR_SEARCHES
 
 CACHE_FOLDER = ".cache"
@@ -36,15 +39,20 @@ def run_experiment(
     out: Path | None,
     scheduler: Scheduler | None = None,
     temp: StrPath | None = None,
+    recipe: str | None = None,
 ) -> Results:
-    """With a folder, finished stages are kept there, and the results are written to it."""
+    """With a folder, finished stages are kept there, and the results and recipe written to it."""
     listing = list_inputs(experiment)
     if out is None:
         return _run(experiment, listing, None, scheduler, temp)
-    names = result_files(experiment.conditions, (row.name for row in experiment.rows))
-    with result_folder(out, names, chain.from_iterable(listing.values())) as folder:
+    rows = (row.name for row in experiment.rows if row.repeat_of is None)
+    names = result_files(experiment.conditions, rows, recipe is not None)
+    with result_folder(out, names, chain(plugin_checksums(), *listing.values())) as folder:
         results = _run(experiment, listing, out, scheduler, temp)
-        folder.replace(partial(write_results, results=results))
+        if recipe is not None:
+            digest = {"recipe_sha256": hashlib.sha256(recipe.encode()).hexdigest()}
+            results = replace(results, provenance={**results.provenance, **digest})
+        folder.replace(partial(write_results, results=results, recipe=recipe))
     note(f"the results are in {out}")
     return results
 
@@ -61,7 +69,11 @@ def _run(
         sets = {name: open_data_sets(c) for name, c in experiment.conditions.items()}
         plan = _without_references(experiment, sets, cache, fingerprints)
         workshop = Workshop(plan, bounded_workspace(temp=temp, cluster=cluster), out)
-        keys = _stage_keys(plan, workshop, fingerprints)
+        keys = {
+            (row.name, name): _stage_key(row, condition, workshop, fingerprints)
+            for row in plan.rows
+            for name, condition in plan.conditions.items()
+        }
         for name, condition in plan.conditions.items():
             sets[name] = shortlisted(*sets[name], condition.shortlist, workshop)
         _check_recombining(plan, sets)
@@ -80,14 +92,21 @@ def _run(
                 outcomes[stage] = outcome
                 cache.save(keys[stage], outcome)
                 advance(1)
+        keys_with_no_model = {
+            name: _stage_key(RowPlan(BONUS_ONLY, ()), condition, workshop, fingerprints)
+            for name, condition in plan.conditions.items()
+        }
     del workshop  # and its counts
 
     left_out = sum(len(t.left_out) + len(t.left_out_of_held_out) for _, t in plan.cleaned)
     conditions, rows = {}, experiment.rows
     for name, (dev, test) in sets.items():
-        of_rows = [outcomes[row.name, name] for row in rows]
-        conditions[name] = compare_outcomes(rows, of_rows, dev, test, experiment.seed, left_out)
-    record = provenance(experiment, listing, fingerprints)
+        if (bonus_only := cache.load(keys_with_no_model[name], Decision)) is None:
+            bonus_only = with_no_model(dev, test, dev.deciding)
+            cache.save(keys_with_no_model[name], bonus_only)
+        of_rows = {row.name: outcomes[row.name, name] for row in rows}
+        conditions[name] = compare_outcomes(experiment, of_rows, bonus_only, dev, test, left_out)
+    record = provenance(experiment, listing, fingerprints, conditions)
     return Results(title=plan.title, note=plan.note, conditions=conditions, provenance=record)
 
 
@@ -99,15 +118,11 @@ def _check_recombining(experiment: Experiment, sets: Sets) -> None:
             raise AsrlmError(cause, remedy=NOT_FOR_SEARCHES)
 
 
-def _stage_keys(
-    experiment: Experiment, workshop: Workshop, fingerprints: Fingerprints
-) -> dict[tuple[str, str], str | None]:
-    def key(row: RowPlan, condition: Condition) -> str | None:
-        models = [model.inputs(workshop) for model in (*row.models, *condition.models)]
-        return fingerprints.key((models, condition.inputs(), row.deciding))
-
-    conditions = experiment.conditions.items()
-    return {(row.name, name): key(row, c) for row in experiment.rows for name, c in conditions}
+def _stage_key(
+    row: RowPlan, condition: Condition, workshop: Workshop, fingerprints: Fingerprints
+) -> str | None:
+    models = [model.inputs(workshop) for model in (*row.models, *condition.models)]
+    return fingerprints.key((models, condition.inputs(), row.deciding))
 
 
 def _pending_rows(experiment: Experiment, done: Container[tuple[str, str]]) -> Pending:

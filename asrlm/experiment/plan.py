@@ -1,31 +1,35 @@
 """An experiment, ready to run: which models to try on which data."""
 
 import copy
-import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from asrlm.core.compute.workspace import Workspace
-from asrlm.core.errors import AsrlmError, quote
+from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.models.interfaces import Scorer
-from asrlm.core.names import short_names
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.formats.models.pretrained import is_hub_name
+from asrlm.formats.plugins import is_plugin_name, plugin_digest
 from asrlm.formats.sources import TranscriptSource
 from asrlm.models.loading import ModelSource, open_model
 from asrlm.models.ngram.counts import SharedCounts, check_order
-from asrlm.models.ngram.smoothing import SMOOTHERS, parse_smoothing
+from asrlm.models.ngram.smoothing import Smoothing, parse_smoothing
 from asrlm.models.ngram.training import Trainer, TrainingData
+from asrlm.models.ngram.training_text import Sample, TrainingText
+from asrlm.report.rows import BONUS_ONLY
 from asrlm.search.sources import HypothesisSource, Source
 from asrlm.search.sources.kinds import Request
+from asrlm.search.space import FIRST_PASS
+
+Part = tuple[int | None, Sample | None]  # of a text: how many words, and which
 
 
 class Workshop:
-    """What models are made from. It keeps the counts of one amount of text at a time, and
+    """What models are made from. It keeps the counts of one part of the text at a time, and
     each model for as long as a later row needs it."""
 
     def __init__(
@@ -33,16 +37,17 @@ class Workshop:
         experiment: "Experiment",
         workspace: Workspace,
         out: Path | None,
-        counted: Mapping[int | None, SharedCounts] | None = None,
+        counted: Mapping[Part, SharedCounts] | None = None,
     ) -> None:
-        """`counted` has the counts that another process made, by amount of text."""
+        """`counted` has the counts that another process made."""
         self._data, self.encoding, plans = experiment.data, experiment.encoding, experiment.plans()
         self._cleaned = experiment.cleaned
         self.out, self._workspace, self._counted = out, workspace, counted or {}
         self._order = max((getattr(plan, "order", 1) for plan in plans), default=1)
         self._uses_left = Counter(map(id, plans))
         self._kept: dict[int, Scorer] = {}
-        self._trainer: Trainer | None = None
+        self._trainers: dict[Part, Trainer] = {}
+        self._whole: list[TrainingText] = []  # kept while samples are drawn from it
 
     @property
     def data(self) -> TrainingData:
@@ -65,15 +70,29 @@ class Workshop:
     def for_own_text(self, own: "OwnText") -> "Workshop":
         other = copy.copy(self)
         other._data, other._order = own.data, getattr(own.plan, "order", 1)
-        other._counted, other._trainer = {}, None
+        other._counted, other._trainers, other._whole = {}, {}, []
         return other
 
-    def trainer(self, words: int | None) -> Trainer:
-        if self._trainer is None or self._trainer.words != words:
-            self._trainer = Trainer(
-                self.data, self._order, words, self._workspace, self._counted.get(words)
-            )
-        return self._trainer
+    def trainer(self, part: Part) -> Trainer:
+        """Each part has the vocabulary of the whole text."""
+        if part not in self._trainers:
+            read = partial(_read, self.data, self._workspace, self._whole, *part)
+            counted = self._counted.get(part)
+            self._trainers = {part: Trainer(self.data, self._order, read, self._workspace, counted)}
+        return self._trainers[part]
+
+
+def _read(
+    data: TrainingData,
+    workspace: Workspace,
+    kept: list[TrainingText],
+    words: int | None,
+    sample: Sample | None,
+) -> TrainingText:
+    whole = kept.pop() if kept else data.read(workspace)
+    if sample:
+        kept.append(whole)
+    return whole.part(words, sample)
 
 
 class ModelPlan(Protocol):
@@ -88,20 +107,26 @@ class ModelPlan(Protocol):
 
 @dataclass(frozen=True)
 class NgramPlan:
-    smoothing: str
+    smoothing: Smoothing
     order: int
     words: int | None = None
+    sample: Sample | None = None
+    method: str = ""  # what tables call the smoothing
 
     def __post_init__(self) -> None:
         parse_smoothing(self.smoothing)
         check_order(self.order)
         check_words(self.words)
 
+    @property
+    def part(self) -> Part:
+        return self.words, self.sample
+
     def inputs(self, workshop: Workshop) -> object:
-        return self, workshop.data
+        return self, workshop.data, _code_of(self.smoothing)
 
     def build(self, workshop: Workshop) -> Scorer:
-        return workshop.trainer(self.words).train(self.smoothing, self.order)
+        return workshop.trainer(self.part).train(self.smoothing, self.order)
 
 
 @dataclass(frozen=True)
@@ -125,7 +150,7 @@ class GivenModel:
     def inputs(self, workshop: Workshop) -> object:
         if is_hub_name(self.source):
             return object()  # a name has no checksum; such a model caches its own scores
-        return self, workshop.encoding
+        return self, workshop.encoding, _code_of(self.source)
 
     def build(self, workshop: Workshop) -> Scorer:
         return open_model(self.source, encoding=workshop.encoding)
@@ -138,6 +163,7 @@ class RowPlan:
     name: str
     models: tuple[ModelPlan, ...]
     deciding: Deciding = field(default_factory=Deciding)
+    repeat_of: str | None = None  # the row that this one repeats on another sample of text
 
 
 @dataclass(frozen=True)
@@ -193,6 +219,7 @@ class Experiment:
     seed: int = 0
     title: str = ""
     note: str = ""
+    baseline: str | None = None  # the row that the others are tested against
     cleaned: Sequence[tuple[TrainingData, TrainingData]] = ()  # each text, and it less references
 
     def __post_init__(self) -> None:
@@ -204,6 +231,9 @@ class Experiment:
         if times > 1:
             cause = f"{times} models are named {quote(name)}"
             raise AsrlmError(cause, remedy="List each once, or give them different names.")
+        if self.baseline not in (None, "first_pass", "bonus_only"):
+            names = [row.name for row in self.rows if row.repeat_of is None]
+            choose(str(self.baseline), [*names, FIRST_PASS, BONUS_ONLY], "baseline row")
 
     def plans(self) -> list[ModelPlan]:
         """Each model's plan, once for every use."""
@@ -227,43 +257,10 @@ def _once_each(texts: Sequence[TrainingData | None]) -> list[TrainingData]:
     return [text for at, text in enumerate(texts) if text and text not in texts[:at]]
 
 
-def ngram_rows(
-    smoothings: Iterable[str], orders: Iterable[int], sizes: Iterable[int | None] = (None,)
-) -> list[RowPlan]:
-    """A row for each amount of text, method and order. `all` stands for every method."""
-    names = [name.strip().lower() for name in smoothings]
-    methods = [m for name in names for m in (SMOOTHERS if name == "all" else [name])]
-    return [
-        RowPlan(f"{method} {order}-gram{amount_of_text(words)}", (NgramPlan(method, order, words),))
-        for words, method, order in product(sizes, dict.fromkeys(methods), dict.fromkeys(orders))
-    ]
-
-
-def given_rows(sources: Sequence[ModelSource]) -> list[RowPlan]:
-    """A file's row has its name, or as much of its path as tells two apart."""
-    names = [
-        Path(source).name if isinstance(source, str | os.PathLike) else type(source).__name__
-        for source in sources
-    ]
-    files = [source for source in sources if isinstance(source, str | os.PathLike)]
-    longer = dict(zip(map(id, files), short_names(files), strict=True))
-    for index in [index for index, name in enumerate(names) if names.count(name) > 1]:
-        names[index] = longer.get(id(sources[index]), f"{names[index]} {index + 1}")
-    return [RowPlan(name, (GivenModel(s),)) for name, s in zip(names, sources, strict=True)]
+def _code_of(name: object) -> str | None:
+    return plugin_digest(str(name)) if is_plugin_name(name) else None
 
 
 def check_words(words: int | None) -> None:
     if words is not None and words < 1:
         raise AsrlmError(f"words is {words}", remedy="It must be at least 1.")
-
-
-def amount_of_text(words: int | None) -> str:
-    """The end of a row's name."""
-    return f", {short_count(words)} words" if words else ""
-
-
-def short_count(count: int) -> str:
-    for size, letter in ((10**6, "M"), (10**3, "k")):
-        if count % size == 0:
-            return f"{count // size}{letter}"
-    return f"{count:,}"

@@ -4,22 +4,32 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, slices
 from asrlm.core.compute.shared_arrays import SharedArray
 from asrlm.core.compute.workspace import bounded_workspace, default_limit, new_file
-from asrlm.core.errors import StrPath
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.models.interfaces import Scorer, for_decoding, score_sentences
 from asrlm.core.progress import progress
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.experiment.dask_cluster import DaskCluster
+from asrlm.experiment.dask_cluster import DaskCluster, Result
 from asrlm.experiment.data_sets import Sets, open_data_sets
-from asrlm.experiment.plan import Experiment, GivenModel, ModelPlan, NgramPlan, RowPlan, Workshop
+from asrlm.experiment.plan import (
+    Experiment,
+    GivenModel,
+    ModelPlan,
+    NgramPlan,
+    Part,
+    RowPlan,
+    Workshop,
+)
 from asrlm.experiment.stage import Finished, Pending, run_rows
 from asrlm.experiment.tuned import shortlisted
+from asrlm.formats.plugins import active_plugins, plugin_checksums, using_plugins
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.counts import SharedCounts
 from asrlm.models.ngram.model import NgramModel
@@ -36,32 +46,53 @@ def run_on_cluster(
             pending, sets, workshop, partial(_in_batches, cluster, experiment.encoding)
         )
         return
-    counts: dict[int | None, SharedCounts] = {}
+    counts: dict[Part, SharedCounts] = {}
     trainers = []  # the files of the counts last as long as their trainers
     neighbours = cluster.workers_per_machine
 
     def workshop_for(part: Experiment) -> Callable[[], Workshop]:
         """What makes a worker's workshop for part of the experiment, with the counts it needs."""
         for plan in part.plans():
-            if isinstance(plan, NgramPlan) and plan.words not in counts:
-                trainers.append(workshop.trainer(plan.words))
-                counts[plan.words] = SharedCounts.of(trainers[-1].counts, cluster.folder)
+            if isinstance(plan, NgramPlan) and plan.part not in counts:
+                trainers.append(workshop.trainer(plan.part))
+                counts[plan.part] = SharedCounts.of(trainers[-1].counts, cluster.folder)
         return partial(_workshop, part, workshop.out, dict(counts), cluster.folder, neighbours)
 
-    futures, opened = [], None
+    futures, opened, with_plugins = [], None, partial(_with_plugins, _Plugins.in_use())
     for row, conditions in pending:
         part = replace(experiment, rows=[row])
-        opened = opened or cluster.submit(partial(_open_sets, part, workshop_for(part)))
+        opened = opened or cluster.submit(
+            with_plugins, partial(_open_sets, part, workshop_for(part))
+        )
         task = partial(_run_row, row, conditions, workshop_for(replace(part, conditions={})))
-        futures.append(cluster.submit(task, opened))
+        futures.append(cluster.submit(with_plugins, task, opened))
     for finished in cluster.as_completed(futures):
         yield from finished
+
+
+@dataclass(frozen=True)
+class _Plugins:
+    files: tuple[Path, ...]
+    checksums: tuple[str, ...]
+
+    @staticmethod
+    def in_use() -> "_Plugins":
+        return _Plugins(active_plugins(), tuple(plugin_checksums().values()))
+
+
+def _with_plugins(plugins: _Plugins, task: Callable[..., Result], *arguments: Any) -> Result:
+    """A worker runs the files itself. Other code than the cache's keys cover is refused."""
+    with using_plugins(plugins.files):
+        if _Plugins.in_use() != plugins:
+            remedy = "Run the command again. Workers that imported its modules need a restart."
+            raise AsrlmError("a plugin has changed since the run began", remedy=remedy)
+        return task(*arguments)
 
 
 def _workshop(
     part: Experiment,
     out: Path | None,
-    counts: Mapping[int | None, SharedCounts],
+    counts: Mapping[Part, SharedCounts],
     folder: Path,
     neighbours: int,
 ) -> Workshop:
@@ -116,6 +147,7 @@ class _Scoring:
 
     model: StrPath
     encoding: str
+    plugins: _Plugins
     run: Path  # so that a worker keeps no model from an earlier run
     sentences: _SharedCorpus
     history: _SharedCorpus
@@ -124,13 +156,13 @@ class _Scoring:
 
     def __call__(self, batch: slice) -> Floats:
         contexts = Contexts(self.history.open(), self.starts.open(), self.stops.open())
-        model = _loaded(str(self.model), self.encoding, self.run)
+        model = _loaded(str(self.model), self.encoding, self.plugins, self.run)
         return score_sentences(model, self.sentences.open()[batch], contexts[batch])
 
 
 @lru_cache(maxsize=1)
-def _loaded(path: str, encoding: str, run: Path) -> Scorer:
-    return for_decoding(load_model(path, encoding=encoding))
+def _loaded(path: str, encoding: str, plugins: _Plugins, run: Path) -> Scorer:
+    return for_decoding(_with_plugins(plugins, partial(load_model, path, encoding=encoding)))
 
 
 class _BatchScorer:
@@ -143,6 +175,7 @@ class _BatchScorer:
         scoring = _Scoring(
             self._path,
             self._encoding,
+            _Plugins.in_use(),
             folder,
             _SharedCorpus.of(Corpus.of(sentences), folder),
             _SharedCorpus.of(before.history, folder),

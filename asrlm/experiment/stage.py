@@ -1,18 +1,21 @@
 """One stage of an experiment: tune a row's weights on dev, then apply them to test."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from asrlm.core.models.interfaces import Scorer
+from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.core.weights import Weights
+from asrlm.experiment.by_count import count_classes, token_bits
 from asrlm.experiment.data_sets import DataSet, Sets
-from asrlm.experiment.plan import ModelPlan, RowPlan, Workshop
+from asrlm.experiment.plan import ModelPlan, NgramPlan, RowPlan, Workshop
 from asrlm.experiment.tuned import Tuned, choices, tune_for_test
+from asrlm.metrics.distributions import why_improper
 from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexity, pooled_perplexity
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.names import model_names
@@ -24,12 +27,18 @@ CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
-    """What a stage leaves in the cache."""
+class Decision:
+    """Weights that were tuned on dev, and what they choose on test."""
 
     weights: Weights
     dev_wer: float
     transcripts: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome(Decision):
+    """What a stage leaves in the cache."""
+
     curve: WeightCurve
     perplexity: Perplexity
     why_no_perplexity: str | None
@@ -37,6 +46,10 @@ class Outcome:
     order: int | None
     ngrams: int | None
     mixture_weights: tuple[float, ...] | None
+    is_improper: bool  # a model claims to give distributions, and does not
+    precision: str | None
+    bits: list[float] | None  # of each test token
+    classes: list[int] | None = None  # of each, by the count of its n-gram in the model's text
 
 
 Pending = Sequence[tuple[RowPlan, Sequence[str]]]  # rows, with the conditions still to be done
@@ -54,9 +67,26 @@ def run_rows(
             (dev, test), stand_ins = sets[name], partial(map, stand_in, row.models)
             deciding = dev.deciding_for(row)
             tuned = tune_for_test(built, dev, test, deciding, stand_ins)
-            yield (row.name, name), measure_stage(*tuned, dev, test, deciding.mbr)
+            outcome = measure_stage(*tuned, dev, test, deciding.mbr)
+            if isinstance(plan := row.models[0], NgramPlan) and len(built) == 1:
+                classes = count_classes(
+                    workshop.trainer(plan.part).counts, plan.order, test.references.texts
+                )
+                outcome = replace(outcome, classes=classes)
+            yield (row.name, name), outcome
             del tuned
         del built  # freed before the next row's are built
+
+
+def with_no_model(dev: DataSet, test: DataSet, deciding: Deciding) -> Decision:
+    """All that a row gets but its models: above all, a tuned word bonus."""
+    whole, parts = tune_for_test([], dev, test, deciding)
+    on_dev = whole.on_dev.choose(whole.weights, mbr=deciding.mbr).transcripts
+    return Decision(
+        weights=whole.weights,
+        dev_wer=dev.align(on_dev).word_errors().wer or 0.0,
+        transcripts=dict(choices(whole, parts, mbr=deciding.mbr)),
+    )
 
 
 def measure_stage(
@@ -71,7 +101,10 @@ def measure_stage(
     by_model = [(models[0], texts)]
     if parts[0].models[0] is not models[0]:  # a mixture with weights for each fold
         by_model = [(part.models[0], test.references.select(part.utterances)) for part in parts]
+    fault = next(filter(None, (why_improper(model, texts) for model in models)), None)
     try:
+        if fault:
+            raise NoPerplexityError(fault)
         perplexity, why_no_perplexity = pooled_perplexity(by_model), None
     except NoPerplexityError as error:
         perplexity, why_no_perplexity = no_perplexity(models[0], texts), error.reason
@@ -94,7 +127,19 @@ def measure_stage(
         order=order if isinstance(order := getattr(models[0], "order", None), int) else None,
         ngrams=sum(models[0].ngram_counts) if isinstance(models[0], NgramModel) else None,
         mixture_weights=tuple(models[0].weights) if isinstance(models[0], Mixture) else None,
+        is_improper=fault is not None,
+        precision=" ".join(_precisions(models)) or None,
+        bits=None if why_no_perplexity or len(by_model) > 1 else token_bits(models[0], texts),
     )
+
+
+def _precisions(models: Iterable[Scorer]) -> Iterator[str]:
+    """Of each network among the models and their parts."""
+    for model in models:
+        if isinstance(model, Mixture):
+            yield from _precisions(model.models)
+        elif isinstance(name := getattr(model, "precision_name", None), str):
+            yield name
 
 
 def _vocabulary_digest(model: Scorer) -> str | None:

@@ -47,6 +47,11 @@ def active_plugins() -> tuple[Path, ...]:
     return tuple(plugin.path for plugin in _active.get())
 
 
+def plugin_checksums() -> dict[Path, str]:
+    """Of the plugins in use and the modules beside them, as they were run."""
+    return {path: digest for plugin in _active.get() for path, digest in plugin.checksums.items()}
+
+
 @contextmanager
 def using_plugins(files: PluginFiles) -> Iterator[None]:
     """Run each file that is not in use already. Like a script, it can import its neighbours."""

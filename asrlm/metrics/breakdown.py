@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Flags, Integers, offsets_of
+from asrlm.core.compute.arrays import Flags, Integers, offsets_of, owners
 from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.alignment import WordKey
-from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION
+from asrlm.metrics.edits import DELETION, INSERTION, MATCH, SUBSTITUTION
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
 
 
@@ -27,6 +27,15 @@ def errors_by(aligned: AlignedTranscripts, groups: Sequence[str]) -> Mapping[str
     parts = np.split(counts, offsets_of(np.bincount(members))[1:-1])
     pooled = (WordErrors.pooled(part, aligned.error_unit) for part in parts)
     return dict(zip(names, pooled, strict=False))
+
+
+def errors_of_tokens(aligned: AlignedTranscripts) -> Integers:
+    """For each reference word, and then the utterance's end. An insertion counts for the next."""
+    operations, offsets, _ = aligned.alignments
+    takes_word = operations != INSERTION
+    tokens = np.cumsum(takes_word) - takes_word + owners(offsets)
+    size = len(aligned.references.ids) + len(aligned.references)
+    return np.bincount(tokens[operations != MATCH], minlength=size)
 
 
 def commonest_errors(

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.errors import quote
-from asrlm.core.models.interfaces import LanguageModel, Scorer, score_sentences
+from asrlm.core.models.interfaces import BackoffModel, LanguageModel, Scorer, score_sentences
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END, END_ID, START, UNKNOWN
@@ -90,6 +90,18 @@ def why_no_distribution(
             least, ends = 1 - TOLERANCE if strict else LEAST_SUM, predicts_end(model)
             return next(_faults_by_word(model, sentences, least, sentence_end and ends), None)
     return next(_faults_by_sentence(model, sentences), None)
+
+
+def why_improper(model: Scorer, sentences: Corpus) -> str | None:
+    """The history at which a model that claims distributions fails to give one. An n-gram from a
+    file is tried too, for sums above 1: with those it would win any table of perplexities."""
+    is_file = isinstance(model, BackoffModel) and hasattr(model, "loaded_from")
+    is_tried = gives_probabilities(model) and (is_file or is_users_own(model))
+    if is_tried and isinstance(model, LanguageModel):
+        with suppress(NotImplementedError):
+            least = 0.0 if is_file else LEAST_SUM
+            return next(_faults_by_word(model, sentences, least, predicts_end(model)), None)
+    return None
 
 
 def _faults_by_word(

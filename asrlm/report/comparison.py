@@ -2,28 +2,49 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from asrlm.core.display import Figure, Result
 from asrlm.metrics.significance import TOO_FEW, corrected_for
-from asrlm.report.rows import Row, System
+from asrlm.report.rows import BonusOnly, Row, Spread, System
 from asrlm.report.table import Table, escape_markdown, printable
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
 OTHER_VOCABULARY = "\u2020"
 TEXT_WIDTH = 100
+MEAN_PPL, MEAN_WER = "PPL no OOV,\nmean \u00b1 sd", "test WER,\nmean \u00b1 sd"
+MODEL_COLUMNS = ("model", "PPL\nno OOV", MEAN_PPL, "PPL", "bits/\nchar", "OOV\n%", "LM\nweight")
+ERROR_COLUMNS = (
+    *("word\nbonus", "OOV\npenalty", "dev\nWER", "test\nWER", MEAN_WER, "S", "D", "I"),
+    *("change,\n95% interval", "p"),
+)
+# What a narrow terminal does without, first to last.
+MINOR_COLUMNS = (
+    "OOV\npenalty",
+    "PPL",
+    "I",
+    "D",
+    "S",
+    "word\nbonus",
+    "OOV\n%",
+    MEAN_PPL,
+    "LM\nweight",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class Comparison(Result):
     """All models on one pair of dev and test sets."""
 
     first_pass_wer: float | None
     oracle_wer: float | None
     rows: Sequence[Row]
     first_pass: System
+    bonus_only: BonusOnly
     oracle: System
+    baseline: str  # the name of what each `change` and `p_value` is against
     dev_choice: str  # the row with the fewest dev errors
     indistinguishable: Sequence[str]  # from that row, on the test set
     resampled: str  # "speakers" or "utterances"
@@ -36,31 +57,91 @@ class Comparison:
     def choice(self) -> Row:
         return next(row for row in self.rows if row.name == self.dev_choice)
 
-    def __str__(self) -> str:
-        table = comparison_table(self).as_text()
-        return "\n\n".join([table, wrap(verdict(self)), wrap(legend(self))])
+    @property
+    def systems(self) -> list[System]:
+        """In the order of the table."""
+        return [self.first_pass, self.bonus_only, *self.rows, self.oracle]
+
+    @property
+    def base(self) -> System:
+        return next(s for s in (*self.rows, *self.systems) if s.name == self.baseline)
+
+    @property
+    def against(self) -> str:
+        return "the first pass" if self.base is self.first_pass else self.baseline
+
+    def _parts(self) -> list[str | Figure]:
+        return [comparison_table(self), wrap(verdict(self)), wrap(legend(self))]
+
+    def _summary(self) -> str:
+        before, after = format_rate(self.first_pass_wer), format_rate(self.choice.wer)
+        return f"{len(self.rows)} row(s); WER {before}% to {after}% with {self.dev_choice}"
 
 
-def comparison_table(comparison: Comparison) -> Table:
-    rows, first_pass, oracle = comparison.rows, comparison.first_pass, comparison.oracle
-    columns = list(dict.fromkeys(name for row in rows for name in row.weights.column_weights))
-    of_model = ["PPL\nno OOV", "PPL", "bits/\nchar", "OOV\n%", "LM\nweight"]
-    of_model += [*(f"{name}\nweight" for name in columns), "word\nbonus", "OOV\npenalty"]
-    of_errors = ["dev\nWER", "test\nWER", "S", "D", "I", "change,\n95% interval", "p"]
-    blank = [""] * len(of_model)
-    cells = [[first_pass.name, *blank, *_error_cells(first_pass), "", ""]]
-    for row in rows:
-        test = _interval(row), format_p(row.p_value)
-        cells.append([row.name, *_model_cells(row, columns), *_error_cells(row), *test])
-    cells.append([oracle.name, *blank, *_error_cells(oracle), _interval(oracle), ""])
-    return Table(["model", *of_model, *of_errors], cells)
+def comparison_table(comparison: Comparison, only: Container[str] | None = None) -> Table:
+    """With all columns that apply, or `only` those."""
+    columns = dict.fromkeys(name for row in comparison.rows for name in row.weights.column_weights)
+    lines = [_cells(system, comparison, columns) for system in comparison.systems]
+    of_weights = [f"{name}\nweight" for name in columns]
+    headers = [*MODEL_COLUMNS, *of_weights, *ERROR_COLUMNS]
+    headers = [h for h in headers if any(h in line for line in lines) and h in (only or headers)]
+    optional = [headers.index(h) for h in (*MINOR_COLUMNS, *of_weights) if h in headers]
+    cells = [[line.get(header, "") for header in headers] for line in lines]
+    return Table(headers, cells, optional_columns=optional)
+
+
+def _cells(system: System, comparison: Comparison, columns: Iterable[str]) -> dict[str, str]:
+    counts = map(str, (system.substitutions, system.deletions, system.insertions))
+    cells = {
+        "model": system.name,
+        "dev\nWER": format_rate(system.dev_wer),
+        "test\nWER": format_rate(system.wer),
+        **dict(zip("SDI", counts, strict=True)),
+        "change,\n95% interval": _interval(system),
+    }
+    if isinstance(system, Row | BonusOnly):
+        weights = system.weights
+        cells |= {
+            f"{name}\nweight": _weight(weights.column_weights.get(name, 0)) for name in columns
+        }
+        cells["word\nbonus"] = _weight(weights.word_bonus)
+    if isinstance(system, Row):
+        cells |= _row_cells(system)
+    if system is comparison.base:
+        is_default = system is comparison.first_pass
+        cells |= {"change,\n95% interval": "" if is_default else "baseline", "p": ""}
+    return cells
+
+
+def _row_cells(row: Row) -> dict[str, str]:
+    mark = "" if row.shares_vocabulary else OTHER_VOCABULARY
+    cells = {
+        "PPL\nno OOV": _perplexity(row.perplexity_without_oov, mark),
+        "PPL": _perplexity(row.perplexity, mark),
+        "bits/\nchar": "-"
+        if math.isnan(row.bits_per_character)
+        else f"{row.bits_per_character:.3f}",
+        "OOV\n%": format_rate(row.oov_rate),
+        "LM\nweight": " ".join(map(_weight, row.weights.lm_weights)),
+        "OOV\npenalty": _weight(row.weights.oov_penalty),
+        "p": format_p(row.p_value),
+    }
+    if row.repeats:
+        cells[MEAN_PPL] = _spread(row.repeats.perplexity_without_oov, lambda v: _perplexity(v, ""))
+        cells[MEAN_WER] = _spread(row.repeats.wer, format_rate)
+    return cells
+
+
+def _spread(spread: Spread, show: Callable[[float], str]) -> str:
+    deviation = f" \u00b1 {show(spread.standard_deviation)}" * math.isfinite(spread.mean)
+    return show(spread.mean) + deviation
 
 
 def verdict(comparison: Comparison) -> str:
     choice = comparison.choice
     before, after = format_rate(comparison.first_pass_wer), format_rate(choice.wer)
     sentence = f"Dev picks {choice.name}, which takes test WER from {before}% to {after}%"
-    if choice.gap_closed and choice.gap_closed > 0 and choice.change < 0:
+    if choice.gap_closed and choice.gap_closed > 0 and choice.errors < comparison.first_pass.errors:
         sentence += f", {choice.gap_closed:.0%} of the way to the oracle"
     if tied := comparison.indistinguishable:
         sentence += f"; on test it cannot be told apart from {_listing(tied)}"
@@ -71,12 +152,18 @@ def verdict(comparison: Comparison) -> str:
 
 
 def legend(comparison: Comparison) -> str:
-    correction = corrected_for(len(comparison.rows))
+    correction = corrected_for(sum(row is not comparison.base for row in comparison.rows))
     text = (
         "PPL is the perplexity of the test references, and WER is in percent. "
-        f"{_tuning(comparison)} Interval and p are against the first pass, by a sign-flip test "
+        f"{_tuning(comparison)} Bonus only is tuned with no model. "
+        f"Interval and p are against {comparison.against}, by a sign-flip test "
         f"over {comparison.resampled}{correction and '; p alone is'}{correction}."
     )
+    if sizes := sorted({len(row.repeats.wer.values) for row in comparison.rows if row.repeats}):
+        text += (
+            f" Mean and standard deviation are over {' or '.join(map(str, sizes))} random samples "
+            "of the training text; the other columns are of the first."
+        )
     if count := comparison.sentences_left_out:
         text += f" Sentences that match references were left out of training: {count:,}."
     if comparison.oracle.change_interval is None:
@@ -86,6 +173,7 @@ def legend(comparison: Comparison) -> str:
     for row in comparison.rows:
         if row.why_no_perplexity:
             text += f" {row.name} has no perplexity: {row.why_no_perplexity}."
+            text += " Dev passes it over." * (row.is_improper and row is not comparison.choice)
     if not comparison.is_scored_as_usual:
         text += f" Signature: {comparison.signature}"
     return text
@@ -108,23 +196,6 @@ def _tuning(comparison: Comparison) -> str:
         f"Dev and test share utterances, so test WER is {comparison.tuning}; "
         "the weights shown and dev WER are those of all of dev."
     )
-
-
-def _model_cells(row: Row, columns: list[str]) -> list[str]:
-    mark, weights = "" if row.shares_vocabulary else OTHER_VOCABULARY, row.weights
-    others = [weights.column_weights.get(name, 0) for name in columns]
-    return [
-        *(_perplexity(value, mark) for value in (row.perplexity_without_oov, row.perplexity)),
-        "-" if math.isnan(row.bits_per_character) else f"{row.bits_per_character:.3f}",
-        format_rate(row.oov_rate),
-        " ".join(map(_weight, weights.lm_weights)),
-        *map(_weight, [*others, weights.word_bonus, weights.oov_penalty]),
-    ]
-
-
-def _error_cells(system: System) -> list[str]:
-    counts = (system.substitutions, system.deletions, system.insertions)
-    return [format_rate(system.dev_wer), format_rate(system.wer), *map(str, counts)]
 
 
 def _perplexity(value: float, mark: str) -> str:
@@ -156,7 +227,7 @@ def wrap(text: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Results:
+class Results(Result):
     """A recipe's comparisons, and what is needed to repeat them."""
 
     title: str
@@ -164,13 +235,16 @@ class Results:
     conditions: Mapping[str, Comparison]
     provenance: Mapping[str, Any]  # version, settings, seed and input checksums
 
-    def __str__(self) -> str:
-        parts = [wrap(text) for text in (self.title, self.note) if text]
+    def _parts(self) -> list[str | Figure]:
+        parts: list[str | Figure] = [wrap(text) for text in (self.title, self.note) if text]
         for name, comparison in self.conditions.items():
             if len(self.conditions) > 1:
                 parts.append(f"Condition: {printable(name)}")
-            parts.append(str(comparison))
-        return "\n\n".join(parts)
+            parts += comparison._parts()
+        return parts
+
+    def _summary(self) -> str:
+        return ": ".join(filter(None, [self.title, ", ".join(self.conditions)]))
 
 
 def results_markdown(results: Results) -> str:

@@ -1,41 +1,48 @@
-"""The result folder: the page, its plots, the table as JSON, CSV and Markdown, and each row's
-transcripts and weights."""
+"""The result folder: the page, its plots, the table as JSON, CSV, Markdown and LaTeX, each row's
+transcripts and weights, and the recipe."""
 
 import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import fields
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.formats.files import write_text
+from asrlm.formats.files import create, write_text
 from asrlm.formats.files.structured import plain, write_json
 from asrlm.formats.transcripts import write_transcripts
 from asrlm.formats.weights import write_weights
 from asrlm.report.comparison import Results, results_markdown
-from asrlm.report.rows import Row, System
+from asrlm.report.rows import BONUS_ONLY, BonusOnly, Repeats, Row, System
+from asrlm.report.tex import results_tex
 
 VERSION = 1
+RECIPE_FILE = "recipe.toml"
 CSV_COLUMNS = (
     *("name", "smoothing", "order", "training_words", "perplexity_without_oov", "perplexity"),
     *("oov_rate", "shares_vocabulary", "lm_weights", "word_bonus", "oov_penalty", "column_weights"),
     *("dev_wer", "wer", "errors", "substitutions", "deletions", "insertions", "reference_words"),
     *("change", "change_low", "change_high", "p_value", "gap_closed", "bits_per_character"),
 )
+REPEAT_COLUMNS = tuple(
+    f"{field.name}_{figure}" for field in fields(Repeats) for figure in ("mean", "sd")
+)
 
 
-def result_files(conditions: Collection[str], rows: Iterable[str]) -> Iterator[str]:
+def result_files(conditions: Collection[str], rows: Iterable[str], recipe: bool) -> Iterator[str]:
     """The names of all that `write_results` may write."""
     from asrlm.report.plots import PLOT_NAMES  # and matplotlib, so only for a run with a folder
 
-    yield from ("results.json", "results.csv", "results.md", "report.html")
-    stems = file_names(["first pass", "oracle", *rows])
+    yield from ("results.json", "results.csv", "results.md", "results.tex", "report.html")
+    yield from [RECIPE_FILE] * recipe
+    stems = file_names(["first pass", "oracle", *rows, BONUS_ONLY])
     for place in places(conditions):
         yield from (f"{place}transcripts/{stem}.txt" for stem in stems)
         yield from (f"{place}weights/{stem}.json" for stem in stems[2:])
-        yield from (f"{place}plots/{plot}.svg" for plot in PLOT_NAMES)
+        yield from (f"{place}plots/{plot}.{kind}" for plot in PLOT_NAMES for kind in ("svg", "pdf"))
 
 
 def places(conditions: Collection[str]) -> list[str]:
@@ -43,20 +50,28 @@ def places(conditions: Collection[str]) -> list[str]:
     return [f"{name}/" for name in file_names(conditions)] if len(conditions) > 1 else [""]
 
 
-def write_results(folder: Path, results: Results) -> None:
+def write_results(folder: Path, results: Results, recipe: str | None = None) -> None:
     for name, comparison in zip(
         places(results.conditions), results.conditions.values(), strict=True
     ):
         place = folder / name
-        systems = [comparison.first_pass, comparison.oracle, *comparison.rows]
+        systems = [
+            comparison.first_pass,
+            comparison.oracle,
+            *comparison.rows,
+            comparison.bonus_only,
+        ]
         stems = file_names(system.name for system in systems)
         for stem, system in zip(stems, systems, strict=True):
             transcripts = Transcripts(system.aligned.utterances, system.aligned.hypotheses)
             write_transcripts(place / "transcripts" / f"{stem}.txt", transcripts)
-            if isinstance(system, Row):
+            if isinstance(system, Row | BonusOnly):
                 write_weights(place / "weights" / f"{stem}.json", system.weights)
     write_text(folder / "results.csv", results_csv(results))
     write_text(folder / "results.md", results_markdown(results))
+    write_text(folder / "results.tex", results_tex(results))
+    if recipe is not None:
+        write_text(folder / RECIPE_FILE, recipe)
     write_json(folder / "results.json", results_document(results))
     write_report(folder, results)
 
@@ -72,6 +87,8 @@ def write_report(folder: Path, results: Results) -> None:
         plots[name] = draw_plots(comparison, condition=name if several else "", note=results.note)
         for plot in chain.from_iterable(plots[name].values()):
             write_text(folder / place / "plots" / f"{plot.name}.svg", plot.svg)
+            with create(folder / place / "plots" / f"{plot.name}.pdf") as file:
+                file.write(plot.pdf)
     write_text(folder / "report.html", results_page(results, plots))
 
 
@@ -85,11 +102,17 @@ def results_document(results: Results) -> dict[str, Any]:
 
 def results_csv(results: Results) -> str:
     text = io.StringIO()
-    columns = ["condition", *CSV_COLUMNS, *["note"] * bool(results.note)]
+    is_repeated = any(row.repeats for table in results.conditions.values() for row in table.rows)
+    columns = [
+        "condition",
+        *CSV_COLUMNS,
+        *REPEAT_COLUMNS * is_repeated,
+        *["note"] * bool(results.note),
+    ]
     writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for name, comparison in results.conditions.items():
-        for system in (comparison.first_pass, *comparison.rows, comparison.oracle):
+        for system in comparison.systems:
             cells = {"condition": name, "note": results.note, **_csv_cells(system)}
             writer.writerow({key: _as_text(value) for key, value in cells.items()})
     return text.getvalue()
@@ -109,9 +132,12 @@ def file_names(names: Iterable[str]) -> list[str]:
 def _csv_cells(system: System) -> dict[str, object]:
     cells: dict[str, object] = dict(vars(system))
     cells["change_low"], cells["change_high"] = system.change_interval or (None, None)
-    if isinstance(system, Row):
+    if isinstance(system, Row) and system.repeats:
+        for name, spread in vars(system.repeats).items():
+            cells |= {f"{name}_mean": spread.mean, f"{name}_sd": spread.standard_deviation}
+    if isinstance(system, Row | BonusOnly):
         weights = system.weights
-        first, *others = weights.lm_weights
+        first, *others = weights.lm_weights or [None]
         cells.update(vars(weights))
         cells["lm_weights"] = " ".join(map(str, weights.lm_weights)) if others else first
         cells["column_weights"] = " ".join(f"{n}={w}" for n, w in weights.column_weights.items())

@@ -20,11 +20,13 @@ from asrlm.core.notes import note
 from asrlm.formats.files import check_folder, check_output, create
 from asrlm.formats.files.structured import write_json
 from asrlm.formats.files.targets import check_unprotected, is_same_file
-from asrlm.report.folder import file_names, places
+from asrlm.report.folder import RECIPE_FILE, file_names, places
+from asrlm.report.tex import OPENING
 
 MANIFEST = ".asrlm-files.json"
 LOCK = ".asrlm-lock"
 VERSION = 1
+PLOTS = (".svg", ".pdf")
 
 Manifest = dict[str, list[str]]  # a file has two digests while it is being replaced
 NOT_OURS = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -99,11 +101,11 @@ class ResultFolder:
                 with create(self._folder / name) as stream:
                     stream.write(file.read_bytes())
         # An old plot would pass for this run's. An old row may be all that is left of a long run.
-        kept = {name: self._manifest[name] for name in stale if not name.endswith(".svg")}
+        kept = {name: self._manifest[name] for name in stale if not name.endswith(PLOTS)}
         for name in set(stale) - kept.keys():
             self._delete(self._folder / name)
         self._write_manifest(kept | new)
-        if rows := list_some(sorted({Path(name).stem for name in kept})):
+        if rows := list_some(sorted({Path(name).stem for name in kept if name != RECIPE_FILE})):
             note(f"{self._folder} also holds the files of rows that this run lacks: {rows}")
 
     def _is_ours(self, name: str) -> bool:
@@ -158,12 +160,17 @@ def _agreement(folder: Path, results: dict[str, Any]) -> Iterator[tuple[str, boo
     yield "results.json", True
     yield "results.csv", read("results.csv").startswith(b"condition,name,smoothing,order,")
     yield "results.md", b"| first pass" in read("results.md")
+    yield "results.tex", read("results.tex").startswith(OPENING.encode())
+    recipe = hashlib.sha256(read(RECIPE_FILE)).hexdigest()
+    yield RECIPE_FILE, recipe == results["provenance"].get("recipe_sha256")
     yield "report.html", f"Made by asrlm {results['provenance']['version']},".encode() in page
     for place, table in zip(places(conditions), conditions.values(), strict=True):
         for plot in (folder / place).glob("plots/*.svg"):
             name = f"{place}plots/{plot.name}"
             yield name, b"base64," + b64encode(read(name)) + b'"' in page
+            yield (name := f"{place}plots/{plot.stem}.pdf"), b"/Creator (asrlm)" in read(name)
         systems = [table["first_pass"], table["oracle"], *table["rows"]]
+        systems += [table["bonus_only"]] if "bonus_only" in table else []
         for stem, system in zip(file_names(s["name"] for s in systems), systems, strict=True):
             lines = read(name := f"{place}transcripts/{stem}.txt").count(b"\n")
             yield name, lines == system["utterances"]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from asrlm.metrics.significance import corrected_for
+from asrlm.report.by_count import BY_COUNT, count_tables, format_bits
 from asrlm.report.changes import fixed_and_broken
 from asrlm.report.comparison import (
     Comparison,
@@ -32,12 +33,15 @@ def results_page(results: Results, plots: Mapping[str, Mapping[str, list[Plot]]]
         keep_trailing_newline=True,
     )
     environment.filters.update(rate=format_rate, p=format_p, printable=printable, url=_data_url)
+    environment.filters.update(bits=format_bits)
     conditions = [
         {"name": name, "plots": plots[name], **_describe(comparison)}
         for name, comparison in results.conditions.items()
     ]
     template = environment.get_template("report.html")
-    return template.render(results=results, conditions=conditions, main_columns=MAIN_COLUMNS)
+    return template.render(
+        results=results, conditions=conditions, main_columns=MAIN_COLUMNS, by_count=BY_COUNT
+    )
 
 
 def _describe(comparison: Comparison) -> dict[str, object]:
@@ -45,6 +49,7 @@ def _describe(comparison: Comparison) -> dict[str, object]:
     return {
         "comparison": comparison,
         "table": comparison_table(comparison),
+        "by_count": count_tables(comparison),
         "legend": legend(comparison),
         "correction": corrected_for(len(comparison.rows) - 1),
         "fixed": fixed,

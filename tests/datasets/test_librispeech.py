@@ -103,7 +103,7 @@ def test_the_real_lists_pass_the_pinned_digests(shared, server, cli):
 def test_fetch_brings_every_file_of_a_recipe(recipe, tiny, cli):
     assert "asrlm fetch librispeech" in cli("run", recipe).err
     assert len(cli("fetch", "librispeech", "--json").json["files"]) == 8
-    experiment, _ = read_recipe(shipped_recipes()[recipe])
+    experiment, *_ = read_recipe(shipped_recipes()[recipe])
     assert experiment.conditions["other"].test == Path("data/librispeech/nbest/test_other")
 
 

@@ -39,6 +39,7 @@ def study(write, tmp_path, monkeypatch):
             hypotheses += sorted(scored, key=lambda hypothesis: -hypothesis[2])
         write(f"{name}.jsonl", jsonl(*hypotheses))
         write(f"{name}.txt", "".join(f"{u} {' '.join(words)}\n" for u, words in references.items()))
+    monkeypatch.setattr("asrlm.report.plots.TOPICS", {})  # slow, and tested with the report
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ASRLM_DATA", str(tmp_path))
     return write("recipe.toml", RECIPE)

@@ -125,7 +125,7 @@ def test_pruned_rows_are_plotted_by_size(run, tmp_path):
 
 def test_a_shipped_demo_recipe_brings_its_own_data(write):
     recipe = shipped_recipes()["demo/models"]
-    experiment, _ = read_recipe(recipe, shipped_data(recipe))
+    experiment, *_ = read_recipe(recipe, shipped_data(recipe))
     assert experiment.rows[-1].name == "mix(grammar, HMM, trigram)"
     assert shipped_data(write("demo/models.toml", recipe.read_text())) is None
 

@@ -20,7 +20,7 @@ def calls(monkeypatch):
 
     def watch(module, name):
         step = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *given: calls.append(name) or step(*given))
+        monkeypatch.setattr(module, name, lambda *a, **k: calls.append(name) or step(*a, **k))
 
     watch(stage, "measure_stage")
     watch(training, "count_ngrams")

@@ -4,7 +4,7 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.report.comparison import Comparison, Results
-from asrlm.report.rows import Row, System, WeightCurve
+from asrlm.report.rows import SEEN, BonusOnly, CountClass, Row, System, WeightCurve
 
 WORDS = 20
 
@@ -47,6 +47,15 @@ def row(name, perplexity, errors, /, word="fox", **changes):
     return Row(**vars(system(name, errors, word)) | fields | changes)
 
 
+def split(extra_bits=0, counted_in="3-grams of the training text"):
+    """For `row`. Class n has 10 tokens of 9 - n bits, and mends n errors and makes 1."""
+    classes = (
+        CountClass(seen=seen, tokens=10, bits=9 - n + extra_bits, mended=n, made=1)
+        for n, seen in enumerate(SEEN)
+    )
+    return {"by_count": tuple(classes), "counted_in": counted_in}
+
+
 def comparison(rows, word="fox", first_pass_errors=10):
     first_pass, oracle = system("first pass", first_pass_errors, word), system("oracle", 0, word)
     return Comparison(
@@ -54,7 +63,11 @@ def comparison(rows, word="fox", first_pass_errors=10):
         oracle_wer=oracle.wer,
         rows=rows,
         first_pass=first_pass,
+        bonus_only=BonusOnly(
+            **vars(system("bonus only", first_pass_errors, word)), weights=Weights()
+        ),
         oracle=oracle,
+        baseline="first pass",
         dev_choice=min(rows, key=lambda row: row.dev_wer).name,
         indistinguishable=[],
         resampled="utterances",

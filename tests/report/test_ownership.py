@@ -8,13 +8,15 @@ import pytest
 
 from asrlm import AsrlmError
 from asrlm.report.ownership import LOCK, MANIFEST, result_folder, unlisted_files
+from asrlm.report.plots.errors import error_plots
 from tests.samples import jsonl
 
 STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.fixture
-def compare(cli, write, model_m):
+def compare(cli, write, model_m, monkeypatch):
+    monkeypatch.setattr("asrlm.report.plots.TOPICS", {"Errors": error_plots})  # one is enough
     for name in ("dev", "test"):
         write(f"{name}.jsonl", jsonl((name + "1", "fox red", -1), (name + "1", "red fox", -2)))
         write(f"{name}.txt", f"{name}1 red fox\n")
@@ -32,7 +34,7 @@ def contents(folder="o"):
 
 
 def weights_file():
-    [file] = Path("o/weights").iterdir()
+    [file] = Path("o/weights").glob("m*")
     return f"weights/{file.name}"
 
 

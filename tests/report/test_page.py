@@ -96,11 +96,16 @@ def test_a_heading_sorts_the_models_up_and_then_down(heading, ascending, page):
     for order in (ascending, ascending[::-1]):
         button.click()
         names = [f"model {number}" for number in order]
-        assert texts(page, "#condition-1 tbody th") == ["first pass", *names, "oracle"]
+        assert texts(page, "#condition-1 .results tbody th") == [
+            "first pass",
+            "bonus only",
+            *names,
+            "oracle",
+        ]
 
 
 def test_the_page_gives_the_choice_of_dev(page):
-    assert texts(page, "#condition-1 .headline dd") == ["50.00%", "5.00%", "0.00%"]
+    assert texts(page, "#condition-1 .headline dd") == ["50.00%", "50.00%", "5.00%", "0.00%"]
     assert texts(page, "#condition-1 .choice th") == ["model 2"]
     assert "by -45.00 points (95% interval -47.00 to -42.00" in texts(page, ".verdict")[0]
     assert texts(page, "#condition-1 .tally") == [

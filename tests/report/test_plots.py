@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from asrlm.report.folder import write_report
 from asrlm.report.plots import PLOT_NAMES, draw_plots
 from asrlm.report.rows import WeightCurve
-from tests.report.made_up import comparison, results, row
+from tests.report.made_up import comparison, results, row, split
 
 ALWAYS = {"perplexity", "lm-weight-dev", "lm-weight-test", "errors"}
 
@@ -21,8 +21,9 @@ def draw(monkeypatch):
     figures, save = [], Figure.savefig
 
     def keep(figure, *arguments, **options):
-        figures.append(figure)
-        save(figure, *arguments, **options)
+        if options["format"] == "svg":
+            figures.append(figure)
+            save(figure, *arguments, **options)
 
     def draw(rows, note="", condition="", **options):
         topics = draw_plots(comparison(rows, **options), condition=condition, note=note)
@@ -54,7 +55,7 @@ def test_the_plots_show_the_figures_of_the_rows(draw):
 
 def test_bars_stack_each_kind_of_error(draw):
     plots = draw([row("a", 100, 4, deletions=3, insertions=2)])
-    bars = [of_kind[1] for of_kind in plots["errors"][1].containers]
+    bars = [of_kind[2] for of_kind in plots["errors"][1].containers]
     assert [(bar.get_x(), bar.get_width()) for bar in bars] == [(0, 4), (4, 3), (7, 2)]
 
 
@@ -106,7 +107,14 @@ def test_amounts_of_text_give_a_line_for_each_method(draw):
 def test_each_of_many_plots_has_the_note_and_keeps_its_text_inside(draw):
     name = "a model with a very long name, " * 4
     rows = [
-        row(f"{name}{n}", 100 * 1.1**n, n % 15, order=n % 12 + 1, training_words=1000 * (n + 1))
+        row(
+            f"{name}{n}",
+            100 * 1.1**n,
+            n % 15,
+            order=n % 12 + 1,
+            training_words=1000 * (n + 1),
+            **split(n),
+        )
         for n in range(90)
     ]
     pruned = {"pruned_from": rows[0].name, "pruned_by": "count"}
@@ -150,5 +158,8 @@ def test_the_same_results_give_the_same_bytes_whatever_came_before(tmp_path):
         {path.name: path.read_bytes() for path in (tmp_path / folder).rglob("*.*")}
         for folder in ("new", "used")
     )
-    assert new.keys() == {"report.html", *(f"{name}.svg" for name in ALWAYS)}
+    assert new.keys() == {
+        "report.html",
+        *(f"{n}.{kind}" for n in ALWAYS for kind in ("svg", "pdf")),
+    }
     assert new == used

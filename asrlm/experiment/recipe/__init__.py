@@ -1,11 +1,13 @@
 """Recipes: experiments as TOML files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, choose
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import FileOptions
 from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist
+from asrlm.experiment.recipe.copy import copy_of_recipe
 from asrlm.experiment.recipe.rows import plan_rows
 from asrlm.experiment.recipe.tables import ConditionTable, Recipe, RecipeFiles, data_root
 from asrlm.formats.files.structured import read_toml, validate
@@ -13,9 +15,13 @@ from asrlm.formats.files.structured import read_toml, validate
 VERSION = 1
 
 
-def read_recipe(path: StrPath, data: StrPath | None = None) -> tuple[Experiment, Path]:
-    """The experiment, checked as far as can be without work, and its default output folder."""
+def read_recipe(
+    path: StrPath, data: StrPath | None = None, baseline: str | None = None
+) -> tuple[Experiment, Path, str]:
+    """The experiment, checked as far as can be without work; its default output folder; and the
+    copy of the recipe that goes there."""
     recipe = validate(read_toml(path), Recipe, VERSION, path)
+    recipe = replace(recipe, baseline=baseline or recipe.baseline)
     files = RecipeFiles(data_root(data))
     try:
         experiment = _plan(recipe, files)
@@ -23,7 +29,8 @@ def read_recipe(path: StrPath, data: StrPath | None = None) -> tuple[Experiment,
     except AsrlmError as error:
         error.path = error.path or path
         raise
-    return experiment, Path(recipe.out or Path("out", Path(path).stem))
+    copy = copy_of_recipe(Path(path), files.found, files.root, baseline)
+    return experiment, Path(recipe.out or Path("out", Path(path).stem)), copy
 
 
 def _plan(recipe: Recipe, files: RecipeFiles) -> Experiment:
@@ -41,14 +48,15 @@ def _plan(recipe: Recipe, files: RecipeFiles) -> Experiment:
         seed=recipe.seed,
         title=recipe.title,
         note=recipe.note,
+        baseline=recipe.baseline,
     )
 
 
 def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: RecipeFiles) -> Condition:
     return Condition(
-        dev=files.find(table.dev),
+        dev=files.find_each(table.dev),
         dev_ref=files.find(table.dev_ref),
-        test=files.find(table.test),
+        test=files.find_each(table.test),
         test_ref=files.find(table.test_ref),
         options=files.options(SourceOptions, table),
         deciding=Deciding.within(table),

@@ -4,21 +4,22 @@ from collections.abc import Container
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import product
+from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, choose, list_some, quote
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.options.text import TextOptions
 from asrlm.experiment.derived import HmmPlan, NeuralPlan, mixture_row, pruned_rows
-from asrlm.experiment.plan import (
-    ModelPlan,
-    OwnText,
-    RowPlan,
+from asrlm.experiment.plan import GivenModel, ModelPlan, OwnText, RowPlan
+from asrlm.experiment.recipe.tables import ModelTable, Recipe, RecipeFiles, listed
+from asrlm.experiment.row_plans import (
     amount_of_text,
     given_rows,
+    is_model_name,
     ngram_rows,
+    repeated,
 )
-from asrlm.experiment.recipe.tables import ModelTable, Recipe, RecipeFiles, listed
 from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.models.hmm.training import ITERATIONS
 from asrlm.models.ngram.training import TrainingData
@@ -27,6 +28,7 @@ from asrlm.models.ngram.training import TrainingData
 def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
     """An optional row that cannot be had is left out, and so is what is made of it. Only a
     combination goes on, with its other parts, at the end and unless a row has just those."""
+    _check_repeats(recipe)
     rows: list[RowPlan] = []
     left_out: set[str] = set()
     remains: list[RowPlan] = []
@@ -35,8 +37,11 @@ def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
         if whole := [row.name for row in rows if row.deciding.given() and row.name in parts]:
             cause = f"{quote(whole[0])} recombines or has `mbr`, so it is no part of another row"
             raise AsrlmError(cause, remedy="Name its models, and give those keys to the last row.")
-        own_files = RecipeFiles(files.root) if table.optional else files
+        own_files = RecipeFiles(files.root, files.found) if table.optional else files
         planned = _rows_of(table, rows, recipe, own_files)
+        repeats = recipe.repeats if table.repeats is None else table.repeats
+        if repeats is not None and table.words is not None:
+            planned = repeated(planned, repeats, recipe.seed)
         rows += planned
         lack = _lack(table, own_files) if table.optional else None
         if lack or parts & left_out:
@@ -50,6 +55,14 @@ def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
         if not any((row.models, row.deciding) == (r.models, r.deciding) for r in rows):
             rows.append(row)
     return rows
+
+
+def _check_repeats(recipe: Recipe) -> None:
+    whole = [table for table in recipe.models if table.words is None]
+    unused = recipe.repeats is not None and len(whole) == len(recipe.models)
+    if unused or any(table.repeats is not None for table in whole):
+        remedy = "Say in the [[models]] table how many words each random sample has."
+        raise AsrlmError("`repeats` needs `words`", remedy=remedy)
 
 
 def _lack(table: ModelTable, files: RecipeFiles) -> str | None:
@@ -67,9 +80,16 @@ def _what_remains(
 ) -> list[RowPlan]:
     """The combination of the models that are left, if any are."""
     kept = [row for row in rows if row.name not in left_out]
-    models = tuple(plan for plan in rows[-1].models if any(plan in row.models for row in kept))
-    names = [next(row.name for row in kept if plan in row.models) for plan in models]
+    gone = [plan for row in rows[:-1] if row.name in left_out for plan in row.models]
+    named = {id(plan): row.name for row in reversed(kept) for plan in row.models}
+    models = tuple(plan for plan in rows[-1].models if id(plan) in named or plan not in gone)
+    names = [named.get(id(plan)) or _own_name(plan) for plan in models]
     return [_combined_row(names, models, table)] if models else []
+
+
+def _own_name(plan: ModelPlan) -> str:
+    assert isinstance(plan, GivenModel)
+    return given_rows([plan.source])[0].name
 
 
 def _combined_row(names: list[str], models: tuple[ModelPlan, ...], table: ModelTable) -> RowPlan:
@@ -82,7 +102,7 @@ def _rows_of(
     table: ModelTable, earlier: list[RowPlan], recipe: Recipe, files: RecipeFiles
 ) -> list[RowPlan]:
     given = {key for key, v in vars(table).items() if v is not False and v not in (None, [])}
-    given -= {"name", "optional"}
+    given -= {"name", "optional", "repeats"}
     sizes = [None] if table.words is None else listed(table.words)
     trained = given - {"data"}
     if table.smoothing and "order" in given and trained <= {"smoothing", "order", "words"}:
@@ -97,10 +117,9 @@ def _rows_of(
         network = NeuralPlan(table.neural, table.device or "cpu")
         rows = [RowPlan(f"{table.neural.unit} {table.neural.architecture}", (network,))]
     elif table.lm and given == {"lm"}:
-        rows = given_rows([lm if is_hub_name(lm) else files.find(lm) for lm in listed(table.lm)])
+        rows = given_rows([_source(lm, files) for lm in listed(table.lm)])
     elif table.combine and given <= {"combine", *vars(Deciding())}:
-        by_name = {row.name: row.models for row in earlier}
-        parts = [by_name[choose(name, by_name, "earlier model")] for name in table.combine]
+        parts = [_models_named(name, earlier, files) for name in table.combine]
         rows = [_combined_row(table.combine, sum(parts, ()), table)]
     elif table.mix and given <= {"mix", "cache", "tune_on"}:
         text = _tuning_text(table.tune_on, recipe, files)
@@ -110,9 +129,9 @@ def _rows_of(
     else:
         raise AsrlmError(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
-            remedy="Give smoothing and order (and words, data, if you like), or hmm (and "
-            "iterations, words, data), or neural (and device, data), or lm, or combine (and "
-            "recombine, mbr), or mix (and cache, tune_on), or prune and size (and by).",
+            remedy="Give smoothing and order (and words, repeats, data, if you like), or hmm (and "
+            "iterations, words, repeats, data), or neural (and device, data), or lm, or combine "
+            "(and recombine, mbr), or mix (and cache, tune_on), or prune and size (and by).",
         )
     if table.data is not None:
         data = files.training_data(table.data)
@@ -125,6 +144,18 @@ def _rows_of(
     if len(rows) == 1:
         return [replace(rows[0], name=table.name)]
     return [replace(row, name=f"{table.name} {row.name}") for row in rows]
+
+
+def _source(name: str, files: RecipeFiles) -> str | Path:
+    return name if is_model_name(name) else files.find(name)
+
+
+def _models_named(name: str, earlier: list[RowPlan], files: RecipeFiles) -> tuple[ModelPlan, ...]:
+    """Those of an earlier row, or else a model that needs no row of its own."""
+    by_name = {row.name: row.models for row in earlier}
+    if name not in by_name and (is_model_name(name) or (files.root / name).exists()):
+        return (GivenModel(_source(name, files)),)
+    return by_name[choose(name, by_name, "earlier model")]
 
 
 def _tuning_text(name: str | None, recipe: Recipe, files: RecipeFiles) -> TrainingData | None:

@@ -37,6 +37,7 @@ class ModelTable:
     smoothing: str | list[str] | None = None
     order: int | list[int] | None = None
     words: int | list[int] | None = None
+    repeats: int | None = None
     lm: str | list[str] | None = None
     combine: list[str] | None = None
     hmm: int | list[int] | None = None
@@ -56,9 +57,9 @@ class ModelTable:
 @dataclass(frozen=True, kw_only=True)
 @with_keys(SourceOptions, Deciding)
 class ConditionTable:
-    dev: str
+    dev: str | list[str]
     dev_ref: str
-    test: str
+    test: str | list[str]
     test_ref: str
     dev_first_pass: str | None = None
     speakers: str | None = None
@@ -72,6 +73,8 @@ class Recipe:
     note: str = ""
     out: str | None = None
     seed: int = 0
+    baseline: str | None = None
+    repeats: int | None = None  # for every table that has `words`
     data: DataTable = field(default_factory=DataTable)
     models: list[ModelTable]
     conditions: dict[str, ConditionTable]
@@ -84,17 +87,20 @@ def listed(value: Item | list[Item]) -> list[Item]:
 class RecipeFiles:
     """Finds a recipe's files under the data root, and keeps what is missing for one message."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, found: dict[str, Path] | None = None) -> None:
+        self.root, self.found = root, {} if found is None else found
         self.missing: list[AsrlmError] = []
 
     def find(self, name: StrPath) -> Path:
-        path = self.root / Path(name).expanduser()
+        path = self.found[str(name)] = self.root / Path(name).expanduser()
         try:
             check_exists(path)
         except AsrlmError as error:
             self.missing.append(error)
         return path
+
+    def find_each(self, names: str | list[str]) -> Path | list[Path]:
+        return self.find(names) if isinstance(names, str) else list(map(self.find, names))
 
     def find_optional(self, name: str | None) -> Path | None:
         return None if name is None else self.find(name)

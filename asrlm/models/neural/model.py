@@ -46,7 +46,7 @@ class NeuralModel:
 
     def __init__(self, network: Network, units: Units) -> None:
         self.network, self.units, self.vocabulary = network.cpu().eval(), units, units.vocabulary
-        self.spells_words = units.alphabet is not None
+        self.spells_words, self.precision_name = units.alphabet is not None, "float32"
         self._step = lru_cache(REMEMBERED_STEPS)(self._compute_step)
         self._fresh = State(network.empty_memory(1).numpy().tobytes(), END_ID)
 

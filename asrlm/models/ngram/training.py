@@ -1,6 +1,6 @@
 """From text to n-gram models, reading and counting the text only once for all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -73,20 +73,20 @@ class TrainingData(TrainingOptions):
 
 
 class Trainer:
-    """Makes models of any method and of any order up to `order`, from the first `words` words of
-    the text or from all of it. The vocabulary is that of the whole text either way."""
+    """Makes models of any method and of any order up to `order`, from the text or from the part of
+    it that `read` gives."""
 
     def __init__(
         self,
         data: TrainingData,
         order: int,
-        words: int | None = None,
+        read: Callable[[], TrainingText] | None = None,
         workspace: Workspace = IN_MEMORY,
         counted: SharedCounts | None = None,
         sentence_end: bool = True,
     ) -> None:
         check_order(order)
-        self._data, self._order, self.words = data, order, words
+        self._data, self._order, self._read = data, order, read
         self._workspace, self._counted, self._sentence_end = workspace, counted, sentence_end
 
     def train(self, smoothing: Smoothing, order: int, cutoffs: Sequence[int] = ()) -> NgramModel:
@@ -107,7 +107,7 @@ class Trainer:
             return self._counted.open(self._workspace)
         # No name is kept for the text, so that counting can free it as soon as it is done with it.
         return count_ngrams(
-            self._data.read(self._workspace).first(self.words),
+            self._read() if self._read else self._data.read(self._workspace),
             self._order,
             self._workspace,
             sentence_end=self._sentence_end,

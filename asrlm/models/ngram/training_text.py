@@ -19,6 +19,8 @@ from asrlm.text.case import plain
 
 BYTES_PER_WORD = 300  # words are Python strings, and always in memory
 
+Sample = tuple[int, int]  # a seed, and the number of the sample
+
 
 @dataclass(frozen=True)
 class VocabularyChoice:
@@ -50,6 +52,24 @@ class TrainingText(NamedTuple):
             )
             return self
         return self._replace(stream=self.stream[: ends[np.searchsorted(words_so_far, words)]])
+
+    def part(self, words: int | None, sample: Sample | None = None) -> "TrainingText":
+        """The `first` words or, with a sample, as many from sentences drawn at random."""
+        if words is None or sample is None:
+            return self.first(words)
+        starts = np.append(0, np.flatnonzero(self.stream == END_ID) + 1)
+        sizes = np.diff(starts)
+        drawn = np.random.default_rng(sample).permutation(len(sizes))
+        words_so_far = np.cumsum(sizes[drawn] - 2)
+        if words >= words_so_far[-1]:
+            raise AsrlmError(
+                f"the training text has {words_so_far[-1]:,} words, so every sample of {words:,} "
+                "would be all of it",
+                remedy="Ask for fewer words, or leave out `repeats`.",
+            )
+        kept = np.zeros(len(sizes), np.bool_)
+        kept[drawn[: np.searchsorted(words_so_far, words) + 1]] = True
+        return self._replace(stream=self.stream[np.repeat(kept, sizes)])
 
 
 def encode_text(

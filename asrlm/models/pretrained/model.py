@@ -40,6 +40,7 @@ class PretrainedModel(ABC):
         self.in_bfloat16 = settings.precision == "bfloat16" or (
             settings.precision == "auto" and _has_fast_bfloat16(self.device)
         )
+        self.precision_name = "bfloat16" if self.in_bfloat16 else "float32"
         if settings.context > self.window // 2:
             cause = f"the context is more than half of the window of {self.window:,} tokens"
             raise self.refusal(cause, f"Give context={self.window // 2} or less.")

@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import Bbox
 from rich.cells import cell_len
 
 from asrlm.report.table import printable
@@ -24,6 +25,7 @@ INK, GREY, NOTE_COLOUR = "#1d2329", "#66707a", "#8a4b00"
 STYLE: dict[str, Any] = {
     "svg.fonttype": "none",  # text stays text
     "svg.hashsalt": "asrlm",  # the same ids on every run
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9,
@@ -55,6 +57,7 @@ class Plot:
     title: str
     caption: str
     svg: str
+    pdf: bytes  # with no title, since a paper has its own caption
 
 
 class Canvas:
@@ -76,8 +79,10 @@ class Canvas:
 
         self._figure = figure = Figure((WIDTH, total))
         at: dict[str, Any] = {"transform": figure.dpi_scale_trans, "va": "top"}
-        figure.text(MARGIN, total - MARGIN, "\n".join(heading), size=10, weight="bold", **at)
+        self._heading = figure.text(MARGIN, total - MARGIN, "\n".join(heading), size=10, **at)
+        self._heading.set_fontweight("bold")
         top = total - MARGIN - LINE_HEIGHT * 1.2 * len(heading)
+        self._below_heading = Bbox.from_extents(0, 0, WIDTH, top + MARGIN)
         figure.text(MARGIN, top, "\n".join(note), size=8, color=NOTE_COLOUR, **at)
         if legend:
             figure.legend(legend, labels, loc="lower center", ncols=columns, borderaxespad=0)
@@ -88,7 +93,10 @@ class Canvas:
         svg = io.StringIO()
         metadata = {"Title": printable(self._title), "Date": None, "Creator": None}
         self._figure.savefig(svg, format="svg", metadata=metadata)
-        return Plot(name, self._title, caption, svg.getvalue())
+        pdf, undated = io.BytesIO(), {"Creator": "asrlm", "CreationDate": None, "Producer": None}
+        self._heading.set_visible(False)
+        self._figure.savefig(pdf, format="pdf", bbox_inches=self._below_heading, metadata=undated)
+        return Plot(name, self._title, caption, svg.getvalue(), pdf.getvalue())
 
 
 def percent(rate: float | None) -> float:

@@ -17,8 +17,8 @@ DIGIT = 0.015  # of the axis: the room that a digit needs
 
 def error_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
     series, few = Series(comparison), len(comparison.rows) <= len(COLOURS)
-    systems = [comparison.first_pass, *(comparison.rows if few else series.leaders)]
-    systems.append(comparison.oracle)
+    rows = comparison.rows if few else series.leaders
+    systems = [comparison.first_pass, comparison.bonus_only, *rows, comparison.oracle]
     counts = np.array([[getattr(system, kind) for kind in KINDS] for system in systems])
     places, ends = np.arange(len(systems)), counts.cumsum(axis=1)
     width = 1.15 * max(ends.max(), 2)

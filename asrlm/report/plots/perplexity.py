@@ -21,8 +21,8 @@ def perplexity_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
     _draw(comparison, rows, canvas, "Perplexity against WER")
     yield canvas.finish(
         "perplexity",
-        "Each point is a model. Its bar is the 95% interval of its change from the first pass, "
-        f"so the bars do not test one model against another. {_correlation_sentence(rows)}",
+        "Each point is a model. Its bar is the 95% interval of its change from "
+        f"{comparison.against}, so the bars do not test each other. {_correlation_sentence(rows)}",
     )
     values = [row.perplexity_without_oov for row in _comparable(rows)]
     limit = CLOSE * min(values, default=0)
@@ -66,7 +66,7 @@ def _draw(comparison: Comparison, rows: Sequence[Row], canvas: Canvas, title: st
 
     first_pass = percent(comparison.first_pass_wer)
     places = [min(row.perplexity_without_oov, infinity) for row in rows]
-    lows, highs = interval_ends(rows, first_pass)
+    lows, highs = interval_ends(rows, percent(comparison.base.wer))
     axes.vlines(places, lows, highs, list(map(series.colour, rows)), linewidth=1, alpha=0.45)
     for row, place in zip(rows, places, strict=True):
         hollow = {"markerfacecolor": "white"}
@@ -78,6 +78,8 @@ def _draw(comparison: Comparison, rows: Sequence[Row], canvas: Canvas, title: st
 
     # The first pass and the oracle come in only where that does not squash the models.
     levels = {"first pass": first_pass, "oracle": percent(comparison.oracle_wer)}
+    if comparison.bonus_only.errors != comparison.first_pass.errors:
+        levels[comparison.bonus_only.name] = percent(comparison.bonus_only.wer)
     low, high = min(lows), max(highs)
     near = [at for at in levels.values() if max(low - at, at - high) <= (high - low) / 2]
     low, high = min([low, *near]), max([high, *near])

@@ -73,8 +73,8 @@ def _swatch(label: str, colour: str) -> Line2D:
     return key(label, color=colour, linestyle="-", linewidth=5, solid_capstyle="butt")
 
 
-def interval_ends(rows: Sequence[Row], first_pass: float) -> tuple[list[float], list[float]]:
+def interval_ends(rows: Sequence[Row], baseline: float) -> tuple[list[float], list[float]]:
     """As WERs in percent. A change that has no interval is a point."""
     ends = [row.change_interval or (row.change, row.change) for row in rows]
-    lows, highs = ([first_pass + 100 * pair[end] for pair in ends] for end in (0, 1))
+    lows, highs = ([baseline + 100 * pair[end] for pair in ends] for end in (0, 1))
     return lows, highs

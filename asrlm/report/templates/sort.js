@@ -10,7 +10,7 @@ function value(text) {
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 const byNumber = (a, b) => value(a) - value(b);
 
-for (const table of document.querySelectorAll("table")) {
+for (const table of document.querySelectorAll("table.results")) {
   const body = table.querySelector(".models");
   const rows = [...body.rows];
   const headers = [...table.tHead.rows[0].cells];

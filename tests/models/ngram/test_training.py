@@ -101,7 +101,8 @@ def test_a_vocabulary_file_may_have_counts_and_another_case(write):
 
 
 def test_the_first_words_of_a_text():
-    model = Trainer(TrainingData(train=["a b", "a a", "c c c"]), 1, words=3).train("mle", 1)
+    data = TrainingData(train=["a b", "a a", "c c c"])
+    model = Trainer(data, 1, lambda: data.read().first(3)).train("mle", 1)
     assert [after(model, [], word) for word in "abc"] == pytest.approx([3 / 6, 1 / 6, 0])
 
 
