@@ -44,7 +44,7 @@ def mix(
     out: StrPath | None = None,
     cache: int | None = None,
     tune_on: TextSource | None = None,
-    weight: Sequence[float] = (),
+    weight: Sequence[float] | float = (),
     keyed: bool | None = None,
     encoding: str = UTF8,
 ) -> LanguageModel[Any]:
@@ -55,7 +55,8 @@ def mix(
     n-gram model that is merged into it is also what comes back.
     """
     sources = list(models) if isinstance(models, list | tuple) else [models]
-    return mix_models(sources, out, cache, tune_on, list(weight), keyed, encoding).model
+    weights = [weight] if isinstance(weight, int | float) else list(weight)
+    return mix_models(sources, out, cache, tune_on, weights, keyed, encoding).model
 
 
 def mix_models(

@@ -1,10 +1,13 @@
 """The counts and the arithmetic behind an n-gram model."""
 
+from collections.abc import Sequence
+
 from asrlm.api.language_models import trainer_of
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.notes import note
 from asrlm.core.options import with_keywords
 from asrlm.core.options.ngrams import NgramOptions
+from asrlm.core.sentences.corpus import as_sentences
 from asrlm.core.sentences.vocabulary import END, START, START_ID, UNKNOWN, UNKNOWN_ID, canonical
 from asrlm.formats.files import UTF8
 from asrlm.formats.plugins import with_plugins
@@ -20,12 +23,12 @@ from asrlm.report.working import Working
 
 @with_plugins
 @with_keywords
-def why(words: str, train: TextSource, *, options: NgramOptions) -> Working:
+def why(words: str | Sequence[str], train: TextSource, *, options: NgramOptions) -> Working:
     """How the model that `train_ngram` would make comes by the probability of the last word.
 
     The words start a sentence, and the last may be `</s>`.
     """
-    tokens = _tokens(words, sentence_end=options.sentence_end)
+    tokens = _tokens(next(as_sentences([words])), sentence_end=options.sentence_end)
     smoother, order, prune = parse_smoothing(options.smoothing), options.order, options.cutoffs
     with trainer_of(train, options) as trainer:
         check_cutoffs(prune, order)

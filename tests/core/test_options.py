@@ -67,3 +67,23 @@ def test_whatever_takes_a_group_takes_all_of_it(group, names, table):
         assert keys <= {flag.name for flag in dict(commands())[f"asrlm {name}"].params}
         if name in asrlm.__all__:
             assert keys <= set(inspect.signature(getattr(asrlm, name)).parameters)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: asrlm.train_ngram("a b", order="2"), "`order` is '2'. Give a whole number"),
+        (lambda: asrlm.train_ngram("a b", min_count=1.5), "Give a whole number"),
+        (lambda: asrlm.wer("a", "a", normalise=True), "Choose from: whisper"),
+        (lambda: asrlm.train_ngram([["new york"]]), "it has 'new york'"),
+        (lambda: asrlm.train_hmm([[("a", "D")]], "tagged"), "fox/NOUN"),
+        (lambda: asrlm.mix([asrlm.train_ngram("a")] * 2, weight=0.7), "weight"),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_refused_by_name(call, message):
+    with pytest.raises(asrlm.AsrlmError, match=message):
+        call()
+
+
+def test_why_takes_a_list_of_words():
+    assert asrlm.why(["a", "b"], ["a b", "a c"], smoothing="mle").probability == pytest.approx(0.5)

@@ -8,9 +8,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, fields
 from functools import wraps
+from numbers import Real
 from pathlib import Path
 from types import UnionType
 from typing import Any, NamedTuple, Self, TypeVar, Union, get_args, get_origin
+
+from asrlm.core.errors import AsrlmError
 
 Result = TypeVar("Result")
 Table = TypeVar("Table", bound=type)
@@ -41,6 +44,16 @@ class Option(NamedTuple):
         """What its flag gives: the first of its types. The others are for Python callers."""
         return self.types[0] | None if self.default is None else self.types[0]
 
+    def checked(self, value: Any) -> Any:
+        """Python callers' numbers, which no parser has seen. `1e4` is a whole one."""
+        types = set(self.types) - {type(None)}
+        if value is None or types not in ({int}, {float}):
+            return value
+        if not isinstance(value, Real) or (int in types and value % 1):
+            remedy = "Give a whole number." if int in types else "Give a number."
+            raise AsrlmError(f"`{self.name}` is {value!r}", remedy=remedy)
+        return int(value) if int in types and isinstance(value, float) else value
+
     def is_default(self, value: object) -> bool:
         return value is None if self.default is None else bool(value == self.default)
 
@@ -57,10 +70,11 @@ class Group:
     def __post_init__(self) -> None:
         """Cache keys and the guards on outputs know a file by its being a `Path`."""
         for each in self.given():
-            value = getattr(self, each.name)
+            value = each.checked(getattr(self, each.name))
             is_file = each.types[0] is Path and str not in each.types
             if is_file and isinstance(value, str | os.PathLike):
-                object.__setattr__(self, each.name, Path(value))
+                value = Path(value)
+            object.__setattr__(self, each.name, value)
 
     @classmethod
     def declared(cls) -> list[Option]:

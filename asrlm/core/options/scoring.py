@@ -94,5 +94,5 @@ class LenientScoring(HotWordOptions, ScoringOptions):
 
 
 def _listed(names: Sequence[str]) -> list[str]:
-    lists = [names] if isinstance(names, str) else names
+    lists = [str(names)] if names and isinstance(names, str | bool) else names or ()
     return [name.strip() for listed in lists for name in listed.split(",") if name.strip()]

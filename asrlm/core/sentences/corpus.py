@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice, pairwise
+from itertools import count, filterfalse, islice, pairwise
 from typing import Any, overload
 
 import numpy as np
@@ -37,11 +37,17 @@ def as_sentences(items: Iterable[object], names: Iterable[object] | None = None)
             yield item
             continue
         words = item.tolist() if isinstance(item, np.ndarray) else item
-        if not isinstance(words, list | tuple) or not all(map(_is_word, words)):
+        if not isinstance(words, list | tuple):
             raise AsrlmError(
                 f"the text of {quote(str(name))} is of type {type(item).__name__}, "
                 "and no string or list of words",
                 remedy='Give each as one string, and "" for no words.',
+            )
+        for other in filterfalse(_is_word, words):
+            raise AsrlmError(
+                f"the text of {quote(str(name))} is of type {type(item).__name__}, but no string "
+                f"or list of words: it has {other!r:.60}",
+                remedy="Give each word as a string with no spaces: a tagged one is like fox/NOUN.",
             )
         yield " ".join(words)
 

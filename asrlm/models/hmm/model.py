@@ -12,7 +12,7 @@ from asrlm.core.models.interfaces import TokenScores
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import add_markers
-from asrlm.core.sentences.vocabulary import END_ID, START, START_ID
+from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START, START_ID
 from asrlm.formats.models.hmm import write_hmm
 from asrlm.models.hmm.trellis import forward, viterbi
 
@@ -27,7 +27,8 @@ class HmmModel:
         self.vocabulary, self._a, self._b = hmm.vocabulary, hmm.transitions, hmm.emissions
 
     def __repr__(self) -> str:
-        return f"HmmModel({len(self._a) - 1} states, {len(self.vocabulary):,} words)"
+        words = len(self.vocabulary) - len(MARKERS)
+        return f"HmmModel({len(self._a) - 1} states, {words:,} words)"
 
     def save(self, path: StrPath) -> None:
         write_hmm(path, self.hmm)
