@@ -14,6 +14,7 @@ from asrlm.formats.files import UTF8, format_suffix, read_blocks, read_first_lin
 from asrlm.formats.listing import librispeech_files
 from asrlm.formats.text import Lines, is_id, sentence_blocks, spreadsheets, without_markers
 from asrlm.formats.transcripts import folders, long_form, records, trn
+from asrlm.formats.transcripts.foreign import refuse_foreign
 
 OPTIONAL_WORD = re.compile(r"^\((.+)\)$")
 FIRST_CELL = re.compile(r'[^\s,;|"(]+')
@@ -55,6 +56,7 @@ def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str |
     if Path(path).is_dir():
         return "librispeech" if librispeech_files(Path(path)) else "folder"
     head, suffix = read_first_lines(path, encoding=encoding), format_suffix(path)
+    refuse_foreign(path, head)
     if kind := long_form.kind_of(path, head):
         return kind
     if transcripts.JSON_START.match(head):

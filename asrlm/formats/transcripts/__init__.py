@@ -18,12 +18,15 @@ from asrlm.formats.nbest import hyporadise, mlm
 from asrlm.formats.text import manifests
 from asrlm.formats.text.spreadsheets import has_header
 from asrlm.formats.transcripts import folders, lines, long_form, records, timed, trn
+from asrlm.formats.transcripts.foreign import refuse_foreign
 from asrlm.formats.transcripts.ids import clearly_keyed, names_utterance
 from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers
 
 Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
 JSON_START = re.compile(r'^(\[\s*)?\{\s*"|\A[\[\s]*\[\s*"[^"]*"\s*(,\s*"|\])', re.MULTILINE)
 JOINED_CELLS = re.compile(r'\S+[,;|]\S|"[^"]*"[\t,;|]|"\S+" "|\( \S+ ".*" \)$')
+# After an id: a start and an end, a printed Python list, or words and then a score.
+MORE_FIELDS = re.compile(r"\S+\s+(?:\d+\.\d+\s+\d+\.\d+\s+\D.*|\['.*'\]|\D+\s-\d+\.\d+)")
 NIST = ("trn", "stm", "ctm")
 
 
@@ -67,6 +70,8 @@ def is_table(head: str) -> bool:
     widths = set(map(len, cells))
     has_columns = len(rows) > 1 and len(widths) == 1 and min(widths) > 2
     if has_columns and any(" " in row for row in map("".join, cells)):  # so tabs are not its spaces
+        return True
+    if len(rows) > 1 and all(map(MORE_FIELDS.fullmatch, rows)):
         return True
     # A sentence may start with `Well, ` or with a quotation.
     joined = (JOINED_CELLS.match(row) or _is_id_cell(row.split()[0]) for row in rows)
@@ -154,6 +159,7 @@ def recognised_format(path: StrPath, format: str | None, encoding: str) -> str |
     if (suffix := format_suffix(path)[1:]) in NIST:
         return suffix
     head = read_first_lines(path, encoding=encoding)
+    refuse_foreign(path, head)
     if kind := long_form.kind_of(path, head):
         return kind
     names = [name for name, known in FORMATS.items() if known.recognises(Path(path), head)]

@@ -18,6 +18,7 @@ from asrlm.formats.files import (
 from asrlm.formats.listing import RECORDING_SUFFIXES, recording_files
 from asrlm.formats.text import is_id
 from asrlm.formats.transcripts import long_form, timed
+from asrlm.formats.transcripts.foreign import refuse_foreign
 from asrlm.formats.transcripts.subtitles import Passage
 
 
@@ -71,7 +72,8 @@ def named_files(path: StrPath, kind: str | None = None) -> dict[str, Path]:
 
 
 def _passages(file: Path, encoding: str, kind: str | None) -> list[Passage]:
-    kind = kind or long_form.kind_of(file, read_first_lines(file, encoding=encoding))
+    refuse_foreign(file, head := read_first_lines(file, encoding=encoding))
+    kind = kind or long_form.kind_of(file, head)
     if kind in long_form.KINDS or format_suffix(file) == ".json":
         return long_form.KINDS[kind or "whisper"](file, encoding)
     lines = [Passage(*line) for line in read_lines(file, encoding=encoding)]

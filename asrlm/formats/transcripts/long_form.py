@@ -16,7 +16,6 @@ WHISPER_KEY = re.compile(
     r'\s*\{.*?"(?:(?:segments|chunks|transcription)"\s*:\s*\[|systeminfo")', re.S
 )
 TEXT_ALONE = re.compile(r'\s*\{\s*"text"\s*:\s*"(?:[^"\\]|\\.)*+"\s*(?:\}\Z|,\s*"usage")')
-SUBSTATION = "[Script Info]"
 WHISPER_REMEDY = 'It is like {"segments": [{"text": "hi"}]}, with one recording to a file.'
 
 
@@ -88,9 +87,6 @@ def kind_of(path: StrPath, head: str) -> str | None:
     rows = [line.strip() for line in head.splitlines()]
     if any(map(TIMES.fullmatch, rows[:2])) or has_stamps(rows):
         return "srt"
-    if head.startswith(SUBSTATION):
-        remedy = "Convert them to SubRip, as `ffmpeg -i FILE out.srt` does."
-        raise AsrlmError("subtitles in SubStation Alpha are not read", path=path, remedy=remedy)
     if NLP_HEADER.match(head):
         return "nlp"
     if TEXT_ALONE.match(head):
