@@ -111,8 +111,9 @@ def _gains(slots: Sequence[Slot], terms: Floats) -> Floats:
     uses = np.zeros((numbers.shape[1], offsets[-1]))
     np.put_along_axis(uses, numbers.T + offsets[:-1], numbers.T > 0, axis=1)
     firsts = np.sort(np.unique(numbers, axis=1, return_index=True)[1])  # a repeat counts once
-    uses, changes = uses[firsts], (terms - terms[:, :1]).T[firsts]
+    uses = uses[firsts]
     gains, is_rival = np.zeros((len(terms), offsets[-1])), uses.any(axis=0)
     if is_rival.any():
+        changes = (terms - terms[:, :1]).T[firsts]
         gains[:, is_rival] = np.linalg.lstsq(uses[:, is_rival], changes)[0].T
     return gains.round(9)  # so that rounding errors break no tie

@@ -71,8 +71,9 @@ def test_a_listed_text_keeps_its_own_score():
         ([("u1", "", -1), ("u1", "a", -2)], "a"),
         ([("u1", "a b", -1), ("u1", "x a b", -4), ("u1", "a b y", -4)], "a b"),
         ([*TWO_MENDS, ("u1", "z a b", -math.inf)], "x a b"),
+        ([("u1", "x a", -math.inf), ("u1", "y a", -1)], "y a"),
     ],
-    ids=["empty", "no shared word", "tie", "impossible"],
+    ids=["empty", "no shared word", "tie", "impossible", "impossible rank 1"],
 )
 def test_lists_with_nothing_to_join_keep_their_winner(hypotheses, winner):
     result = asrlm.rescore(records(hypotheses), weights=BONUS, recombine=True)
