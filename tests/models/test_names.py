@@ -25,6 +25,7 @@ OTHER = MODEL_M.replace("red", "@").replace("fox", "red").replace("@", "fox")
         ("x/lm y/lm", "y/lm x/lm", "x/lm y/lm"),
         ("x/lm y/lm", "y/lm new", "new y/lm"),
         ("a.arpa b.arpa", "z/b.lm z/a.lm", "z/a.lm z/b.lm"),
+        ("x/m.arpa y/m.arpa", "y/m.lm x/m.lm", "x/m.lm y/m.lm"),
     ],
 )
 def test_names_pair_first_and_the_rest_by_position(write, tuned, given, expected):
@@ -38,8 +39,9 @@ def test_names_have_folders_only_where_needed(write):
     assert model_names(models) == ("x/lm", "y/lm", "a")
 
 
-def test_models_that_were_never_saved_are_told_apart():
-    small, large = (asrlm.train_ngram(["red fox", "red owl"], order=order) for order in (1, 2))
+@pytest.mark.parametrize("change", [{"order": 1}, {"order": 2, "smoothing": "witten-bell"}])
+def test_models_that_were_never_saved_are_told_apart(change):
+    small, large = (asrlm.train_ngram(["red fox", "red owl"], **o) for o in (change, {"order": 2}))
     weights = asrlm.tune(
         [{"utterance": "u1", "text": "red", "scores": {"acoustic": 0}}],
         {"u1": "red"},
