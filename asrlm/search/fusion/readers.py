@@ -71,8 +71,7 @@ class Automaton:
         """A half-spelled word is expected to score as the likeliest unigram that it can become."""
 
         def look_ahead() -> Floats:
-            unigrams = model.tables.log_probabilities[: len(model.vocabulary)]
-            return best_below(spelling_tree(model.vocabulary), unigrams.astype(np.float64))
+            return best_below(spelling_tree(model.vocabulary), _expected_scores(model))
 
         return Automaton(model.vocabulary, model.tables, model.links, look_ahead)
 
@@ -80,3 +79,13 @@ class Automaton:
     def walk(self) -> Walk:
         tree, ngram = spelling_tree(self.vocabulary), Ngram.of(self.tables, self.links)
         return NO_WALK._replace(tree=tree, best=self.look_ahead(), ngram=ngram)
+
+
+def _expected_scores(model: BackoffModel) -> Floats:
+    """Each word's unigram. Where that is zero, as all are in a maximum-likelihood bigram, the word
+    may still follow some history, so its best n-gram stands in."""
+    words, scores = model.tables.trie.words, model.tables.log_probabilities
+    expected = scores[: len(model.vocabulary)].astype(np.float64)
+    rows = np.isneginf(expected)[words]
+    np.maximum.at(expected, words[rows], scores[rows])
+    return expected

@@ -302,3 +302,12 @@ def test_ctrl_c_stops_the_search_within_a_recording(recordings, monkeypatch, req
     with showing_progress(display), pytest.raises(KeyboardInterrupt):
         asrlm.decode({f"u{n}": scores for n in range(recordings)}, labels=LETTERS, beam=1000)
     assert sum(stretches) < 0.1
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_a_word_with_no_unigram_probability_is_found_where_its_history_allows_it(order):
+    model = asrlm.train_ngram(["a b", "a b", "b"], order=order, smoothing="mle")
+    frames = np.array([[0, 0, 1, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0.4, 0.6]])
+    labels, weights = ["<blank>", "|", "a", "b", "c"], asrlm.Weights(lm_weights=(0.1,))
+    [choice] = asrlm.decode(frames, labels=labels, lm=model, weights=weights).best.values()
+    assert choice.text == "a b"
