@@ -1,4 +1,5 @@
 from . import smoothing as smoothing
+from .api.combination import combine as combine
 from .api.decoding import Decoding as Decoding
 from .api.decoding import decode as decode
 from .api.diagnosis import explain as explain
@@ -42,6 +43,7 @@ from .formats.transcripts import read_transcripts as read_transcripts
 from .formats.weights import read_weights as read_weights
 from .formats.weights import write_weights as write_weights
 from .metrics.characters import CharacterErrors as CharacterErrors
+from .metrics.confidence import Confidence as Confidence
 from .metrics.perplexity import Perplexity as Perplexity
 from .metrics.wer import AlignedWord as AlignedWord
 from .metrics.wer import ListedErrors as ListedErrors

@@ -45,12 +45,16 @@ def test_the_hmm_keeps_its_tags():
 
 
 @pytest.mark.parametrize(
-    ("name", "lm_names", "scale"),
-    [("weights.json", (), None), ("weights-2.json", ("bigram.asrlm",), 0.125)],
+    ("name", "lm_names", "scale", "calibration"),
+    [
+        ("weights.json", (), None, {}),
+        ("weights-2.json", ("bigram.asrlm",), 0.125, {"bias": -0.5, "posterior": 0.75}),
+    ],
 )
-def test_lists_and_weights_give_each_total(name, lm_names, scale):
+def test_lists_and_weights_give_each_total(name, lm_names, scale, calibration):
     weights = asrlm.read_weights(name)
     assert (weights.lm_names, weights.posterior_scale) == (lm_names, scale)
+    assert weights.calibration == calibration
     result = asrlm.rescore("lists.jsonl", lm="bigram.asrlm", weights=name)
     # acoustic + 0.25 old_lm + 2 ln P - 0.5 words - 3 OOVs
     assert {h.text: h.score for h in result.ranking("u1")} == pytest.approx(

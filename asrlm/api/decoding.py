@@ -29,7 +29,7 @@ class Decoding(Result):
     best: Mapping[str, Choice]
     transcripts: Transcripts
     lists: NBestLists  # best first, with the acoustic score and each model's apart
-    words: Mapping[str, Sequence[TimedWord]] | None  # if times were asked for
+    words: Mapping[str, Sequence[TimedWord]] | None  # with confidences, if times were asked for
     weights: Weights
     evaluation: SignedErrors | None  # if there were references; a failure's words count as deleted
     failures: Mapping[str, str]  # the utterances that could not be read, and why
@@ -58,7 +58,7 @@ def decode(
 
     The weights are given, or tuned on `dev`.
     """
-    chosen = _given_weights(weights, len(as_models(lm)), dev is not None, dev_ref is not None)
+    chosen = given_weights(weights, len(as_models(lm)), dev is not None, dev_ref is not None)
     keep = None if save_emissions is None else Path(save_emissions)
     failures: dict[str, AsrlmError] = {}
     request = Request(deciding=deciding, search=search, has_models=bool(as_models(lm)))
@@ -71,7 +71,7 @@ def decode(
 
     models = models_for(test, lm, None if tuning else chosen)
     if tuning is not None:
-        _, references, rescorer, chosen = tuned(tuning, models)
+        _, references, rescorer, chosen = tuned(tuning, models, calibrate=times)
         on_dev = rescorer.choose(chosen, mbr=deciding.mbr).transcripts
         note(f"on the dev set: {rescorer.scoring.errors(references, on_dev)}")
     space, heard = test.open()
@@ -83,7 +83,7 @@ def decode(
         best=best_of(choices),
         transcripts=choices.transcripts,
         lists=candidates.best_first(chosen, nbest),
-        words=rescorer.timed_words(choices.transcripts, chosen, count) if times else None,
+        words=rescorer.words(choices.transcripts, chosen, count) if times else None,
         weights=chosen,
         evaluation=None
         if heard is None
@@ -108,7 +108,7 @@ def sources_to_decode(
     return test.beside(tuning), tuning.beside(test)
 
 
-def _given_weights(
+def given_weights(
     weights: Weights | StrPath | None, models: int, has_dev: bool, has_dev_ref: bool
 ) -> Weights:
     if has_dev_ref and not has_dev:

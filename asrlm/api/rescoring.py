@@ -11,6 +11,7 @@ from pathlib import Path
 from asrlm.core.compute.workspace import temporary_files
 from asrlm.core.display import Result
 from asrlm.core.errors import StrPath
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.models.interfaces import BackoffModel, Scorer, for_decoding
 from asrlm.core.notes import note
 from asrlm.core.options import with_keywords
@@ -30,7 +31,14 @@ from asrlm.models.names import in_order_of, model_names
 from asrlm.search.first_pass import baseline, check_first_pass, choose
 from asrlm.search.sources import HypothesisSource, Source
 from asrlm.search.sources.kinds import Request
-from asrlm.search.space import FIRST_PASS, Choices, Rescorer, ScoredHypothesis, SearchSpace
+from asrlm.search.space import (
+    FIRST_PASS,
+    SHORT_LIST,
+    Choices,
+    Rescorer,
+    ScoredHypothesis,
+    SearchSpace,
+)
 
 Models = ModelSource | Sequence[ModelSource]
 SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
@@ -59,6 +67,7 @@ class Evaluation(SignedErrors):
 class Rescoring(Result):
     best: Mapping[str, Choice]
     transcripts: Transcripts
+    words: Mapping[str, Sequence[TimedWord]] | None  # with confidences, if times were asked for
     weights: Weights
     evaluation: Evaluation | None  # if there were references
     _rescorer: Rescorer = field(compare=False)
@@ -93,7 +102,7 @@ def tune(
     deciding: Deciding,
     options: SourceOptions,
 ) -> Weights:
-    """The weights and the scale of posteriors that fit a dev set; `column_weights` are held."""
+    """The weights and the calibration that fit a dev set; `column_weights` are held."""
     source = Source(hypotheses, ref, options, Request(deciding=deciding))
     return tuned(source, models_for(source, lm), column_weights)[-1]
 
@@ -106,6 +115,7 @@ def rescore(
     lm: Models = (),
     weights: Weights | StrPath | None = None,
     ref: TranscriptSource | None = None,
+    times: bool = False,
     deciding: Deciding,
     options: SourceOptions,
 ) -> Rescoring:
@@ -115,19 +125,24 @@ def rescore(
     With no weights, those that the input states are used, or else the first pass stands.
     """
     ((given := as_weights(weights)) or Weights()).check_models(len(as_models(lm)))
-    source = Source(hypotheses, ref, options, Request(deciding=deciding))
+    source = Source(hypotheses, ref, options, Request(deciding=deciding, times=times))
     models = models_for(source, lm, given)
     space, references = source.open()
     if references is not None:
         check_first_pass(space, references)
-    result = rescored(space, references, space.deciding_with(models, deciding), given, deciding)
+    rescorer = space.deciding_with(models, deciding)
+    result = rescored(space, references, rescorer, given, deciding, times=times)
     if result.evaluation and (result.evaluation.wer or 0) > (result.evaluation.first_pass_wer or 0):
         note("the WER rose; `asrlm explain`, with the same files and weights, looks for the cause")
     return result
 
 
 def tuned(
-    source: Source, models: Sequence[Scorer], held: Mapping[str, float] | None = None
+    source: Source,
+    models: Sequence[Scorer],
+    held: Mapping[str, float] | None = None,
+    *,
+    calibrate: bool = True,
 ) -> tuple[SearchSpace, Transcripts, Rescorer, Weights]:
     """The weights, after all that is needed to try them on the same set with no more scoring."""
     space, references = source.open()
@@ -135,6 +150,8 @@ def tuned(
     check_first_pass(space, references)
     rescorer = space.deciding_with(models, source.request.deciding)
     weights = replace(rescorer.tune(references, held), lm_names=model_names(models))
+    if calibrate:
+        weights = rescorer.calibrated(references, weights, mbr=source.request.deciding.mbr)
     return space, references, rescorer, weights
 
 
@@ -144,12 +161,15 @@ def rescored(
     rescorer: Rescorer,
     given: Weights | None,
     deciding: Deciding,
+    *,
+    times: bool = False,
 ) -> Rescoring:
     choices, weights = choose(space, rescorer, given, mbr=deciding.mbr)
-    transcripts = choices.transcripts
+    transcripts, count = choices.transcripts, SHORT_LIST if deciding.mbr else 1
     return Rescoring(
         best=best_of(choices),
         transcripts=transcripts,
+        words=rescorer.words(transcripts, weights, count) if times else None,
         weights=weights,
         evaluation=None if references is None else _evaluate(transcripts, space, references),
         _rescorer=rescorer,

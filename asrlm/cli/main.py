@@ -11,6 +11,7 @@ import typer
 
 import asrlm
 from asrlm.cli import decode, grammar, wer
+from asrlm.cli.combine import combine
 from asrlm.cli.console import printing, reporting, tell
 from asrlm.cli.deriving import mix, prune
 from asrlm.cli.experiments import compare, demo, fetch, recipes, run
@@ -29,7 +30,7 @@ from asrlm.core.options import with_keywords
 COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Run experiments": [demo, compare, run, recipes, fetch],
     "Make language models": [prepare, select, train, train_neural, mix, prune, grammar.app],
-    "Use them in recognition": [tune, rescore, decode.decode, convert],
+    "Use them in recognition": [tune, rescore, decode.decode, combine, convert],
     "Measure and inspect": [wer.wer, perplexity, predict, why, trellis, stats, explain],
 }
 

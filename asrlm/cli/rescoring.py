@@ -16,7 +16,6 @@ from asrlm.cli.options import (
     WeightOptions,
     named_numbers,
 )
-from asrlm.core.errors import AsrlmError
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 
 
@@ -73,7 +72,7 @@ def rescore(
     ] = None,
     out: Annotated[
         Path | None,
-        Option("-o", "--out", metavar="OUT", help="The transcripts to write: text, or .trn."),
+        Option("-o", "--out", metavar="OUT", help="Transcripts to write; or *.trn, or *.ctm."),
     ] = None,
     *,
     weighing: WeightOptions,
@@ -91,28 +90,26 @@ def rescore(
     from asrlm.api.rescoring import write_best
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.files.structured import plain
-    from asrlm.formats.transcripts import write_transcripts
+    from asrlm.formats.transcripts import write_output
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text
     from asrlm.search.sources import Source, kinds
 
-    if out is not None and format_suffix(out) == ".ctm":
-        remedy = "Write it from lattices with `asrlm convert`, which takes the same weights."
-        raise AsrlmError("rescore writes no times", path=out, remedy=remedy)
+    times = out is not None and format_suffix(out) == ".ctm"
     weights, models = weighing.read(), lm or ()
     (weights or asrlm.Weights()).check_models(len(models))
     source = Source(hyps, ref, options, kinds.Request(deciding=deciding))
     read = [*source.files(), weighing.weights, *model_files(models, encoding=options.encoding)]
-    check_output(out, inputs=read, suffixes=[".txt", ".trn"])
-    if ref is None and show is None and not as_json:
+    check_output(out, inputs=read, suffixes=[".txt", ".trn", ".ctm"])
+    if ref is None and show is None and not (as_json or times):
         write_best(source, models, weights, out)
         return
 
     given = vars(deciding) | vars(options)
-    result = asrlm.rescore(hyps, ref=ref, lm=models, weights=weights, **given)
+    result = asrlm.rescore(hyps, ref=ref, lm=models, weights=weights, times=times, **given)
     ranking = None if show is None else result.ranking(show)
     if out is not None:
-        write_transcripts(out, result.transcripts)
+        write_output(out, result.transcripts, result.words)
     if as_json:
         shown = {"hypotheses": ranking} if ranking else {}
         errors = plain(result.evaluation) or {}

@@ -13,7 +13,8 @@ class Weights:
     `acoustic`, which has 1. The bonus and the penalty are both added, so a penalty is negative.
 
     `lm_names` says which model each of `lm_weights` was tuned for. Posteriors are in proportion to
-    exp(`posterior_scale` * total). Tuning fills in both."""
+    exp(`posterior_scale` * total). `calibration` turns them into words' confidences. Tuning fills
+    in all three."""
 
     lm_weights: tuple[float, ...] = ()
     word_bonus: float = 0.0
@@ -21,9 +22,10 @@ class Weights:
     column_weights: Mapping[str, float] = field(default_factory=dict)
     lm_names: tuple[str, ...] = ()
     posterior_scale: float | None = None
+    calibration: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        weights = (*self.lm_weights, *self.column_weights.values())
+        weights = (*self.lm_weights, *self.column_weights.values(), *self.calibration.values())
         if not all(map(math.isfinite, (*weights, self.word_bonus, self.oov_penalty))):
             raise AsrlmError("a weight is infinite or NaN", remedy="Give finite numbers.")
         if self.lm_names and len(self.lm_names) != len(self.lm_weights):

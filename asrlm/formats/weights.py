@@ -5,7 +5,7 @@ from asrlm.core.weights import Weights
 from asrlm.formats.files import read_text
 from asrlm.formats.files.structured import parse_json, plain, validate, write_json
 
-VERSION = 2  # version 1 lacks `lm_names` and `posterior_scale`
+VERSION = 2  # version 1 lacks `lm_names`, `posterior_scale` and `calibration`
 
 
 def write_weights(path: StrPath, weights: Weights) -> None:

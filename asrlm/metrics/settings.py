@@ -13,6 +13,7 @@ import xxhash
 
 import asrlm
 from asrlm.core.compute.arrays import Integers
+from asrlm.core.hypotheses.confusion_network import as_texts
 from asrlm.core.notes import note
 from asrlm.core.options import Group
 from asrlm.core.options.scoring import LenientScoring
@@ -166,8 +167,7 @@ class ScoringSettings(LenientScoring):
         if ((chances < 0) | (chances > 1)).any():
             note(f"{output.path}: its confidences are not all from 0 to 1, so none is measured")
         elif (known := ~np.isnan(chances)).any():
-            texts = Corpus.of(" ".join(word.word for word in words) for words in timed)
-            counted, right = self._verdicts(aligned, texts)
+            counted, right = self._verdicts(aligned, as_texts(timed))
             if (measured := known & counted).any():
                 return Confidence.of(chances[measured], right[measured])
         return None

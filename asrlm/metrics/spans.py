@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Flags, Integers, offsets_of, owners
+from asrlm.core.compute.arrays import Flags, Floats, Integers, offsets_of, owners, ranges
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.metrics.alignment import Alignments, align_texts
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH
@@ -19,6 +19,12 @@ class Spans(NamedTuple):
 
     starts: Integers
     stops: Integers
+
+    def reduce(self, function: np.ufunc, values: Floats) -> Floats:
+        """For each word, `np.fmin` or `np.fmax` of its units' values; NaN if it has none."""
+        lengths, reduced = self.stops - self.starts, np.full(len(self.starts), np.nan)
+        function.at(reduced, owners(offsets_of(lengths)), values[ranges(self.starts, lengths)])
+        return reduced
 
 
 class Verdicts(NamedTuple):

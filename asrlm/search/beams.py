@@ -48,10 +48,11 @@ class BeamSpace(SearchSpace):
         """The best `count` texts of each utterance, trying for at least `least`, with the columns
         `acoustic` and those of `path_terms`."""
 
-    @abstractmethod
     def timed_words(
         self, fusions: Iterable[Fused], chosen: Transcripts, least: int
-    ) -> dict[str, list[TimedWord]]: ...
+    ) -> dict[str, list[TimedWord]]:
+        """With the network's probability of each, if it tells when words were spoken."""
+        return {}
 
     @abstractmethod
     def only(self, utterances: Sequence[str]) -> Self: ...

@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from asrlm.core.sentences.hot_words import HotWords
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.settings import ScoringSettings
+from asrlm.search.confidence import NETWORK, POSTERIOR, Evidence
 from asrlm.search.terms import Terms, TermWeights
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 FIRST_PASS = "first pass"
 LIST_SIZE = 100  # of a search's lists: for tuning, for features outside it, and for the oracle
 SHORT_LIST = 10  # for minimum Bayes risk, and for a look at one utterance
+RIVALS = 20  # for the posteriors of words; more are slower to find, and tell little more
 NOT_FOR_SEARCHES = "Leave it out: a search of lattices or emissions joins the best parts already."
 
 
@@ -88,11 +90,29 @@ class Rescorer(ABC):
         """One that also offers the text that joins the best parts of each list."""
         raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
 
+    def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
+        """For the confidences of texts that were chosen among `candidates(weights, count)`."""
+        timed = Evidence.of(self.timed_words(chosen, weights, count), NETWORK).carried_to(chosen)
+        rivals = self.candidates(weights, RIVALS)
+        return timed.having(POSTERIOR, rivals.word_posteriors(chosen, weights))
+
     def timed_words(
         self, chosen: Transcripts, weights: Weights, count: int
     ) -> dict[str, list[TimedWord]]:
-        """The words of texts that were chosen among `candidates(weights, count)`."""
-        raise AsrlmError("these hypotheses have no word times", remedy="Decode with a CTC model.")
+        """The same texts' words with their times and a network's probabilities, if it has any."""
+        return {}
+
+    def words(
+        self, chosen: Transcripts, weights: Weights, count: int = 1
+    ) -> dict[str, list[TimedWord]]:
+        """The same with their confidences, from any search."""
+        return self.evidence(chosen, weights, count).words(weights.calibration)
+
+    def calibrated(self, references: Transcripts, weights: Weights, *, mbr: bool) -> Weights:
+        """The same weights, with the calibration that fits their choices on this dev set."""
+        chosen = self.choose(weights, mbr=mbr).transcripts
+        evidence = self.evidence(chosen, weights, SHORT_LIST if mbr else 1)
+        return replace(weights, calibration=evidence.calibration(references, self.scoring))
 
 
 class SearchSpace(ABC):

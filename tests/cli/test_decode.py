@@ -87,8 +87,9 @@ def test_lists_rescore_to_the_same_totals(cli):
 @pytest.mark.parametrize("option", ["--ctm", "-o"])
 def test_ctm(cli, option):
     assert cli("decode", *SET, option, "out.ctm", "--frame-shift", 0.04).status == 0
-    lines = ["u1 1 0.00 0.28 redfox 1.0000", "u2 1 0.04 0.12 fox 1.0000"]
-    assert Path("out.ctm").read_text().splitlines() == lines
+    doubtful, sure = (line.rpartition(" ") for line in Path("out.ctm").read_text().splitlines())
+    assert (doubtful[0], sure[0]) == ("u1 1 0.00 0.28 redfox", "u2 1 0.04 0.12 fox")
+    assert float(doubtful[2]) < 0.9 < float(sure[2])
     assert cli("wer", "ref.txt", "out.ctm", "--json").json["errors"] == 2
 
 

@@ -20,6 +20,7 @@ FILES = {
     **dict.fromkeys(["dev.txt", "test.txt", "reference.txt", "output.txt"], REFERENCE),
     **dict.fromkeys(["book.txt", "text.txt", "train.txt", "sentences.txt", "yes.txt"], "red fox\n"),
     "tagger.hmm": (STORED / "tagger.hmm").read_bytes(),
+    **dict.fromkeys(["a.txt", "b.txt", "c.txt"], REFERENCE),
     "no.txt": "fox\n",
     "weights.json": '{"lm_weights": [1.0]}',
     "calls.cfg": "S -> 'red' 'fox'",

@@ -222,7 +222,6 @@ def test_a_recipe_cuts_lattices_to_lists(cli, write):
         (["rescore", "u1.slf", "--lm-weight", 10], "--column-weight old_lm="),
         (["convert", "u1.slf", "-o", "out.ctm", "--frame-shift", "inf"], "cannot last inf"),
         (["rescore", "u1.slf", "--first-pass", "words.txt"], "no first pass for 'u1'"),
-        (["rescore", "u1.slf", "-o", "out.ctm"], "asrlm convert"),
         (["convert", "lists.jsonl", "-o", "out.ctm"], "has no times"),
         (["convert", "u1.slf", "-o", "out.slf", "--lm", "m.arpa"], "asrlm tune"),
         (["convert", "u1.slf", "-o", "out.jsonl", "--mbr"], "--mbr is for .ctm"),

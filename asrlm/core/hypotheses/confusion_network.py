@@ -1,7 +1,9 @@
 """Confusion networks: a lattice squeezed into one row of slots, each with its rival words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from asrlm.core.sentences.corpus import Corpus
 
 
 class TimedWord(NamedTuple):
@@ -9,6 +11,10 @@ class TimedWord(NamedTuple):
     posterior: float  # or confidence; NaN where none is known
     start: float  # in seconds; 0 where there are no times
     end: float
+
+
+def as_texts(utterances: Iterable[Sequence[TimedWord]]) -> Corpus:
+    return Corpus.of(" ".join(word.word for word in words) for words in utterances)
 
 
 class ConfusionNetwork(NamedTuple):

@@ -90,6 +90,14 @@ class ReadOptions(NetworkOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SystemOptions(Group):
+    """For reading the transcripts that `combine` takes."""
+
+    format: str | None = _reading(None, "NAME", "Of all files, or HYPS,REF (default: recognised).")
+    join: str | None = _reading(None, "recording|all", "Join segments in time order first.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class LatticeSearch(Group):
     beam: float | None = _lattices(
         None, "B", "Drop LM states this far behind (default: search exactly)."

@@ -2,17 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.sentences.markers import strip_markers
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import UTF8, format_suffix, read_first_lines, write_lines
-from asrlm.formats.lattices.timed_words import NO_WORDS
+from asrlm.formats.lattices.timed_words import NO_WORDS, write_ctm
 from asrlm.formats.listing import RECORDING_SUFFIXES, librispeech_files
 from asrlm.formats.nbest import hyporadise, mlm
 from asrlm.formats.text import manifests
@@ -206,6 +207,16 @@ def transcript_lines(transcripts: Transcripts, name: StrPath | None) -> Iterator
         return map(trn.trn_line, transcripts.utterances, transcripts.texts)
     pairs = zip(transcripts.utterances, transcripts.texts, strict=True)
     return (f"{utterance} {text}".rstrip() for utterance, text in pairs)
+
+
+def write_output(
+    path: StrPath, transcripts: Transcripts, words: Mapping[str, Sequence[TimedWord]] | None
+) -> None:
+    """A CTM if there are timed words, sorted as sclite needs it."""
+    if words is None:
+        write_transcripts(path, transcripts)
+    else:
+        write_ctm(path, sorted(words.items()))
 
 
 def write_transcripts(path: StrPath, transcripts: Transcripts) -> None:

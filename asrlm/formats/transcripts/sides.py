@@ -34,7 +34,7 @@ def read_sides(
 ) -> tuple[Transcripts, list[Transcripts]]:
     """`format` and `encoding` are those of both sides, or `REF,HYP`. The format `stm` alone leaves
     the output's open."""
-    formats, encodings = _for_each_side(format or ""), _for_each_side(encoding)
+    formats, encodings = for_each_side(format or ""), for_each_side(encoding)
     if format == "stm":
         formats = "stm", ""
     sources: list[Any] = [reference, *outputs]
@@ -55,7 +55,7 @@ def read_sides(
     return joined_sides(references, systems, join)
 
 
-def _for_each_side(names: str) -> tuple[str, str]:
+def for_each_side(names: str) -> tuple[str, str]:
     first, comma, second = map(str.strip, names.partition(","))
     return first, second if comma else first
 

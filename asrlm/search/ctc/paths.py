@@ -32,8 +32,8 @@ class Speller:
 
     def words(self, path: Integers, frames: Floats) -> Iterator[TimedWord]:
         """A word lasts from the first frame of its first label to the last frame of its last. Its
-        confidence is the product of its labels' probabilities, each where it is highest."""
-        frame_shift = self._labels.seconds_per_frame()
+        probability is the product of its labels', each where it is highest."""
+        frame_shift = self._labels.frame_shift or 0.0
         firsts = np.flatnonzero(np.diff(path, prepend=-1))
         stops, labels = np.append(firsts[1:], len(path)), path[firsts]
         peaks = np.maximum.reduceat(frames[np.arange(len(path)), path], firsts)

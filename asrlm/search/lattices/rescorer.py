@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.lattice import GRAPH, Lattice
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
 from asrlm.core.notes import note
@@ -19,8 +20,9 @@ from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.metrics.wer import AlignedTranscripts
 from asrlm.search.combiner import posterior_scale, totals_of
+from asrlm.search.confidence import POSTERIOR, Evidence
 from asrlm.search.lattices.collection import LatticeSet
-from asrlm.search.lattices.consensus import confusion_network, likely_part
+from asrlm.search.lattices.consensus import confusion_network, likely_part, timed_words
 from asrlm.search.lattices.conversion import as_first_pass
 from asrlm.search.lattices.oracle import nearest_path
 from asrlm.search.lattices.paths import best_forward, best_path, own_totals, prune
@@ -130,6 +132,23 @@ class ScoredLattices(Rescorer):
         scored = ScoredLists(best, self.terms, self.scoring)
         chosen = self._choose(lattice, weights, mbr)[0]
         return [replace(h, chosen=h.text == chosen) for h in scored.ranking(utterance, weights)]
+
+    def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
+        """A lattice has every rival, so its confusion network gives the posteriors."""
+        by_term, scale = self.terms.weights_of(weights), posterior_scale(weights)
+
+        def words(lattice: Lattice) -> list[TimedWord]:
+            totals = totals_of(lattice.columns, by_term) * scale
+            if best_path(lattice, totals).sums(totals)[0] == -np.inf:
+                return []
+            lattice = likely_part(lattice, totals)
+            path = best_path(lattice, totals := totals_of(lattice.columns, by_term) * scale)
+            if path.texts()[0] == chosen[lattice.utterance]:
+                return timed_words(path, totals)
+            return confusion_network(lattice, totals).consensus()
+
+        timed = zip(self.first_pass, self.map(words, weights, "Weighing words"), strict=True)
+        return Evidence.of(dict(timed), POSTERIOR).carried_to(chosen)
 
     def _choose(self, lattice: Lattice, weights: Weights, mbr: bool) -> tuple[str, float]:
         by_term = self.terms.weights_of(weights)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, owners
+from asrlm.core.compute.arrays import Floats, Integers, owners, ranges
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
 from asrlm.core.sentences.corpus import Corpus
@@ -16,7 +16,7 @@ from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.combiner import best_of_each, posterior_scale, softmax, totals_of, weigh
 from asrlm.search.features.base import Feature
 from asrlm.search.lists.bayes_risk import expected_errors
-from asrlm.search.space import Choices, Rescorer, ScoredHypothesis
+from asrlm.search.space import LIST_SIZE, Choices, Rescorer, ScoredHypothesis
 from asrlm.search.terms import Terms, TermWeights
 from asrlm.search.tuning import tune_weights
 
@@ -120,6 +120,18 @@ class ScoredLists(Rescorer):
         once = np.full_like(totals, -np.inf)
         once[kept] = totals[kept]
         return softmax(once, offsets)
+
+    def word_posteriors(self, chosen: Transcripts, weights: Weights) -> Floats:
+        """For each chosen word, the posterior of the hypotheses against which it would be right."""
+        likeliest = replace(self, lists=self.lists.first(LIST_SIZE, by=self.totals(weights)))
+        rivals, posteriors = likeliest.lists, likeliest.posteriors(weights)
+        rows = np.array([chosen.rows[utterance] for utterance in rivals.utterance_of_each()], int)
+        truths = Transcripts(list(map(str, range(len(rows)))), rivals.texts)
+        texts = chosen.texts.take(rows)
+        wrong = ~self.scoring.verdicts(truths, truths.utterances, texts).right
+        words = ranges(chosen.texts.offsets[rows], texts.lengths)
+        doubts = np.bincount(words, posteriors.repeat(texts.lengths) * wrong, len(chosen.texts.ids))
+        return 1 - doubts
 
     def _winners(self, weights: Weights, mbr: bool) -> Integers:
         offsets = self.lists.offsets

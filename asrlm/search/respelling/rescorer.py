@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from asrlm.core.compute.arrays import Integers, offsets_of, owners
-from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.corpus import Corpus
@@ -14,6 +13,7 @@ from asrlm.core.sentences.hot_words import HotWords
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.combiner import best_of_each
+from asrlm.search.confidence import Evidence
 from asrlm.search.lists.scored import ScoredLists, check_utterance
 from asrlm.search.respelling.edits import as_listed, only_case
 from asrlm.search.respelling.respeller import Mended, Respeller
@@ -79,6 +79,7 @@ class HotWordRescorer(Rescorer):
             texts[chosen.rows[utterance]] = mended.text
             scores[chosen.rows[utterance]] += mended.gain
         listed = self._as_listed(chosen.utterances, Corpus.of(texts), weights)
+        self._as_heard.update(zip(zip(chosen, listed, strict=True), chosen.texts, strict=True))
         return Choices(replace(chosen, texts=listed), scores)
 
     def ranking(
@@ -91,15 +92,9 @@ class HotWordRescorer(Rescorer):
         first = next((each for each in ranked if each.text == chosen), None)
         return [replace(each, chosen=each is first) for each in ranked]
 
-    def timed_words(
-        self, chosen: Transcripts, weights: Weights, count: int
-    ) -> dict[str, list[TimedWord]]:
+    def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
         heard = Transcripts.of({u: self._as_heard.get((u, t), t) for u, t in chosen.items()})
-        timed = self._inner.timed_words(heard, self._inner_weights(weights), count)
-        return {
-            utterance: [w._replace(word=s) for w, s in zip(words, text.split(), strict=True)]
-            for (utterance, words), text in zip(timed.items(), chosen.texts, strict=True)
-        }
+        return self._inner.evidence(heard, self._inner_weights(weights), count).carried_to(chosen)
 
     def _mended(self, heard: Transcripts, weights: Weights) -> dict[str, Mended]:
         """A text that the recogniser has scored keeps that score."""

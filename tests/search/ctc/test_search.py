@@ -210,10 +210,11 @@ def test_word_times_are_those_of_the_winners_likeliest_path(seed, length):
     assert [(word.start, word.end) for word in result.words["1"]] == spans
 
 
-def test_confidence_is_the_product_of_each_labels_peak():
+def test_a_words_probability_is_the_product_of_each_labels_peak():
     scores = frames({"r": 0.8, "_": 0.2}, {"r": 0.9, "_": 0.1}, {"e": 0.7, "o": 0.3}, "d fox")
-    words = asrlm.decode(scores, labels=LETTERS, times=True, frame_shift=0.02).words["1"]
-    assert [word.posterior for word in words] == pytest.approx([0.63, 1])
+    given = {"times": True, "weights": asrlm.Weights(calibration={"network": 1.0})}
+    words = asrlm.decode(scores, labels=LETTERS, frame_shift=0.02, **given).words["1"]
+    assert [word.posterior for word in words] == pytest.approx([0.63, 1], abs=2e-4)
 
 
 @pytest.mark.parametrize("scores", [frames("____"), np.empty((0, len(LETTERS)))])

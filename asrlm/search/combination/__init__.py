@@ -1,0 +1,1 @@
+"""Several recognisers' transcripts, aligned into one confusion network and searched."""
