@@ -1,5 +1,6 @@
 from . import smoothing as smoothing
 from .api.combination import combine as combine
+from .api.conversion import convert as convert
 from .api.decoding import Decoding as Decoding
 from .api.decoding import decode as decode
 from .api.diagnosis import explain as explain
@@ -8,9 +9,12 @@ from .api.error_rates import cer as cer
 from .api.error_rates import wer as wer
 from .api.experiments import compare as compare
 from .api.experiments import run_recipe as run_recipe
+from .api.fetching import fetch as fetch
 from .api.grammars import train_grammar as train_grammar
 from .api.hmms import train_hmm as train_hmm
 from .api.hmms import trellis as trellis
+from .api.hypothesis_statistics import HypothesisStatistics as HypothesisStatistics
+from .api.hypothesis_statistics import hypothesis_stats as hypothesis_stats
 from .api.language_models import perplexity as perplexity
 from .api.language_models import train_ngram as train_ngram
 from .api.mixing import mix as mix
@@ -42,6 +46,7 @@ from .diagnosis.evidence import Finding as Finding
 from .formats.transcripts import read_transcripts as read_transcripts
 from .formats.weights import read_weights as read_weights
 from .formats.weights import write_weights as write_weights
+from .metrics.breakdown import Confusion as Confusion
 from .metrics.characters import CharacterErrors as CharacterErrors
 from .metrics.confidence import Confidence as Confidence
 from .metrics.perplexity import Perplexity as Perplexity
@@ -64,6 +69,9 @@ from .report.rows import Repeats as Repeats
 from .report.rows import Row as Row
 from .report.rows import Spread as Spread
 from .report.rows import System as System
+from .report.scoring import PairedErrors as PairedErrors
+from .report.scoring import Scoring as Scoring
+from .report.scoring import SystemScore as SystemScore
 from .report.sparsity import Sparsity as Sparsity
 from .report.trellis import Trellis as Trellis
 from .report.working import Working as Working

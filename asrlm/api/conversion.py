@@ -1,22 +1,25 @@
 """From one file format to another. The output's suffix says what kind of thing is converted."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from asrlm.api.rescoring import Models, as_models, open_models
+from asrlm.api.rescoring import Models, as_models, as_weights, open_models
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import NBestLists
+from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.weights import Weights
 from asrlm.formats.files import check_output, format_suffix
 from asrlm.formats.lattices import timed_words, writers
 from asrlm.formats.nbest import jsonl
+from asrlm.formats.plugins import with_plugins
 from asrlm.models.loading import load_model, model_files
 from asrlm.models.names import in_order_of
 from asrlm.models.ngram.model import NgramModel, check_model_name
@@ -137,10 +140,25 @@ EXPORTERS: dict[str, Callable[[Job], None]] = {
 }
 
 
-def convert_file(
-    sources: Sequence[Path], out: Path, options: SourceOptions, export: Export, weights: Path | None
+@with_plugins
+@with_keywords
+def convert(
+    source: StrPath | Sequence[StrPath],
+    out: StrPath,
+    *,
+    lm: Models = (),
+    weights: Weights | StrPath | None = None,
+    prune: float | None = None,
+    mbr: bool = False,
+    utterance: str | None = None,
+    options: SourceOptions,
 ) -> None:
-    """`weights` is the file that the export's came from, which no output may replace."""
+    """Write a model or hypotheses in the format that the suffix of `out` names.
+
+    With models or weights, lattices are rescored on the way.
+    """
+    sources = list(map(Path, [source] if isinstance(source, str | os.PathLike) else source))
+    export, out = Export(lm or (), as_weights(weights), prune, mbr, utterance), Path(out)
     suffix, suffixes = format_suffix(out), [*MODEL_SUFFIXES, *EXPORTERS]
     if suffix not in suffixes:
         remedy = f"End it in one of: {', '.join(suffixes)}."
@@ -150,7 +168,8 @@ def convert_file(
         remedy = "Old and new lattices would mix. Remove it, or name another."
         raise AsrlmError("this folder is already there", path=out, remedy=remedy)
     files = sources if suffix in MODEL_SUFFIXES else Source(sources, options=options).files()
-    read = [*files, *model_files(as_models(export.lm), encoding=options.encoding), weights]
+    read = [*files, *model_files(as_models(export.lm), encoding=options.encoding)]
+    read += [] if isinstance(weights, Weights | None) else [weights]
     check_output(out, inputs=read, suffixes=suffixes)
     if suffix == ".ark" and options.words is None:
         check_output(writers.words_beside(out), inputs=read, suffixes=[".txt"], outputs=[out])

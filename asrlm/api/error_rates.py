@@ -1,44 +1,95 @@
 """Measuring transcripts against references."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
+from typing import Any
 
+from asrlm.api.scoring import Extras, score_systems
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options import with_keywords
 from asrlm.core.options.scoring import LenientScoring
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.formats.files import UTF8
+from asrlm.formats.files import UTF8, is_file
 from asrlm.formats.hot_words import open_hot_words
-from asrlm.formats.sources import TranscriptSource
+from asrlm.formats.listing import is_path
+from asrlm.formats.sources import (
+    TextSource,
+    TranscriptSource,
+    as_training_source,
+    open_transcripts,
+    text_blocks,
+)
 from asrlm.formats.transcripts.mismatches import note_mismatches
 from asrlm.formats.transcripts.sides import read_sides
 from asrlm.metrics.characters import CharacterErrors
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.metrics.wer import AlignedWord, WordErrors
+from asrlm.report.scoring import Scoring
 from asrlm.text.languages import ENGLISH
 
 
 @with_keywords
 def wer(
     reference: TranscriptSource,
-    hypothesis: TranscriptSource,
+    hypothesis: TranscriptSource | Sequence[TranscriptSource] | Mapping[str, TranscriptSource],
     *,
     options: LenientScoring,
     missing: str = "error",
     join: str | None = None,
     format: str | None = None,
     encoding: str = UTF8,
-) -> WordErrors:
+    cer: bool = False,
+    by: str | Sequence[str] = (),
+    train: TextSource | None = None,
+    speakers: TranscriptSource | None = None,
+    confusions: int = 0,
+    interval: bool = False,
+    seed: int = 0,
+    show_alignment: bool = False,
+) -> WordErrors | Scoring:
     """Each side is a sentence, a list of sentences, a mapping from id to sentence, a file or a
-    folder.
+    folder. Several systems are a list of files or mappings, or a mapping from names to those.
 
-    `format` and `encoding` are those of both files, or "REF,HYP".
+    `format` and `encoding` are those of both files, or "REF,HYP". An option from `cer` on makes
+    the result a `SystemScore`, and several systems make it a `Scoring`.
     """
-    settings = open_settings(options, encoding, join)
-    references, [output] = open_sides(
-        reference, [hypothesis], settings, missing, format, encoding, join
+    settings, first = open_settings(options, encoding, join), encoding.split(",")[0].strip()
+    extras = Extras(
+        characters=cer,
+        by=[unit.strip() for unit in (by.split(",") if isinstance(by, str) else by)],
+        train=None if train is None else text_blocks(as_training_source(train), encoding=first),
+        confusions=confusions,
+        interval=interval,
+        alignments=show_alignment,
+        speakers=None
+        if speakers is None
+        else open_transcripts(speakers, format="text", encoding=first),
+        seed=seed,
     )
-    return settings.aligned(references, output, missing).word_errors()
+    several = _systems_of(hypothesis)
+    names, sources = zip(*(several or [("", hypothesis)]), strict=True)
+    references, outputs = open_sides(reference, sources, settings, missing, format, encoding, join)
+    if not several and extras == Extras():
+        return settings.aligned(references, outputs[0], missing).word_errors()
+    scoring = score_systems(references, outputs, names, settings, extras, missing, join)
+    return scoring if several else scoring.systems[0]
+
+
+def _systems_of(hypothesis: Any) -> list[tuple[str, Any]]:
+    """With their names; none if these are the sentences of one system."""
+
+    def is_system(item: object) -> bool:
+        return isinstance(item, PathLike | Mapping) or (is_path(item) and is_file(str(item)))
+
+    if isinstance(hypothesis, dict) and all(map(is_system, hypothesis.values())):
+        return [(str(name), item) for name, item in hypothesis.items()]
+    if isinstance(hypothesis, list | tuple) and all(map(is_system, hypothesis)):
+        return [
+            (f"system {number}" if isinstance(item, Mapping) else str(item), item)
+            for number, item in enumerate(hypothesis, 1)
+        ]
+    return []
 
 
 def cer(

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
-from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.display import Figure, Result
+from asrlm.core.options import with_keywords
+from asrlm.core.options.hypotheses import SourceOptions
+from asrlm.formats.sources import TranscriptSource
 from asrlm.metrics.settings import SignedErrors
 from asrlm.metrics.wer import WordErrors
 from asrlm.report.table import Table
 from asrlm.search.first_pass import baseline, check_first_pass
-from asrlm.search.space import SearchSpace
+from asrlm.search.sources import HypothesisSource, Source
 
 
 @dataclass(frozen=True, kw_only=True)
-class HypothesisStatistics:
+class HypothesisStatistics(Result):
     sizes: dict[str, int]
     density: float | None  # words on offer, for each word of the references or else the first pass
     first_pass_name: str
@@ -28,20 +31,26 @@ class HypothesisStatistics:
             figures["signature"] = self.oracle.signature
         return figures
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
+        return ", ".join(f"{size:,} {name.replace('_', ' ')}" for name, size in self.sizes.items())
+
+    def _parts(self) -> list[str | Figure]:
         headers = [name.replace("_", " ") for name in self.sizes]
-        lines = [Table(headers, [[f"{n:,}" for n in self.sizes.values()]], ()).as_text(), ""]
+        table, lines = Table(headers, [[f"{n:,}" for n in self.sizes.values()]], ()), []
         if self.density is not None:
             basis = "the references" if self.oracle else "the first pass"
             lines.append(f"density: {self.density:,.2f} words for each word of {basis}")
         if self.oracle:
             lines += [f"{self.first_pass_name}: {self.first_pass}", f"oracle: {self.oracle}"]
-        return "\n".join(lines)
+        return [table, "\n".join(lines)]
 
 
-def hypothesis_statistics(
-    space: SearchSpace, references: Transcripts | None
+@with_keywords
+def hypothesis_stats(
+    hypotheses: HypothesisSource, *, ref: TranscriptSource | None = None, options: SourceOptions
 ) -> HypothesisStatistics:
+    """What `asrlm stats` shows of lattices and lists."""
+    space, references = Source(hypotheses, ref, options).open()
     first_pass = space.first_pass()
     name, before, at_best = space.first_pass_name, None, None
     if references is not None:

@@ -18,7 +18,7 @@ from asrlm.cli.options import (
     comma_separated,
     whole_numbers,
 )
-from asrlm.core.errors import AsrlmError, choose
+from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import TrainingOptions
@@ -177,9 +177,5 @@ def fetch(
 
     Example: asrlm fetch librispeech --only nbest
     """
-    from asrlm.datasets.librispeech import fetch_librispeech
-    from asrlm.experiment.recipe.tables import data_root
-
-    choose(name, ["librispeech"], "data set")
-    paths = fetch_librispeech(data_root(data), only=only, mirror=mirror)
+    paths = asrlm.fetch(name, only=only, data=data, mirror=mirror)
     print(to_json({"files": paths}) if as_json else "\n".join(map(str, paths)))

@@ -45,7 +45,7 @@ def stats(
     from asrlm.formats.files import check_output
     from asrlm.formats.listing import text_files
     from asrlm.formats.nbest.csv import lacks_scores
-    from asrlm.search.sources import Source, holds_hypotheses
+    from asrlm.search.sources import holds_hypotheses
 
     if ref and (test or plot):
         cause = "--ref is for hypotheses, and --test and --plot are for text"
@@ -55,9 +55,7 @@ def stats(
     is_text = is_text or (not format and lacks_scores(source, encoding))
     is_named = format or options.labels or options.acoustic_model
     if ref or (not is_text and (is_named or holds_hypotheses(source, options))):
-        from asrlm.api.hypothesis_statistics import hypothesis_statistics
-
-        found = hypothesis_statistics(*Source([source], ref, options).open())
+        found = asrlm.hypothesis_stats([source], ref=ref, **vars(options))
         print(to_json(found.as_json()) if as_json else found)
         return
     if plot:

@@ -183,7 +183,14 @@ def convert(
 
     Example: asrlm convert model.arpa.gz -o model.asrlm
     """
-    from asrlm.api.conversion import Export, convert_file
-
-    export = Export(lm or (), weighing.read(), prune, mbr, utterance)
-    convert_file(sources, out, options, export, weighing.weights)
+    by_hand = weighing.read()  # which refuses weights that are given in both ways
+    asrlm.convert(
+        sources,
+        out,
+        lm=lm or (),
+        weights=weighing.weights or by_hand,
+        prune=prune,
+        mbr=mbr,
+        utterance=utterance,
+        **vars(options),
+    )

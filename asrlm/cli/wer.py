@@ -28,7 +28,11 @@ def wer(
     ] = None,
     cer: Annotated[bool, Option("--cer", help="Also count character errors.")] = False,
     by: Annotated[
-        list[str] | None, Option(metavar="speaker|utterance", help="Show the counts of each.")
+        list[str] | None,
+        Option(metavar="GROUP", help="Counts by speaker, utterance, length or frequency."),
+    ] = None,
+    train: Annotated[
+        list[Path] | None, Option(metavar="TEXT", help="Gives the words' frequencies.")
     ] = None,
     speakers: Annotated[
         Path | None, Option(metavar="FILE", help="`id speaker` lines (default: read from the ids).")
@@ -59,22 +63,24 @@ def wer(
 
     Example: asrlm wer reference.txt output.txt --show-alignment
     """
-    from asrlm.api.error_rates import open_settings, open_sides
-    from asrlm.api.scoring import Extras, score_systems
+    from asrlm.report.scoring import Scoring
 
-    settings = open_settings(options, encoding, join)
-    extras = Extras(
-        characters=cer,
+    scoring = asrlm.wer(
+        ref,
+        hyps,
+        missing=missing,
+        join=join,
+        format=format,
+        encoding=encoding,
+        cer=cer,
         by=comma_separated(by or []),
+        train=train or None,
+        speakers=speakers,
         confusions=confusions,
         interval=interval,
-        alignments=show_alignment,
-        speakers=asrlm.read_transcripts(speakers, format="text", encoding=encoding.split(",")[0])
-        if speakers
-        else None,
         seed=seed,
+        show_alignment=show_alignment,
+        **vars(options),
     )
-    sides = open_sides(ref, hyps, settings, missing, format, encoding, join)
-    scoring = score_systems(*sides, settings, extras, missing, join)
-    for line in [to_json(scoring.record())] if as_json else scoring.lines():
-        print(line)
+    assert isinstance(scoring, Scoring)
+    print(to_json(scoring.record()) if as_json else scoring)

@@ -14,6 +14,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import add_markers
 from asrlm.metrics.breakdown import errors_of_tokens
 from asrlm.metrics.perplexity import score_tokens
+from asrlm.metrics.settings import ScoringSettings
 from asrlm.metrics.wer import AlignedTranscripts
 from asrlm.models.ngram.counts import NgramCounts
 from asrlm.report.rows import SEEN, CountClass
@@ -37,31 +38,30 @@ def token_bits(model: Scorer, texts: Corpus) -> list[float] | None:
     return list(map(float, np.where(unknown, np.nan, (0 - scores) / math.log(2)).round(5)))
 
 
+def token_errors(aligned: AlignedTranscripts, texts: Corpus, scoring: ScoringSettings) -> Integers:
+    """Those of each unit that was scored count for the word that it was made of."""
+    units = aligned.references
+    words = np.searchsorted(scoring.spans(texts, units).stops, np.arange(len(units.ids)), "right")
+    sentences = owners(units.offsets)
+    words = words.clip(texts.offsets[sentences], texts.offsets[sentences + 1])
+    tokens = np.insert(words + sentences, units.offsets[1:], texts.token_offsets[1:] - 1)
+    errors = np.bincount(tokens, errors_of_tokens(aligned), texts.token_offsets[-1])
+    return errors.astype(np.int64)
+
+
 def by_count(
-    classes: Sequence[int],
-    bits: Sequence[float] | None,
-    texts: Corpus,
-    before: AlignedTranscripts,
-    after: AlignedTranscripts,
+    classes: Sequence[int], bits: Sequence[float] | None, gains: Integers
 ) -> tuple[CountClass, ...]:
-    """Errors count only in utterances that were aligned word for word with these texts."""
-    as_written = (before.references.lengths == texts.lengths) & (
-        after.references.lengths == texts.lengths
-    )
-
-    def errors(aligned: AlignedTranscripts) -> Integers:
-        return errors_of_tokens(aligned)[np.repeat(as_written, aligned.references.lengths + 1)]
-
-    of_tokens, gains = np.array(classes), errors(before) - errors(after)
-    of_gains = of_tokens[np.repeat(as_written, texts.lengths + 1)]
+    """`gains` has each token's errors in the first pass, less those after rescoring."""
+    of_tokens = np.array(classes)
     costs = np.full(len(of_tokens), np.nan) if bits is None else np.array(bits)
     return tuple(
         CountClass(
             seen=seen,
             tokens=int(np.count_nonzero(of_tokens == place)),
             bits=_mean(costs[(of_tokens == place) & ~np.isnan(costs)]),
-            mended=int(gains[of_gains == place].clip(min=0).sum()),
-            made=int(-gains[of_gains == place].clip(max=0).sum()),
+            mended=int(gains[of_tokens == place].clip(min=0).sum()),
+            made=int(-gains[of_tokens == place].clip(max=0).sum()),
         )
         for place, seen in enumerate(SEEN)
     )

@@ -7,7 +7,7 @@ from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.experiment.by_count import by_count
+from asrlm.experiment.by_count import by_count, token_errors
 from asrlm.experiment.data_sets import DataSet
 from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import Experiment, NgramPlan, RowPlan
@@ -69,14 +69,16 @@ def compare_outcomes(
     trained = [_lone(plan, NgramPlan) for plan in plans]
     vocabulary = of_rows[next((row for row in rows if trained[row]), 0)].vocabulary
     counted = [row for row in by_dev if of_rows[row].classes]
+    texts, scoring = test.references.texts, test.space.scoring
+    errors_before = token_errors(aligned[first_pass], texts, scoring)
 
     def split(row: int) -> dict[str, Any]:
         """By its own n-grams, or else by those of the trained row that is best on dev."""
         if not counted:
             return {}
         owner = row if row in counted else counted[0]
-        classes, texts = of_rows[owner].classes or [], test.references.texts
-        found = by_count(classes, of_rows[row].bits, texts, aligned[first_pass], aligned[row])
+        saved = errors_before - token_errors(aligned[row], texts, scoring)
+        found = by_count(of_rows[owner].classes or [], of_rows[row].bits, saved)
         return {"by_count": found, "counted_in": _ngrams_of(plans[owner])}
 
     table = [

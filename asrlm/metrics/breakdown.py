@@ -1,7 +1,9 @@
-"""Where the errors are: by speaker, by utterance, and by word."""
+"""Where the errors are: by speaker, utterance, length, frequency and word."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.alignment import WordKey
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH, SUBSTITUTION
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
+
+# The least value of each class.
+LENGTHS, FREQUENCIES = (0, 1, 6, 11, 21, 41), (0, 1, 10, 100, 1000)
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,35 @@ def errors_by(aligned: AlignedTranscripts, groups: Sequence[str]) -> Mapping[str
     parts = np.split(counts, offsets_of(np.bincount(members))[1:-1])
     pooled = (WordErrors.pooled(part, aligned.error_unit) for part in parts)
     return dict(zip(names, pooled, strict=False))
+
+
+def counts_by_length(aligned: AlignedTranscripts, lengths: Integers) -> dict[str, Integers]:
+    """For each class, each utterance's matches, substitutions, deletions and insertions in it."""
+    return _counts_by(aligned, lengths[owners(aligned.alignments.offsets)], LENGTHS)
+
+
+def counts_by_frequency(
+    aligned: AlignedTranscripts, frequencies: Mapping[str, int], key: WordKey
+) -> dict[str, Integers]:
+    """The same by the frequency of the reference's word or, for an insertion, the inserted one."""
+    operations = aligned.alignments.operations
+    values = np.zeros(len(operations), np.int64)
+    for side, lacking in ((aligned.hypotheses, DELETION), (aligned.references, INSERTION)):
+        of_words = np.array([frequencies.get(key(word), 0) for word in side.words], np.int64)
+        values[operations != lacking] = of_words[side.ids]
+    return _counts_by(aligned, values, FREQUENCIES)
+
+
+def _counts_by(
+    aligned: AlignedTranscripts, values: Integers, starts: Sequence[int]
+) -> dict[str, Integers]:
+    """`values` has one for each operation."""
+    operations, offsets, _ = aligned.alignments
+    shape = len(starts), len(aligned.utterances), 4
+    places = np.searchsorted(starts, values, "right") - 1, owners(offsets), operations
+    counts = np.bincount(np.ravel_multi_index(places, shape), minlength=math.prod(shape))
+    names = [f"{low}" + f"-{high - 1}" * (high > low + 1) for low, high in pairwise(starts)]
+    return dict(zip([*names, f"{starts[-1]}+"], counts.reshape(shape), strict=True))
 
 
 def errors_of_tokens(aligned: AlignedTranscripts) -> Integers:

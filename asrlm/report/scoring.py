@@ -1,121 +1,181 @@
 """What `asrlm wer` shows, for one system or several."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
+from asrlm.core.display import Figure, Result
+from asrlm.core.names import short_names
 from asrlm.formats.files.structured import plain
 from asrlm.metrics.breakdown import Confusion
 from asrlm.metrics.characters import CharacterErrors
-from asrlm.metrics.significance import TOO_FEW, Difference, Interval, corrected_for
-from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
+from asrlm.metrics.significance import TOO_FEW, Interval, corrected_for
+from asrlm.metrics.wer import AlignedWord, WordErrors, percent
 from asrlm.report.table import Table, printable
 from asrlm.report.words import alignment_text
 
+GROUPINGS = ("speaker", "utterance", "length", "frequency")
+Groups = Mapping[str, WordErrors]
+Parts = Iterator[str | Figure]
+
 
 @dataclass(frozen=True, kw_only=True)
-class SystemScore:
+class PairedErrors(WordErrors):
+    """A later system's on one group, against the first system's."""
+
+    change: float | None
+    change_interval: Interval | None = None  # only for lengths and frequencies
+    p_value: float | None = None  # with Holm's correction over the table
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemScore(WordErrors):
     """A part that was not asked for is None."""
 
-    name: str
-    words: WordErrors
-    characters: CharacterErrors | None
-    has_interval: bool  # whether one was asked for; a single utterance gives none
-    interval: Interval | None
-    difference: Difference | None  # from the first system, with Holm's correction
-    groups: Mapping[str, Mapping[str, WordErrors]]  # under `speaker` and `utterance`
-    confusions: Mapping[str, list[Confusion]] | None
-    aligned: AlignedTranscripts | None
+    name: str = field(repr=False)
+    signature: str = field(repr=False)
+    characters: CharacterErrors | None = field(repr=False)
+    has_interval: bool = field(repr=False)  # a single utterance gives none, even if asked
+    wer_interval: Interval | None = field(repr=False)
+    change: float | None = None  # from the first system
+    change_interval: Interval | None = None
+    p_value: float | None = None  # with Holm's correction
+    by_speaker: Groups | None = None
+    by_utterance: Groups | None = None
+    by_length: Groups | None = None
+    by_frequency: Groups | None = None
+    confusions: Mapping[str, list[Confusion]] | None = None
+    alignments: Mapping[str, list[AlignedWord]] | None = field(default=None, repr=False)
 
-    def record(self) -> dict[str, Any]:
-        record: dict[str, Any] = plain(self.words) | (plain(self.characters) or {})
-        if self.words.confidence:
-            record["confidence"] = self.words.confidence
+    @property
+    def cer(self) -> float | None:
+        return self.characters.cer if self.characters else None
+
+    def record(self) -> dict[str, object]:
+        unasked = {f"by_{unit}" for unit in GROUPINGS} | {"confusions"}
+        unasked |= {"change", "change_interval", "p_value"} if self.change is None else set()
+        record = {k: v for k, v in plain(self).items() if v is not None or k not in unasked}
+        record |= plain(self.characters) or {}
+        if self.confidence:
+            record["confidence"] = self.confidence
         if self.has_interval:
-            record["wer_interval"] = self.interval
-        if self.difference:
-            record |= zip(("change", "change_interval", "p_value"), self.difference, strict=True)
-        record |= {f"by_{unit}": groups for unit, groups in self.groups.items()}
-        if self.confusions:
-            record["confusions"] = self.confusions
-        if aligned := self.aligned:
+            record["wer_interval"] = self.wer_interval
+        if self.alignments is not None:
             record["alignments"] = {
-                utterance: [word._asdict() for word in aligned.words(index)]
-                for index, utterance in enumerate(aligned.utterances)
+                utterance: [word._asdict() for word in words]
+                for utterance, words in self.alignments.items()
             }
         return record
 
-    def details(self) -> Iterator[str]:
-        if aligned := self.aligned:
-            for index, utterance in enumerate(aligned.utterances):
-                yield f"{printable(utterance)}\n{alignment_text(aligned.words(index))}"
-        for unit, groups in self.groups.items():
-            rows = [[name, *_count_cells(errors)] for name, errors in groups.items()]
-            yield Table([unit, *_COUNT_HEADERS], rows).as_text() + "\n"
+    def groupings(self) -> dict[str, Groups]:
+        found = {unit: getattr(self, f"by_{unit}") for unit in GROUPINGS}
+        return {unit: groups for unit, groups in found.items() if groups is not None}
+
+    def details(self) -> Parts:
+        for utterance, words in (self.alignments or {}).items():
+            yield f"{printable(utterance)}\n{alignment_text(words).rstrip()}"
         for kind, confusions in (self.confusions or {}).items():
             rows = [[str(c.count), _pair(c)] for c in confusions]
-            yield Table(["count", kind], rows, text_columns=(1,)).as_text() + "\n"
+            yield Table(["count", kind], rows, text_columns=(1,))
 
-    def summary(self) -> Iterator[str]:
-        words = self.words
-        yield str(words)
+    def __str__(self) -> str:
+        return Result.__str__(self)
+
+    def _summary(self) -> str:
+        return WordErrors.__str__(self)
+
+    def _parts(self) -> list[str | Figure]:
+        tables = (
+            Table([unit, *_COUNT_HEADERS], [[n, *_count_cells(e)] for n, e in groups.items()])
+            for unit, groups in self.groupings().items()
+        )
+        return [*self.details(), *tables, "\n".join(self._totals())]
+
+    def _totals(self) -> Iterator[str]:
+        yield self._summary()
         yield (
-            f"SER {percent(words.sentence_error_rate)}: "
-            f"{words.sentence_errors:,} of {words.utterances:,} utterances have an error"
+            f"SER {percent(self.sentence_error_rate)}: "
+            f"{self.sentence_errors:,} of {self.utterances:,} utterances have an error"
         )
         if self.characters:
             yield str(self.characters)
-        yield from words.hot_word_lines()
-        if words.confidence:
-            yield str(words.confidence)
+        yield from self.hot_word_lines()
+        if self.confidence:
+            yield str(self.confidence)
         if self.has_interval:
-            ends = " to ".join(map(percent, self.interval or ()))
+            ends = " to ".join(map(percent, self.wer_interval or ()))
             yield f"95% interval of the WER: {ends or 'none, from one utterance'}"
+        yield f"signature: {self.signature}"
 
 
 @dataclass(frozen=True)
-class Scoring:
+class Scoring(Result):
+    """Systems on one test set. The later ones are compared with the first."""
+
     systems: Sequence[SystemScore]
     signature: str
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> dict[str, object]:
         if len(self.systems) == 1:
             return {**self.systems[0].record(), "signature": self.signature}
         systems = [{"name": system.name, **system.record()} for system in self.systems]
         return {"systems": systems, "signature": self.signature}
 
-    def lines(self) -> Iterator[str]:
-        for system in self.systems:
-            for index, detail in enumerate(system.details()):
-                if not index and len(self.systems) > 1:
-                    yield f"== {printable(system.name)}"
-                yield detail
-        yield from self.systems[0].summary() if len(self.systems) == 1 else self._comparison()
-        yield f"signature: {self.signature}"
+    def _summary(self) -> str:
+        return f"WER {', '.join(percent(system.wer) for system in self.systems)}"
 
-    def _comparison(self) -> Iterator[str]:
+    def _parts(self) -> list[str | Figure]:
+        if len(self.systems) == 1:
+            return self.systems[0]._parts()
+        parts: list[str | Figure] = []
+        for system in self.systems:
+            if details := list(system.details()):
+                parts += [f"== {printable(system.name)}", *details]
+        parts += map(self._paired, self.systems[0].groupings())
+        return [*parts, self._overall(), "\n".join(self._notes())]
+
+    def _paired(self, unit: str) -> Table:
+        """A line for each group, with the systems side by side."""
+        first, *others = short_names(system.name for system in self.systems)
+        tests = ["change", "p"][: 1 if unit in ("speaker", "utterance") else 2]
+        headers = [unit, "words", f"{first}\nWER %"]
+        headers += [header for name in others for header in (f"{name}\nWER %", *tests)]
+        rows, tables = [], [system.groupings()[unit] for system in self.systems]
+        for group, errors in tables[0].items():
+            rows.append([group, f"{errors.reference_words:,}", _points(errors.wer)])
+            for later in (table[group] for table in tables[1:]):
+                assert isinstance(later, PairedErrors)
+                change, _, p_value = _difference_cells(later, absent="-")
+                rows[-1] += [_points(later.wer), change, p_value][: 1 + len(tests)]
+        return Table(headers, rows)
+
+    def _overall(self) -> Table:
         cer = ["CER %"] * bool(self.systems[0].characters)
-        cer += ["listed %", "unlisted %"] * bool(self.systems[0].words.listed)
+        cer += ["listed %", "unlisted %"] * bool(self.systems[0].listed)
         headers = ["system", *_COUNT_HEADERS, "95% interval", *cer, "change", "95% interval", "p"]
         rows = [
             [
                 system.name,
-                *_count_cells(system.words),
-                _range(system.interval, ".2f"),
-                *([_points(system.characters.cer)] if system.characters else []),
-                *(_points(e.wer) for e in (system.words.listed, system.words.unlisted) if e),
-                *_difference_cells(system.difference),
+                *_count_cells(system),
+                _range(system.wer_interval, ".2f"),
+                *([_points(system.cer)] if system.characters else []),
+                *(_points(e.wer) for e in (system.listed, system.unlisted) if e),
+                *_difference_cells(system, absent=""),
             ]
             for system in self.systems
         ]
-        yield Table(headers, rows).as_text()
+        return Table(headers, rows)
+
+    def _notes(self) -> Iterator[str]:
         for system in self.systems:
-            if system.words.confidence:
-                yield f"{printable(system.name)}: {system.words.confidence}"
+            if system.confidence:
+                yield f"{printable(system.name)}: {system.confidence}"
         correction = corrected_for(len(self.systems) - 1)
-        yield f"\nChange and p are against the first system{correction and '; p is'}{correction}."
-        if not any(system.difference and system.difference.interval for system in self.systems):
+        yield f"Change and p are against the first system{correction and '; p is'}{correction}."
+        if self.systems[0].by_length or self.systems[0].by_frequency:
+            yield "By length and by frequency, p is corrected for all comparisons of its table."
+        if not any(system.change_interval for system in self.systems):
             yield TOO_FEW
+        yield f"signature: {self.signature}"
 
 
 _COUNT_HEADERS = ("utterances", "words", "C", "S", "D", "I", "WER %")
@@ -126,11 +186,11 @@ def _count_cells(e: WordErrors) -> list[str]:
     return [*(f"{count:,}" for count in counts), _points(e.wer)]
 
 
-def _difference_cells(difference: Difference | None) -> list[str]:
-    if difference is None:
-        return ["", "", ""]
-    change, interval, p_value = difference
-    return [f"{100 * change:+.2f}", _range(interval, "+.2f"), f"{p_value:.4f}"]
+def _difference_cells(errors: SystemScore | PairedErrors, absent: str) -> list[str]:
+    if errors.change is None:
+        return [absent] * 3
+    p_value = absent if errors.p_value is None else f"{errors.p_value:.4f}"
+    return [f"{100 * errors.change:+.2f}", _range(errors.change_interval, "+.2f"), p_value]
 
 
 def _points(rate: float | None) -> str:
