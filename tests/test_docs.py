@@ -37,6 +37,7 @@ PAGES = [
     "docs/textbook.md",
     "docs/models.md",
     "docs/plugins.md",
+    "docs/your-idea.md",
     "docs/grammars.md",
     "docs/neural.md",
     "docs/ngrams.md",

@@ -6,7 +6,6 @@ from asrlm.core.display import Figure, Result
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.formats.sources import TranscriptSource
-from asrlm.metrics.settings import SignedErrors
 from asrlm.metrics.wer import WordErrors
 from asrlm.report.table import Table
 from asrlm.search.first_pass import baseline, check_first_pass
@@ -19,7 +18,8 @@ class HypothesisStatistics(Result):
     density: float | None  # words on offer, for each word of the references or else the first pass
     first_pass_name: str
     first_pass: WordErrors | None  # if there were references
-    oracle: SignedErrors | None
+    oracle: WordErrors | None
+    signature: str | None
 
     def as_json(self) -> dict[str, object]:
         figures: dict[str, object] = {**self.sizes, "density": self.density}
@@ -28,7 +28,7 @@ class HypothesisStatistics(Result):
             figures["first_pass_name"] = self.first_pass_name
             for name, errors in (("first_pass", self.first_pass), ("oracle", self.oracle)):
                 figures |= {f"{name}_wer": errors.wer, f"{name}_errors": errors.errors}
-            figures["signature"] = self.oracle.signature
+            figures["signature"] = self.signature
         return figures
 
     def _summary(self) -> str:
@@ -67,4 +67,5 @@ def hypothesis_stats(
         first_pass_name=name,
         first_pass=before,
         oracle=at_best,
+        signature=at_best.signature if at_best else None,
     )

@@ -22,15 +22,8 @@ ERROR_COLUMNS = (
 )
 # What a narrow terminal does without, first to last.
 MINOR_COLUMNS = (
-    "OOV\npenalty",
-    "PPL",
-    "I",
-    "D",
-    "S",
-    "word\nbonus",
-    "OOV\n%",
-    MEAN_PPL,
-    "LM\nweight",
+    *("OOV\npenalty", "PPL", "I", "D", "S", "word\nbonus", "OOV\n%", MEAN_PPL, "LM\nweight"),
+    "bits/\nchar",
 )
 
 

@@ -66,3 +66,14 @@ def test_no_output_replaces_an_input(write, model_m):
     ):
         with pytest.raises(asrlm.AsrlmError, match="replace an input"):
             make()
+
+
+def test_convert_and_the_statistics_of_lists_have_functions(write, tmp_path):
+    model = asrlm.train_ngram(["red fox", "red hen"])
+    model.save(tmp_path / "m.arpa")
+    asrlm.convert(tmp_path / "m.arpa", tmp_path / "m.asrlm")
+    assert asrlm.load_model(tmp_path / "m.asrlm").ngram_counts == model.ngram_counts
+    texts = enumerate(["red box", "red fox"])
+    lists = [{"utterance": "u", "text": text, "scores": {"acoustic": -n}} for n, text in texts]
+    found = asrlm.hypothesis_stats(lists, ref={"u": "red fox"})
+    assert (found.first_pass.wer, found.oracle.wer, found.density) == (0.5, 0, 2)

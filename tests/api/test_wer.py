@@ -13,13 +13,20 @@ TRAIN = ["The red fox", *["the a"] * 10]
 
 
 def counts(groups):
-    return {n: (e.reference_words, e.substitutions, e.deletions, e.insertions) for n, e in groups.items()}
+    return {
+        n: (e.reference_words, e.substitutions, e.deletions, e.insertions)
+        for n, e in groups.items()
+    }
 
 
 def test_errors_by_length_and_by_frequency():
     score = asrlm.wer(REFERENCE, FIRST, by="length,frequency", train=TRAIN)
     assert counts(score.by_length) == {"1-5": (5, 1, 0, 1), "6-10": (7, 0, 1, 0)}
-    assert counts(score.by_frequency) == {"0": (6, 0, 1, 1), "1-9": (2, 0, 0, 0), "10-99": (4, 1, 0, 0)}
+    assert counts(score.by_frequency) == {
+        "0": (6, 0, 1, 1),
+        "1-9": (2, 0, 0, 0),
+        "10-99": (4, 1, 0, 0),
+    }
     assert (score.wer, score.by_speaker, score.cer) == (3 / 12, None, None)
 
 

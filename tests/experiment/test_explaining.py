@@ -23,7 +23,12 @@ pytestmark = pytest.mark.usefixtures("study")
 
 def test_rows_are_tested_against_the_baseline_as_wer_would_test_them():
     comparison = asrlm.compare(
-        train="train.txt", smoothing="katz", order=[1, 2, 3], baseline="katz 2-gram", out="o", **SETS
+        train="train.txt",
+        smoothing="katz",
+        order=[1, 2, 3],
+        baseline="katz 2-gram",
+        out="o",
+        **SETS,
     )
     files = [f"o/transcripts/katz-{order}-gram.txt" for order in (2, 1, 3)]
     _, *expected = asrlm.wer("test.txt", files).systems
@@ -41,7 +46,9 @@ def test_rows_are_tested_against_the_baseline_as_wer_would_test_them():
 
 def test_a_word_bonus_alone_mends_a_recogniser_that_drops_words(write):
     for name in ("dev", "test"):
-        lists = [(f"{name}{n}", text, s) for n in range(100) for text, s in (("a", -1), ("a b", -2))]
+        lists = [
+            (f"{name}{n}", text, s) for n in range(100) for text, s in (("a", -1), ("a b", -2))
+        ]
         write(f"{name}.jsonl", jsonl(*lists))
         write(f"{name}.txt", "".join(f"{name}{n} a b\n" for n in range(100)))
     asrlm.compare(train="train.txt", smoothing="katz", out="o", **SETS)
@@ -68,7 +75,7 @@ def test_bits_and_errors_are_split_by_the_counts_of_the_text():
         assert row.counted_in == "3-grams of the training text"
         assert [each.tokens for each in row.by_count] == [classes[n] for n in range(4)]
         known = [classes[0] - row.oov, classes[1], classes[2], classes[3]]
-        bits = np.average([each.bits for each in row.by_count], weights=known)
+        bits = np.average(np.nan_to_num([each.bits for each in row.by_count]), weights=known)
         assert 2**bits == pytest.approx(row.perplexity_without_oov, rel=1e-4)
         saved = sum(each.mended - each.made for each in row.by_count)
         assert saved == comparison.first_pass.errors - row.errors

@@ -140,7 +140,9 @@ def test_a_model_that_does_not_sum_to_one_wins_nothing(write, caplog):
     weak, good = (asrlm.train_ngram("train.txt", order=order) for order in (1, 2))
     good.save("good.arpa")
     arpa = Path("good.arpa").read_text().splitlines()
-    write("bad.arpa", "\n".join(f"0\t{a.split(None, 1)[1]}" if "\t<s> w1" in a else a for a in arpa))
+    write(
+        "bad.arpa", "\n".join(f"0\t{a.split(None, 1)[1]}" if "\t<s> w1" in a else a for a in arpa)
+    )
     bad = {"object": Generous(good), "file": "bad.arpa", "second": [good, Generous(good)]}
     comparison = asrlm.compare(lm={"weak": weak, **bad}, **SETS)
     assert comparison.dev_choice == "weak" and "object is no distribution" in caplog.text
@@ -163,7 +165,7 @@ def test_a_co_author_repeats_a_comparison_from_its_folder(tmp_path, tmp_path_fac
     first = asrlm.compare(
         train=tmp_path / "train.txt",
         smoothing=["katz", "py:Bell"],
-        lm={"a_b & 100%": tmp_path / "m.arpa", "both": ["m.arpa", "py:Counting"]},
+        lm={"a_b & 100%": tmp_path / "m.arpa", "both": [tmp_path / "m.arpa", "py:Counting"]},
         baseline="a_b & 100%",
         min_count=30,
         normalise=["punctuation"],

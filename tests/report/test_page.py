@@ -9,7 +9,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 
 from asrlm.report.folder import write_results
-from tests.report.made_up import comparison, results, row
+from tests.report.made_up import comparison, results, row, split
 
 MARKUP = "</title><img/src=x/onerror=console.error(1)>&lt;\"'{{7*7}}"
 FLAGS = [
@@ -38,12 +38,12 @@ def browser():
 def report(tmp_path_factory):
     """The page of two conditions, moved away from the rest of its folder."""
     rows = [
-        row("model 10", 100, 2, p_value=0.001),
-        row("model 9", math.inf, 12, p_value=0.0001),
-        row("model 2", 9, 1, p_value=0.3, shares_vocabulary=False),
-        row("model 1", 2e7, 3, p_value=1),
+        row("model 10", 100, 2, p_value=0.001, **split(1)),
+        row("model 9", math.inf, 12, p_value=0.0001, **split(0, "2-grams")),
+        row("model 2", 9, 1, p_value=0.3, shares_vocabulary=False, **split()),
+        row("model 1", 2e7, 3, p_value=1, **split(2)),
     ]
-    marked_up = comparison([row(MARKUP, 10, 9, word=MARKUP)], word=MARKUP)
+    marked_up = comparison([row(MARKUP, 10, 9, word=MARKUP, **split())], word=MARKUP)
     folder = tmp_path_factory.mktemp("results")
     conditions = {"plain": comparison(rows), MARKUP: marked_up}
     write_results(folder, results(conditions, title=MARKUP, note=MARKUP))
@@ -91,7 +91,7 @@ def overflows(page, selector):
     ],
 )
 def test_a_heading_sorts_the_models_up_and_then_down(heading, ascending, page):
-    buttons = "#condition-1 thead button"
+    buttons = "#condition-1 .results thead button"
     button = find(page, buttons)[texts(page, buttons).index(heading)]
     for order in (ascending, ascending[::-1]):
         button.click()
@@ -114,9 +114,18 @@ def test_the_page_gives_the_choice_of_dev(page):
     ]
 
 
+def test_rows_that_share_their_counts_share_a_table(page):
+    shown = texts(page, "#condition-1 .by-count [open] tbody tr")
+    assert shown[0] == "model 10 10.00 0 1 9.00 1 1 8.00 2 1 7.00 3 1" and len(shown) == 3
+    assert texts(page, "#condition-1 [open] .lowest") == ["10.00", "9.00", "8.00", "7.00"]
+    find(page, "#condition-1 .by-count summary")[1].click()
+    assert texts(page, "#condition-1 .by-count tbody th")[-1] == "model 9"
+    assert texts(page, "#condition-2 .by-count tbody th") == [MARKUP]
+
+
 def test_the_plots_are_in_the_page(page):
     widths = [image.get_property("naturalWidth") for image in find(page, "img")]
-    assert len(widths) == 10 and all(widths)
+    assert len(widths) == 11 and all(widths)
 
 
 def test_users_words_stay_text(page):
@@ -128,9 +137,9 @@ def test_users_words_stay_text(page):
 
 def test_a_phone_shows_the_main_columns_and_the_rest_on_request(page):
     resize(page, 360)
-    headings = "#condition-1 thead th"
+    headings = "#condition-1 .results thead th"
     assert list(filter(None, texts(page, headings))) == ["model", "PPL no OOV", "test WER", "p"]
-    assert not overflows(page, "html, .scroll")
+    assert not overflows(page, "html, .all-columns + .scroll")
     find(page, ".all-columns")[0].click()
     assert all(heading.rect["width"] for heading in find(page, headings))
     assert not overflows(page, "html")
@@ -138,5 +147,5 @@ def test_a_phone_shows_the_main_columns_and_the_rest_on_request(page):
 
 def test_all_columns_fit_a_printed_page(page):
     resize(page, 688, "print")  # A4 less the margins
-    assert all(texts(page, "thead th"))
+    assert all(texts(page, ".results thead th, [open] thead th"))
     assert not overflows(page, "html, .scroll")

@@ -1,15 +1,16 @@
 import math
-from dataclasses import replace
+from dataclasses import fields, replace
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib.backends.backend_pdf import RendererPdf
 from matplotlib.figure import Figure
 
 from asrlm.report.folder import write_report
 from asrlm.report.plots import PLOT_NAMES, draw_plots
-from asrlm.report.rows import WeightCurve
+from asrlm.report.rows import Repeats, Spread, WeightCurve
 from tests.report.made_up import comparison, results, row, split
 
 ALWAYS = {"perplexity", "lm-weight-dev", "lm-weight-test", "errors"}
@@ -102,6 +103,28 @@ def test_amounts_of_text_give_a_line_for_each_method(draw):
     plots = draw([*rows, row("given", 7, 5)])
     assert points(plots["text-size-wer"][1])[:2] == [[[10, 40], [100, 20], [1000, 10]]] * 2
     assert points(plots["text-size-perplexity"][1]) == [[[10, 500], [100, 50], [1000, 5]]]
+
+
+def test_repeats_stand_at_their_mean_with_a_bar(draw):
+    repeats = Repeats(**{field.name: Spread.of([0.1, 0.2, 0.3]) for field in fields(Repeats)})
+    _, axes = draw([row("a", 10, 2, training_words=100, repeats=repeats)])["text-size-wer"]
+    assert points(axes)[0] == [[100, 20]]
+    np.testing.assert_allclose(axes.collections[0].get_segments(), [[[100, 10], [100, 30]]])
+
+
+def test_bars_by_count_are_against_the_best_model_and_the_first_pass(draw):
+    plots = draw([row("worse", 20, 2, **split(0.5)), row("best", 10, 1, **split())])
+    assert [bar.get_height() for bar in plots["by-count-bits"][1].patches] == [0.5] * 4
+    assert [bar.get_height() for bar in plots["by-count-errors"][1].patches] == [1, 0, -1, -2] * 2
+
+
+def test_a_pdf_has_the_note_but_no_title(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(RendererPdf, "draw_text", lambda *given, **_: drawn.append(given[4]))
+    topics = draw_plots(comparison([row("a", math.nan, 1)]), condition="", note="Synthetic.")
+    plots = [plot for topic in topics.values() for plot in topic]
+    assert all(plot.pdf.startswith(b"%PDF") and plot.title not in drawn for plot in plots)
+    assert drawn.count("Synthetic.") == len(plots) == 3
 
 
 def test_each_of_many_plots_has_the_note_and_keeps_its_text_inside(draw):

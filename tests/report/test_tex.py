@@ -10,7 +10,9 @@ from asrlm.report.tex import escape_tex, results_tex
 from tests.report.made_up import comparison, results, row
 
 NAMES = ["a_b & 100%", r"\input{x} $#^~ <|> }", "[1]", "*", "\u03b1=\u00e9 \u8bed", "a\n\nb"]
-PAPER = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{results}!\end{document}"
+PAPER = (
+    r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{results}!\end{document}"
+)
 
 
 def test_signs_are_escaped():
