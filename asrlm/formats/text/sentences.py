@@ -40,7 +40,7 @@ def read_sentences(
         texts = Corpus.of(passage.text for passage in passages)
     elif name in records.TABLES:  # whose rows need no ids here
         table = records.TABLES[name](path, encoding, needs_ids=False)
-        numbers: Integers = np.array(table.lines, np.int64)
+        numbers = np.array(table.lines, np.int64)
         texts = Corpus.of(records.texts_of(table, spreadsheets.REFERENCE_NAMES)[1])
     else:
         read = transcripts.read_transcripts(path, format=name, encoding=encoding)

@@ -79,10 +79,13 @@ def _said(line: str) -> str:
 
 
 def has_stamps(head: Sequence[str]) -> bool:
-    """Whether these first lines start with times, though a cue may run over a few."""
-    stamped = sum(bool(STAMP.match(row)) for row in head)
-    has_cues = any(map(TIMES.fullmatch, head))
-    return TSV_HEADER in head[:1] or (3 * stamped >= len(head) > 0 and not has_cues)
+    """Whether these first lines start with times. Prose under a title may have a few `[01:02]`."""
+    rows = [row for row in head if not LRC_HEADER.fullmatch(row)]
+    if not rows or any(map(TIMES.fullmatch, rows)):
+        return False
+    stamps = [stamp[0] for stamp in map(STAMP.match, rows) if stamp]
+    from_the_start = STAMP.match(rows[0]) or any("->" in stamp for stamp in stamps)
+    return rows[0] == TSV_HEADER or bool(from_the_start and 3 * len(stamps) >= len(rows))
 
 
 def _stamped_cues(lines: Sequence[tuple[int, str]], path: StrPath) -> Iterator[_Cue]:

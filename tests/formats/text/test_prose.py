@@ -58,6 +58,7 @@ from tests.formats.transcripts.samples import EVERY_FORMAT, TEXTS
         ("A \ufb01ne \uff30\uff23, 1,00,000 of them", ["a fine pc 100000 of them"]),
         ("Do this:\na) mix\n(b) bake [01:02] it", ["do this", "mix", "bake it"]),
         ("好吗\uff1fiPhone很贵", ["好吗", "iphone很贵"]),
+        ("A talk.\n[00:01] Hello.\n[00:02] Go.", ["a talk", "hello", "go"]),
         ("", []),
     ],
 )
