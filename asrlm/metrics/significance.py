@@ -126,7 +126,7 @@ def _sorted_pairs(ours: Integers, theirs: Integers) -> Floats:
     """Both systems' counts side by side, in one order whichever of them is the baseline."""
     both = np.hstack([ours, theirs]), np.hstack([theirs, ours])
     orders = {pairs[order].tobytes(): order for pairs in both for order in [np.lexsort(pairs.T)]}
-    return both[0][orders[min(orders)]]
+    return both[0][orders[min(orders)]].astype(float)
 
 
 def _subset_sums(counts: Floats, seed: int) -> Floats:
