@@ -75,7 +75,11 @@ def _line(cells: Sequence[str]) -> str:
 
 
 def _float(headers: Sequence[str], lines: Sequence[str], caption: str) -> Iterator[str]:
-    yield from (r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{caption}}}\smallskip")
+    yield from (
+        r"\begin{table}[htbp]",
+        r"\centering\small\setlength\tabcolsep{3.5pt}",
+        rf"\caption{{{caption}}}\smallskip",
+    )
     yield from (rf"\begin{{tabular}}{{l{'r' * (len(headers) - 1)}}}", r"\toprule")
     for part in (0, 2):
         yield " & ".join(escape_tex(h.rpartition("\n")[part]) for h in headers) + r" \\"

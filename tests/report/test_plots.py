@@ -80,11 +80,11 @@ def test_with_no_perplexity_at_all_the_other_plots_remain(draw):
 
 def test_models_are_chosen_for_a_plot_on_dev(draw):
     rows = [
-        row("better on dev", 10, 8, smoothing="katz", dev_wer=0.1),
-        row("better on test", 10, 2, smoothing="katz", dev_wer=0.2),
+        row("katz, better on dev", 10, 8, smoothing="katz", dev_wer=0.1),
+        row("katz, better on test", 10, 2, smoothing="katz", dev_wer=0.2),
     ]
     shown, _ = draw(rows)["lm-weight-test"]
-    assert "better on dev" in shown and "better on test" not in shown
+    assert "katz, better on dev" in shown and "katz, better on test" not in shown
 
 
 def test_amounts_of_text_give_a_line_for_each_method(draw):

@@ -19,6 +19,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox
 from rich.cells import cell_len
 
+from asrlm.report.rows import BONUS_ONLY
 from asrlm.report.table import printable
 
 INK, GREY, NOTE_COLOUR = "#1d2329", "#66707a", "#8a4b00"
@@ -109,15 +110,18 @@ def mark_level(axes: Axes, level: float, label: str) -> None:
     if low < level < high:
         axes.axhline(level, color=GREY, linewidth=0.8, linestyle=(0, (4, 3)), zorder=1)
         place = axes.get_yaxis_transform()
-        axes.annotate(label, (1, level), (0, 2.5), place, "offset points", **LEVEL_LABEL)
+        x = 0.8 if label == BONUS_ONLY else 1  # it may lie close to the first pass
+        axes.annotate(label, (x, level), (0, 2.5), place, "offset points", **LEVEL_LABEL)
 
 
 def label_logarithmic(axis: Axis) -> None:
     """Round, plain numbers on a logarithmic axis whose limits are set."""
     low, high = axis.get_view_interval()
+    steps: tuple[float, ...]
     steps = (1,) if high > 1000 * low else (1, 3) if high > 100 * low else (1, 2, 5)
-    even = MaxNLocator(8 if high < 2.5 * low else 5, steps=[1, 2, 5])  # they crowd at the high end
-    axis.set_major_locator(LogLocator(subs=steps) if high > 8 * low else even)
+    steps = steps if high > 8 * low else (1, 1.5, 2, 3, 5, 7)
+    even = MaxNLocator(8, steps=[1, 2, 5])  # on a longer axis, they would crowd at the high end
+    axis.set_major_locator(LogLocator(subs=steps) if high > 2.5 * low else even)
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(lambda value, position: _short_number(value))
 

@@ -21,7 +21,9 @@ RING: dict[str, Any] = {"marker": "o", "markersize": 12, "markerfacecolor": "non
 
 
 def method_of(row: Row) -> str:
-    return row.smoothing or row.name
+    """A lone row that was given a name goes by it."""
+    has_method = row.smoothing and (row.smoothing in row.name or row.training_words)
+    return str(row.smoothing) if has_method else row.name
 
 
 class Series:
