@@ -61,7 +61,7 @@ def decode(
     chosen = given_weights(weights, len(as_models(lm)), dev is not None, dev_ref is not None)
     keep = None if save_emissions is None else Path(save_emissions)
     failures: dict[str, AsrlmError] = {}
-    request = Request(deciding=deciding, search=search, has_models=bool(as_models(lm)))
+    request = Request(deciding=deciding, search=search)
     test, tuning = sources_to_decode(source, ref, dev, dev_ref, options, request)
     asked = replace(test.request, times=times, save_emissions=keep, failures=failures)
     test = replace(test, request=asked)

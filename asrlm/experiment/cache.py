@@ -18,6 +18,7 @@ from asrlm.formats.listing import Listing
 from asrlm.search.space import SearchSpace
 
 Stage = TypeVar("Stage")
+CACHE_FOLDER = ".cache"
 # Settings that may hold the sentences themselves, in place of a path.
 DATA_KEYS = ("train", "held_out", "vocabulary", "dev", "dev_ref", "test", "test_ref")
 

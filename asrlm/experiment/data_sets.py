@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
+from asrlm.experiment.cache import CACHE_FOLDER
 from asrlm.experiment.plan import Condition, RowPlan
 from asrlm.formats.sources import open_transcripts
 from asrlm.metrics.speakers import with_speakers
 from asrlm.metrics.wer import AlignedTranscripts
 from asrlm.search.first_pass import check_first_pass
 from asrlm.search.sources import Source
+from asrlm.search.sources.kinds import Request
 from asrlm.search.space import Rescorer, SearchSpace
 from asrlm.search.tuning.folds import Folds, plan_folds
 
@@ -54,9 +57,14 @@ class DataSet:
 Sets = Mapping[str, tuple[DataSet, DataSet]]  # each condition's dev and test sets
 
 
-def open_data_sets(condition: Condition) -> tuple[DataSet, DataSet]:
+def shared_request(out: Path | None) -> Request:
+    """For all conditions. Each network loads once, and with a folder hears each set once."""
+    return Request(cache=out and out / CACHE_FOLDER / "heard")
+
+
+def open_data_sets(condition: Condition, shared: Request) -> tuple[DataSet, DataSet]:
     """Named speakers must cover the test set, and count for dev too if they cover that."""
-    for source in (sources := condition.sources()):
+    for source in (sources := condition.sources(shared)):
         source.check()
     dev, test = map(DataSet.open, sources)
     if condition.speakers is not None:

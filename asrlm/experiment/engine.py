@@ -12,10 +12,10 @@ from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.experiment.cache import Fingerprints, StageCache
+from asrlm.experiment.cache import CACHE_FOLDER, Fingerprints, StageCache
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
-from asrlm.experiment.data_sets import Sets, open_data_sets
+from asrlm.experiment.data_sets import Sets, open_data_sets, shared_request
 from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan, Workshop
 from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
@@ -29,9 +29,8 @@ from asrlm.report.comparison import Results
 from asrlm.report.folder import result_files, write_results
 from asrlm.report.ownership import result_folder
 from asrlm.report.rows import BONUS_ONLY
+from asrlm.search.sources.kinds import Request
 from asrlm.search.space import NOT_FOR_SEARCHES
-
-CACHE_FOLDER = ".cache"
 
 
 def run_experiment(
@@ -66,11 +65,12 @@ def _run(
 ) -> Results:
     fingerprints, cache = Fingerprints(listing), StageCache(out and out / CACHE_FOLDER)
     with connect(scheduler, temp) as cluster:
-        sets = {name: open_data_sets(c) for name, c in experiment.conditions.items()}
+        shared = shared_request(out)
+        sets = {name: open_data_sets(c, shared) for name, c in experiment.conditions.items()}
         plan = _without_references(experiment, sets, cache, fingerprints)
         workshop = Workshop(plan, bounded_workspace(temp=temp, cluster=cluster), out)
         keys = {
-            (row.name, name): _stage_key(row, condition, workshop, fingerprints)
+            (row.name, name): _stage_key(row, condition, workshop, fingerprints, shared)
             for row in plan.rows
             for name, condition in plan.conditions.items()
         }
@@ -93,10 +93,10 @@ def _run(
                 cache.save(keys[stage], outcome)
                 advance(1)
         keys_with_no_model = {
-            name: _stage_key(RowPlan(BONUS_ONLY, ()), condition, workshop, fingerprints)
+            name: _stage_key(RowPlan(BONUS_ONLY, ()), condition, workshop, fingerprints, shared)
             for name, condition in plan.conditions.items()
         }
-    del workshop  # and its counts
+    del workshop, shared  # and their counts and networks
 
     left_out = sum(len(t.left_out) + len(t.left_out_of_held_out) for _, t in plan.cleaned)
     conditions, rows = {}, experiment.rows
@@ -119,10 +119,14 @@ def _check_recombining(experiment: Experiment, sets: Sets) -> None:
 
 
 def _stage_key(
-    row: RowPlan, condition: Condition, workshop: Workshop, fingerprints: Fingerprints
+    row: RowPlan,
+    condition: Condition,
+    workshop: Workshop,
+    fingerprints: Fingerprints,
+    shared: Request,
 ) -> str | None:
     models = [model.inputs(workshop) for model in (*row.models, *condition.models)]
-    return fingerprints.key((models, condition.inputs(), row.deciding))
+    return fingerprints.key((models, condition.inputs(shared), row.deciding))
 
 
 def _pending_rows(experiment: Experiment, done: Container[tuple[str, str]]) -> Pending:

@@ -194,20 +194,21 @@ class Condition:
     def models(self) -> tuple[ModelPlan, ...]:
         return self.shortlist.models if self.shortlist else ()
 
-    def sources(self) -> tuple[Source, Source]:
+    def sources(self, shared: Request | None = None) -> tuple[Source, Source]:
         """The dev set and the test set."""
         if self.dev_first_pass and not self.options.first_pass:
             cause = "the dev set has a first-pass file, but the test set has none"
             raise AsrlmError(cause, remedy="Give both --dev-first-pass and --first-pass.")
         for_dev = replace(self.options, first_pass=self.dev_first_pass or self.options.first_pass)
-        request = Request(deciding=self.deciding)
+        request = replace(shared or Request(), deciding=self.deciding)
         dev = Source(self.dev, self.dev_ref, for_dev, request)
         test = Source(self.test, self.test_ref, self.options, request)
         return dev.beside(test), test.beside(dev)
 
-    def inputs(self) -> object:
-        """For the cache. The name of a network on the hub has no checksum."""
-        return object() if is_hub_name(self.options.acoustic_model) else self
+    def inputs(self, shared: Request) -> object:
+        """For the cache. The name of a network on the hub has no checksum, but its weights have."""
+        name = self.options.acoustic_model
+        return self, is_hub_name(name) and shared.networks[name].recogniser.digest
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,7 @@ from asrlm.core.progress import progress
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import DaskCluster, Result
-from asrlm.experiment.data_sets import Sets, open_data_sets
+from asrlm.experiment.data_sets import Sets, open_data_sets, shared_request
 from asrlm.experiment.plan import (
     Experiment,
     GivenModel,
@@ -102,8 +102,9 @@ def _workshop(
 
 def _open_sets(experiment: Experiment, new_workshop: Callable[[], Workshop]) -> Sets:
     workshop = new_workshop()
+    shared = shared_request(workshop.out)
     return {
-        name: shortlisted(*open_data_sets(c), c.shortlist, workshop)
+        name: shortlisted(*open_data_sets(c, shared), c.shortlist, workshop)
         for name, c in experiment.conditions.items()
     }
 

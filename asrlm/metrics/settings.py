@@ -56,12 +56,13 @@ class ScoringSettings(LenientScoring):
     def of(options: Group) -> "ScoringSettings":
         """From the group, or from any larger one that includes it."""
         declared = ScoringSettings.declared()
-        return ScoringSettings(**{o.name: getattr(options, o.name, o.default) for o in declared})
+        given = {o.name: getattr(options, o.name, None) for o in declared}
+        return ScoringSettings(**{name: v for name, v in given.items() if v is not None})
 
     @property
     def key(self) -> WordKey:
         """Units match if their keys are equal."""
-        return plain if self.keep_case else partial(caseless, language=self.language)
+        return plain if self.keep_case else partial(caseless, language=self.text_language)
 
     def units(self, texts: Corpus) -> Corpus:
         """The texts as they are compared: two that come out equal have the same errors."""
@@ -221,7 +222,9 @@ class ScoringSettings(LenientScoring):
         """Fillers go before, while `[noise]` has its brackets, and after, when `uh,` is `uh`."""
         text = " ".join(self._without_fillers(text)) if self.ignore else text
         if self.normalise:
-            text = normalise(text if self.keep_case else lower(text, self.language), self.normalise)
+            text = normalise(
+                text if self.keep_case else lower(text, self.text_language), self.normalise
+            )
         return self._without_fillers(text)
 
     def _without_fillers(self, text: str) -> list[str]:

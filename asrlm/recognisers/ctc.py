@@ -1,7 +1,8 @@
 """A pretrained CTC network, such as wav2vec2: sound in, emissions out."""
 
 import warnings
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,54 +10,59 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
 from asrlm.core.hypotheses.emissions import Labels
-from asrlm.core.progress import Advance
 from asrlm.formats.audio import Sound
-from asrlm.formats.models.pretrained import digest_network, short_name
-from asrlm.recognisers.base import Recogniser
-from asrlm.recognisers.windows import is_silent, overlapping_windows, resample
+from asrlm.formats.emissions import write_frames
+from asrlm.formats.models.pretrained import short_name
+from asrlm.recognisers.base import Piece, Recogniser
+from asrlm.recognisers.windows import Window, overlapping_windows
 
 SHORTEST_STEP = 0.025  # in seconds: the shortest sound that a network takes is found to within this
 PROBE_SECONDS = (0.4, 1.2)
 
 
 class CtcNetwork(Recogniser):
-    loader, may_lack = "AutoModelForCTC", ("masked_spec_embed",)
+    loader, may_lack, suffix = "AutoModelForCTC", ("masked_spec_embed",), ".npy"
 
-    def __init__(self, source: StrPath) -> None:
-        super().__init__(source)
-        self._shortest = self._find_shortest()
+    def __init__(self, source: StrPath, precision: str = "auto") -> None:
+        super().__init__(source, precision)
+        # In other architectures padding changes the output, so they hear each window alone.
+        self._masks_padding = self.network.config.model_type == "parakeet_ctc"
+        self.batch_seconds *= self._masks_padding
+        self.shortest = self._find_shortest()
         self.labels = self._read_labels(self.tokenizer)
 
     @staticmethod
     def fits(config: Any) -> bool:
         return type(config) in import_extra("transformers", extra="audio").MODEL_FOR_CTC_MAPPING
 
-    @cached_property
-    def digest(self) -> str:
-        return digest_network(self.network)
-
     @property
     def name(self) -> str:
         return f"{short_name(self.source)} {self.digest[:12]}"
 
-    def emissions(self, sound: Sound, advance: Advance) -> Floats:
-        """`advance` is told of each second that is done."""
-        parts, frame_shift = [], self.labels.seconds_per_frame()
-        for samples, start, stop in overlapping_windows(sound):
-            heard = resample(samples, sound.rate, self.rate)
-            frames = self.hear(np.pad(heard, (0, max(0, self._shortest - len(heard)))))
-            if len(heard) < self._shortest or is_silent(samples, sound.rate):
-                frames[:] = np.where(np.arange(frames.shape[1]) == self.labels.blank, 0, -np.inf)
-            stop = min(stop, len(samples) / sound.rate)
-            parts.append(frames[round(start / frame_shift) : round(stop / frame_shift)].copy())
-            advance(stop - start)
-        return np.concatenate(parts)
+    def windows(self, sound: Sound) -> Iterator[Window]:
+        return overlapping_windows(sound)
 
-    def hear(self, samples: Floats) -> Floats:
-        inputs = self.extractor(samples, sampling_rate=self.rate, return_tensors="pt")
+    def hear(self, batch: Sequence[Floats]) -> list[Any]:
         with self.torch.inference_mode():
-            frames: Floats = self.network(**inputs).logits[0].log_softmax(-1).numpy()
-        return frames
+            if self._masks_padding:
+                heard = self.network.encoder(**self.inputs(batch))
+                padded = self.network.ctc_head(heard.last_hidden_state)
+                logits = [
+                    padded[row, : mask.sum()] for row, mask in enumerate(heard.attention_mask)
+                ]
+            else:
+                logits = [self.network(**self.inputs([samples])).logits[0] for samples in batch]
+            return [each.float().log_softmax(-1).cpu().numpy() for each in logits]
+
+    def piece(self, window: Window, output: Any) -> Piece:
+        first, last = (round(s / self.labels.seconds_per_frame()) for s in window[1:3])
+        if output is None:
+            output = np.full((max(1, last), len(self.labels.names)), -np.inf, np.float32)
+            output[:, self.labels.blank] = 0
+        return super().piece(window, output[first : max(1, last)].copy())
+
+    def write(self, path: Path, pieces: Sequence[Piece]) -> None:
+        write_frames(path, np.concatenate([piece.output for piece in pieces]))
 
     def _find_shortest(self) -> int:
         """The fewest samples that fill the network's filters. Fewer hold no word."""
@@ -65,7 +71,7 @@ class CtcNetwork(Recogniser):
         for count in range(step, len(noise) + 1, step):
             try:
                 with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-                    frames = self.hear(noise[:count].astype(np.float32))
+                    [frames] = self.hear([noise[:count].astype(np.float32)])
             except Exception as error:  # each architecture fails in a way of its own
                 reason = str(error).strip().partition("\n")[0]
             else:
@@ -76,7 +82,7 @@ class CtcNetwork(Recogniser):
 
     def _read_labels(self, tokenizer: Any) -> Labels:
         """Networks do not state their frame rate in one way, so it is measured."""
-        short, long = (self.hear(np.zeros(round(s * self.rate), np.float32)) for s in PROBE_SECONDS)
+        short, long = self.hear([np.zeros(round(s * self.rate), np.float32) for s in PROBE_SECONDS])
         names = {column: name for name, column in tokenizer.get_vocab().items()}
         if getattr(tokenizer, "do_lower_case", False):
             special = set(tokenizer.all_special_ids)

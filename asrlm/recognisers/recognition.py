@@ -1,76 +1,116 @@
 """Runs a network over many recordings. One that cannot be read is set aside, and the rest go on."""
 
 import ctypes
-import shutil
+import math
 import sys
-import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, import_extra
-from asrlm.core.hypotheses.emissions import Emissions
 from asrlm.core.notes import note
-from asrlm.core.progress import Advance, progress
-from asrlm.formats.audio import Recording, Sound, open_sound
-from asrlm.formats.emissions import labels_beside, open_emissions, write_archive, write_utterance
-from asrlm.formats.emissions.labels import write_labels
-from asrlm.formats.files.pipes import scratch_folder
-from asrlm.recognisers.ctc import CtcNetwork
-from asrlm.recognisers.saved_set import SavedSet
+from asrlm.core.progress import progress
+from asrlm.formats.audio import Recording, open_sound
+from asrlm.formats.emissions import file_of
+from asrlm.recognisers.base import Piece, Recogniser
+from asrlm.recognisers.windows import Window, is_silent, quietest_moment, resample
 
-Result = TypeVar("Result")
 Failures = dict[str, AsrlmError]  # by utterance. Where there is None, a failure ends the run.
 
 
-class Batch:
+class Excerpt(NamedTuple):
+    utterance: str
+    window: Window
+    samples: Floats | None  # at the network's rate; None for silence
+    is_last: bool = False
+
+
+class Hearing:
     """Recordings to hear. The error of a lone one is raised here, before a network is loaded."""
 
     def __init__(self, recordings: Mapping[str, Recording], failures: Failures | None) -> None:
-        self.recordings, self._failures, self._seconds = recordings, failures, 0.0
+        self.recordings, self._failures = recordings, failures
+        self._seconds = dict.fromkeys(recordings, 0.0)
         for library in ("av", "soundfile"):
             import_extra(library, extra="audio")
-        for recording in recordings.values():
+        for utterance, recording in recordings.items():
             with suppress(AsrlmError), open_sound(recording) as sound:
-                self._seconds += sound.seconds
-        if not self._seconds and len(recordings) == 1:
+                self._seconds[utterance] = sound.seconds
+        if not any(self._seconds.values()) and len(recordings) == 1:
             with open_sound(*recordings.values()):
                 pass
 
-    def map(self, recognise: Callable[[Sound, Advance], Result]) -> Iterator[tuple[str, Result]]:
-        with progress("Seconds of sound", round(self._seconds)) as advance:
-            for utterance, recording in self.recordings.items():
-                try:
-                    with open_sound(recording) as sound:
-                        result = recognise(sound, advance)
-                except AsrlmError as error:
-                    if error.path is None:  # no fault of this file's
-                        raise
-                    set_aside(utterance, error, self._failures)
-                else:
-                    release_freed_memory()
-                    yield utterance, result
+    def into(self, folder: Path, recogniser: Recogniser) -> dict[str, Path]:
+        """A file for each utterance, written as soon as it is done. One that is there is kept."""
+        files = {u: file_of(folder, u, recogniser.suffix) for u in self.recordings}
+        # Recordings of like length share a batch with little padding.
+        left = sorted((u for u in files if not files[u].exists()), key=self._seconds.__getitem__)
+        pieces: dict[str, list[Piece]] = {}
+        with progress("Seconds of sound", round(sum(self._seconds[u] for u in left))) as advance:
+            for batch in _batches(self._excerpts(left, recogniser), recogniser):
+                for excerpt, piece in zip(batch, pieces_of(batch, recogniser), strict=True):
+                    pieces.setdefault(utterance := excerpt.utterance, []).append(piece)
+                    if excerpt.is_last:
+                        recogniser.write(files[utterance], pieces.pop(utterance))
+                    advance(piece.stop - piece.start)
+                release_freed_memory()
         if self._failures and len(self._failures) == len(self.recordings):
             raise next(iter(self._failures.values()))
+        return {u: file for u, file in files.items() if u not in (self._failures or ())}
+
+    def _excerpts(self, utterances: Sequence[str], recogniser: Recogniser) -> Iterator[Excerpt]:
+        for utterance in utterances:
+            held: list[Excerpt] = []  # until it is known whether more of the file can be read
+            try:
+                with open_sound(self.recordings[utterance]) as sound:
+                    for window in recogniser.windows(sound):
+                        yield from held
+                        held = [excerpt_of(utterance, window, sound.rate, recogniser)]
+            except AsrlmError as error:
+                if error.path is None:  # no fault of this file's
+                    raise
+                set_aside(utterance, error, self._failures)
+            else:
+                yield held[0]._replace(is_last=True)
 
 
-def emissions_of(network: CtcNetwork, batch: Batch, keep: Path | None) -> Emissions:
-    """Each utterance goes to disk as soon as it is done, so memory holds only one. Files that are
-    not to be kept last as long as the result."""
-    is_archive = keep is not None and keep.suffix.lower() == ".npz"
-    folder = scratch_folder() if keep is None or is_archive else keep
-    if folder == keep:
-        SavedSet.of(network.digest, batch.recordings).joined_to(folder).write(folder)
-    write_labels(labels_beside(folder), network.labels, network.name)
-    files = {u: write_utterance(folder, u, frames) for u, frames in batch.map(network.emissions)}
-    if keep is not None and is_archive:
-        write_archive(keep, files)
-        write_labels(labels_beside(keep), network.labels, network.name)
-    emissions = open_emissions(list(files.values()), labels_beside(folder))
-    if folder != keep:
-        weakref.finalize(emissions, shutil.rmtree, folder, ignore_errors=True)
-    return emissions
+def excerpt_of(utterance: str, window: Window, rate: int, recogniser: Recogniser) -> Excerpt:
+    samples = resample(window.samples, rate, recogniser.rate)
+    is_heard = len(samples) >= recogniser.shortest and not is_silent(window.samples, rate)
+    return Excerpt(utterance, window, samples if is_heard else None)
+
+
+def pieces_of(batch: Sequence[Excerpt], recogniser: Recogniser) -> list[Piece]:
+    sounds = [excerpt.samples for excerpt in batch if excerpt.samples is not None]
+    outputs = iter(recogniser.hear(sounds) if sounds else ())
+    return [recogniser.piece(e.window, None if e.samples is None else next(outputs)) for e in batch]
+
+
+def halves_of(recording: Recording, piece: Piece, recogniser: Recogniser) -> list[Piece]:
+    """The piece heard again, cut at a pause in its middle third."""
+    part = Recording(recording.path, recording.offset + piece.start, piece.stop - piece.start)
+    with open_sound(part) as sound:
+        samples, rate = sound.read(math.ceil(part.duration * sound.rate)), sound.rate
+    cut = quietest_moment(samples[: 2 * (third := len(samples) // 3)], rate, third)
+    halves = ((samples[:cut], piece.start), (samples[cut:], piece.start + cut / rate))
+    windows = (Window(half, 0, len(half) / rate, offset) for half, offset in halves)
+    pieces = pieces_of([excerpt_of("", window, rate, recogniser) for window in windows], recogniser)
+    return [half for half in pieces if half.output is not None]
+
+
+def _batches(excerpts: Iterator[Excerpt], recogniser: Recogniser) -> Iterator[list[Excerpt]]:
+    batch: list[Excerpt] = []
+    longest = 0
+    for excerpt in excerpts:
+        seconds = math.ceil(excerpt.window.stop)
+        if batch and (len(batch) + 1) * max(longest, seconds) > recogniser.batch_seconds:
+            yield batch
+            batch, longest = [], 0
+        batch.append(excerpt)
+        longest = max(longest, seconds)
+    yield batch
 
 
 def set_aside(utterance: str, error: AsrlmError, failures: Failures | None) -> None:

@@ -7,7 +7,7 @@ or part of that set, or add to the whole of it.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from hashlib import file_digest
+from hashlib import file_digest, sha256
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,6 +19,7 @@ from asrlm.formats.files import read_text
 from asrlm.formats.files.pipes import on_disk
 from asrlm.formats.files.structured import parse_json, plain, validate, write_json
 from asrlm.formats.listing import files_in
+from asrlm.recognisers.encoders import SUFFIX
 
 FILE_NAME = ".sources.json"
 VERSION = 1
@@ -35,17 +36,28 @@ class SavedSet:
         parts = {u: f"{digest(r.path)} {r.offset:f} {r.duration:f}" for u, r in recordings.items()}
         return SavedSet(network=network, recordings=parts)
 
+    @staticmethod
+    def read(folder: Path) -> "SavedSet":
+        path = folder / FILE_NAME
+        return validate(parse_json(read_text(path), path), SavedSet, VERSION, path)
+
+    @property
+    def name(self) -> str:
+        """For a folder that no other set or network gets."""
+        whole = repr((self.network, sorted(self.recordings.items())))
+        return sha256(whole.encode()).hexdigest()[:32]
+
     def joined_to(self, folder: Path) -> "SavedSet":
         """What the folder will hold once this set is saved to it. A mix is refused."""
         if not folder.exists():
             return self
-        held = [unquote(file.stem) for file in files_in(folder, SUFFIXES, nested=True)]
+        held = [unquote(file.stem) for file in files_in(folder, (*SUFFIXES, SUFFIX), nested=True)]
         path, labels = folder / FILE_NAME, labels_beside(folder)
         if not held and (not labels.exists() or read_labels(labels).network):
             return self
         if not path.is_file():
             raise _refusal(folder, "it holds the emissions of sound that it has no record of")
-        saved = validate(parse_json(read_text(path), path), SavedSet, VERSION, path)
+        saved = SavedSet.read(folder)
         if saved.network != self.network:
             raise _refusal(folder, "it holds the emissions of another network")
         if self.recordings.items() <= saved.recordings.items():

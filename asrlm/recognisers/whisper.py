@@ -1,50 +1,59 @@
 """Whisper: an encoder of sound, and a decoder that gives the next token of a text."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.recognisers.base import Recogniser
+from asrlm.formats.audio import Sound
+from asrlm.recognisers.encoders import EncoderDecoder
+from asrlm.recognisers.windows import Window, windows_between_pauses
 
 ENGLISH_ONLY_TOKENS = 51_864  # the size of the vocabulary of the `.en` models
+GPU_BATCH = 16
 
 
-class Heard(NamedTuple):
-    states: Any  # the encoder's
-    prompt: list[int]
-    no_speech: float  # the probability that nothing is said
-
-
-class Whisper(Recogniser):
+class Whisper(EncoderDecoder):
     loader = "WhisperForConditionalGeneration"
 
-    def __init__(self, source: StrPath) -> None:
-        super().__init__(source)
-        self.prompt = Prompt(self.network, self.tokenizer, source)
+    def __init__(self, source: StrPath, precision: str = "auto") -> None:
+        super().__init__(source, precision)
+        self.end: int = self.tokenizer.eos_token_id
+        self.size = self.end + 1  # the special tokens and the times come after it
+        settings = self.network.generation_config
+        self.suppressed: list[int] = list(settings.suppress_tokens or [])
+        self.suppressed_at_start: list[int] = list(settings.begin_suppress_tokens or [])
 
     @staticmethod
     def fits(config: Any) -> bool:
         return bool(config.model_type == "whisper")
 
-    def hear(self, samples: Floats) -> Heard:
-        inputs = self.extractor(samples, sampling_rate=self.rate, return_tensors="pt")
-        states = self.network.get_encoder()(inputs.input_features).last_hidden_state
-        start = self.torch.tensor([[self.prompt.start]])
-        first = self.network(encoder_outputs=(states,), decoder_input_ids=start).logits[0, 0]
-        no_speech = float(first.softmax(-1)[self.prompt.no_speech])
-        return Heard(states, self.prompt.tokens(first), no_speech)
+    def windows(self, sound: Sound) -> Iterator[Window]:
+        return windows_between_pauses(sound, self.extractor.chunk_length)
+
+    def hear(self, batch: Sequence[Floats]) -> list[Any]:
+        """Every window is padded to the full length, so on a CPU a batch gains nothing."""
+        size, encoder = 1 if self.device.type == "cpu" else GPU_BATCH, self.network.get_encoder()
+        found = []
+        with self.torch.inference_mode():
+            for first in range(0, len(batch), size):
+                states = encoder(self.inputs(batch[first : first + size]).input_features)
+                found += [each.to("cpu", copy=True) for each in states.last_hidden_state]
+        return found
 
 
 class Prompt:
     """The tokens that tell Whisper the language and the task.
 
-    What a model's folder saves holds, as in transformers: `language` and `task`, else the
-    older `forced_decoder_ids`. Otherwise it transcribes, in the language that it hears."""
+    Unless a language is given, what a model's folder saves holds, as in transformers: `language`
+    and `task`, else the older `forced_decoder_ids`. Otherwise it transcribes, in the language
+    that it hears."""
 
-    def __init__(self, network: Any, tokenizer: Any, source: StrPath) -> None:
-        from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
+    def __init__(self, whisper: Whisper, told: str | None = None) -> None:
+        from transformers.models.whisper.tokenization_whisper import LANGUAGES
 
-        config, vocabulary = network.config, tokenizer.get_vocab()
+        network, source = whisper.network, whisper.source
+        config, vocabulary = network.config, whisper.tokenizer.get_vocab()
 
         def saved(name: str, default: Any = None) -> Any:
             values = (getattr(place, name, None) for place in (network.generation_config, config))
@@ -52,7 +61,7 @@ class Prompt:
 
         def token(name: str, listed: Any) -> int:
             if (found := vocabulary.get(f"<|{name}|>") if listed is None else listed) is None:
-                remedy = "Check its tokeniser, and `language` and `task` in generation_config.json."
+                remedy = "Check --language, its tokeniser, and its generation_config.json."
                 raise AsrlmError(f"it has no token for {quote(name)}", path=source, remedy=remedy)
             return int(found)
 
@@ -61,17 +70,19 @@ class Prompt:
         self.no_speech = self._no_times - 1
         self._languages: list[int] = []
         if not saved("is_multilingual", config.vocab_size != ENGLISH_ONLY_TOKENS):
+            if told and _code_of(told) != "en":
+                remedy = "Choose a multilingual Whisper, or leave out --language."
+                raise AsrlmError("it knows only English", path=source, remedy=remedy)
             return
         language, task = saved("language"), saved("task")
         forced = {} if language or task else dict(saved("forced_decoder_ids", ()))
-        forced = {place: told for place, told in forced.items() if told != self._no_times}
+        forced = {place: each for place, each in forced.items() if each != self._no_times}
         task = task or "transcribe"
         self._task = token(task, forced.get(2) or saved("task_to_id", {}).get(task))
         marks = (f"<|{code}|>" for code in LANGUAGES)
         known = saved("lang_to_id") or {m: vocabulary[m] for m in marks if m in vocabulary}
-        if language:
-            name = str(language).lower().strip("<|>")
-            code = TO_LANGUAGE_CODE.get(name, name)
+        if language := told or language:
+            code = _code_of(str(language))
             self._languages = [token(code, known.get(f"<|{code}|>"))]
         else:
             self._languages = [forced[1]] if forced.get(1) else list(known.values())
@@ -82,3 +93,11 @@ class Prompt:
             return [self.start, self._no_times]
         language = max(self._languages, key=lambda token: float(first[token]))
         return [self.start, language, self._task, self._no_times]
+
+
+def _code_of(language: str) -> str:
+    """Whisper has no regions, so `pt-BR` is `pt`."""
+    from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
+
+    name = language.lower().strip("<|>").replace("_", "-").partition("-")[0]
+    return str(TO_LANGUAGE_CODE.get(name, name))

@@ -24,30 +24,32 @@ class Window(NamedTuple):
     samples: Floats
     start: float  # the part that this window answers for, in seconds from its first sample
     stop: float
+    offset: float  # of its first sample in the recording
 
 
 def overlapping_windows(sound: Sound) -> Iterator[Window]:
     """Windows start on multiples of 2 seconds, so that their frames lie on one grid."""
-    samples, start = sound.read(WHOLE_SECONDS * sound.rate + 1), 0
+    samples, start, offset = sound.read(WHOLE_SECONDS * sound.rate + 1), 0, 0
     while (
         len(samples) > (STEP_SECONDS + 2 * CONTEXT_SECONDS if start else WHOLE_SECONDS) * sound.rate
     ):
         stop = start + STEP_SECONDS
-        yield Window(samples[: (stop + CONTEXT_SECONDS) * sound.rate], start, stop)
+        yield Window(samples[: (stop + CONTEXT_SECONDS) * sound.rate], start, stop, offset)
         samples, start = samples[(stop - CONTEXT_SECONDS) * sound.rate :], CONTEXT_SECONDS
         samples = np.concatenate([samples, sound.read(WHOLE_SECONDS * sound.rate - len(samples))])
-    yield Window(samples, start, math.inf)
+        offset += stop - CONTEXT_SECONDS
+    yield Window(samples, start, len(samples) / sound.rate, offset)
 
 
-def pieces_between_pauses(sound: Sound, seconds: int) -> Iterator[Floats]:
-    """Pieces of at most this length, each cut at the quietest moment of its last third."""
-    size = seconds * sound.rate
+def windows_between_pauses(sound: Sound, seconds: int) -> Iterator[Window]:
+    """Windows of at most this length, each cut at the quietest moment of its last third."""
+    size, done = seconds * sound.rate, 0
     samples = sound.read(size + 1)
     while len(samples) > size:
         cut = quietest_moment(samples[:size], sound.rate, size // 3)
-        yield samples[:cut]
-        samples = np.concatenate([samples[cut:], sound.read(cut)])
-    yield samples
+        yield Window(samples[:cut], 0, cut / sound.rate, done / sound.rate)
+        samples, done = np.concatenate([samples[cut:], sound.read(cut)]), done + cut
+    yield Window(samples, 0, len(samples) / sound.rate, done / sound.rate)
 
 
 def quietest_moment(samples: Floats, rate: int, last: int) -> int:

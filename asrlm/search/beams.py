@@ -128,7 +128,7 @@ class FusedSearch(Rescorer):
         return ScoredLists(unaided, fixed, self.scoring).tune(references)
 
     def only(self, utterances: Sequence[str]) -> "FusedSearch":
-        return FusedSearch(self._space.only(utterances), self._models)
+        return type(self)(self._space.only(utterances), self._models)
 
     def timed_words(
         self, chosen: Transcripts, weights: Weights, count: int
@@ -156,6 +156,11 @@ class FusedSearch(Rescorer):
 
     def _lists(self, weights: Weights, count: int, least: int = 1) -> NBestLists:
         by_name = self.weights_of(weights)
-        found = self._space.search(self._fusions(by_name), count, least)
-        lists = measured(found, (f for f in self._features if f.term.name in by_name))
-        return replace(lists, columns={name: lists.columns[name] for name in by_name})
+        return self._measured(self._found(by_name, count, least), by_name)
+
+    def _found(self, weights: TermWeights, count: int, least: int) -> NBestLists:
+        return self._space.search(self._fusions(weights), count, least)
+
+    def _measured(self, found: NBestLists, weights: TermWeights) -> NBestLists:
+        lists = measured(found, (f for f in self._features if f.term.name in weights))
+        return replace(lists, columns={name: lists.columns[name] for name in weights})

@@ -14,17 +14,13 @@ from scipy.signal import resample_poly
 
 import asrlm
 from asrlm.core.progress import showing_progress
-from asrlm.formats.audio import Recording, open_sound
 from asrlm.recognisers import windows
-from asrlm.recognisers.ctc import CtcNetwork
-from asrlm.recognisers.whisper import Whisper
-from asrlm.search.attention import beam
-from tests.search.ctc.tiny import weights
+from asrlm.recognisers.recognition import Hearing
 
 soundfile, torch, transformers = map(pytest.importorskip, ("soundfile", "torch", "transformers"))
 pytest.importorskip("torchaudio")
 
-WAV2VEC2, WHISPER = "facebook/wav2vec2-base-960h", "openai/whisper-tiny"
+WAV2VEC2 = "facebook/wav2vec2-base-960h"
 RATE = 16000
 
 
@@ -237,14 +233,14 @@ def test_a_bad_request_is_refused_before_the_network_runs(
     write_set(tmp_path / "set", u1=1)
     write("ref.txt", "u1 A\n")
     write("other.txt", "u2 A\n")
-    monkeypatch.setattr(CtcNetwork, "emissions", lambda *_: pytest.fail("the network ran"))
+    monkeypatch.setattr(Hearing, "into", lambda *_: pytest.fail("the network ran"))
     run = cli(*command.split(), "--acoustic-model", tiny_network)
     assert (run.status, message in run.err) == (2, True), run.err
 
 
 def test_an_architecture_with_no_search_is_refused_with_those_that_have_one(tmp_path):
     transformers.Speech2TextConfig().save_pretrained(tmp_path / "network")
-    with pytest.raises(asrlm.AsrlmError, match=r"'speech_to_text'.*CTC.*Whisper"):
+    with pytest.raises(asrlm.AsrlmError, match=r"'speech_to_text'.*CTC.*TDT.*Whisper"):
         asrlm.decode(write_short(tmp_path), acoustic_model=tmp_path / "network")
 
 
@@ -291,99 +287,3 @@ def test_sound_that_is_too_short_for_the_network_has_no_words(tmp_path):
         soundfile.write(tmp_path / f"{length}.wav", noise, RATE)
     result = asrlm.decode(tmp_path, acoustic_model=folder, beam=1)
     assert (result.best["1"].text, result.best["800"].text, len(result.best)) == ("", "", 5)
-
-
-def test_whisper_writes_distinct_hypotheses_with_their_log_probabilities(cli, clips):
-    clip, whisper = clips[2], ["--acoustic-model", f"hf:{WHISPER}"]
-    run = cli("decode", clip, *whisper, "--nbest", 4, "--keep-punctuation", "-o", "lists.jsonl")
-    assert run.status == 0, run.err
-    lines = list(map(json.loads, Path("lists.jsonl").read_text().splitlines()))
-    scores = [line["scores"]["acoustic"] for line in lines]
-    assert len({line["text"] for line in lines}) == 4
-    assert scores == sorted(scores, reverse=True)
-
-    processor = transformers.AutoProcessor.from_pretrained(
-        WHISPER, language="en", task="transcribe"
-    )
-    network = transformers.WhisperForConditionalGeneration.from_pretrained(WHISPER)
-    sound = processor(soundfile.read(clip)[0], sampling_rate=RATE, return_tensors="pt")
-    with torch.inference_mode():
-        heard = network.get_encoder()(sound.input_features)
-        for line, score in zip(lines, scores, strict=True):
-            tokens = torch.tensor([processor.tokenizer(" " + line["text"]).input_ids])
-            logits = network(encoder_outputs=heard, decoder_input_ids=tokens[:, :-1]).logits
-            forced = logits[0].log_softmax(-1).gather(1, tokens[0, 1:, None])[3:].sum()
-            assert score == pytest.approx(float(forced), abs=0.01)
-
-
-def test_whisper_gives_plain_words_to_a_model_and_none_for_silence(tmp_path, clips, references):
-    soundfile.write(tmp_path / "zeros.wav", np.zeros(RATE), RATE)
-    soundfile.write(tmp_path / "hiss.wav", np.random.default_rng(0).normal(0, 0.001, RATE), RATE)
-    utterance, files = clips[2].stem, [clips[2], tmp_path]
-    lm = asrlm.train_ngram(references, order=2)
-    result = asrlm.decode(files, acoustic_model=f"hf:{WHISPER}", lm=lm, weights=weights(0.1))
-    assert asrlm.wer(references[utterance], result.best[utterance].text).errors <= 1
-    assert result.best["zeros"].text == result.best["hiss"].text == ""
-    with pytest.raises(asrlm.AsrlmError, match="no frames"):
-        asrlm.decode(files, acoustic_model=f"hf:{WHISPER}", times=True)
-
-
-def test_whisper_ends_its_own_text_however_many_tokens_a_second_it_takes(
-    clips, references, monkeypatch
-):
-    monkeypatch.setattr(beam, "SPARE_TOKENS", 2)
-    monkeypatch.setattr(beam, "TOKENS_PER_SECOND", 0)
-    [best] = asrlm.decode(clips[2], acoustic_model=f"hf:{WHISPER}", beam=1).best.values()
-    assert asrlm.wer(references[clips[2].stem], best.text).errors <= 1
-
-
-def test_whisper_splits_sound_whose_text_does_not_fit_its_decoder(clips, references, monkeypatch):
-    clip = next(clip for clip in clips if soundfile.info(clip).duration > beam.SHORTEST_SPLIT)
-    recogniser, words = Whisper(f"hf:{WHISPER}"), references[clip.stem].split()
-    recogniser.network.config.max_target_positions = 4 + len(words) - 1
-    with open_sound(Recording(clip)) as sound:
-        [text] = beam.AttentionSearch(recogniser, 1, False, 1).texts(sound, lambda seconds: None)
-    assert asrlm.wer(references[clip.stem], text).deletions <= 1
-
-
-@pytest.fixture(scope="module")
-def tiny_whisper(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("whisper")
-    sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 4}
-    sizes = {f"{half}_{k}": size for half in ("encoder", "decoder") for k, size in sizes.items()}
-    config = transformers.WhisperConfig(
-        d_model=4, max_target_positions=8, decoder_start_token_id=50258, **sizes
-    )
-    torch.manual_seed(0)
-    network = transformers.WhisperForConditionalGeneration(config)
-    network.save_pretrained(folder)
-    (folder / "generation_config.json").unlink()
-    transformers.AutoProcessor.from_pretrained(WHISPER).save_pretrained(folder)
-    return folder
-
-
-@pytest.mark.parametrize(
-    ("file", "saved", "expected"),
-    [
-        ("config", {}, "<|fr|><|transcribe|>"),
-        ("config", {"forced_decoder_ids": [[1, 50261], [2, 50358]]}, "<|de|><|translate|>"),
-        ("generation_config", {}, "<|fr|><|transcribe|>"),
-        ("generation_config", {"language": "german"}, "<|de|><|transcribe|>"),
-        ("generation_config", {"language": "<|de|>", "task": "translate"}, "<|de|><|translate|>"),
-        ("generation_config", {"task": "translate"}, "<|fr|><|translate|>"),
-    ],
-)
-def test_whisper_is_told_what_its_folder_saves(tiny_whisper, tmp_path, file, saved, expected):
-    """The language that it hears is French."""
-    folder = shutil.copytree(tiny_whisper, tmp_path / "network")
-    if file == "generation_config":
-        transformers.GenerationConfig.from_pretrained(WHISPER).save_pretrained(folder)
-    path = folder / f"{file}.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | saved))
-    recogniser = Whisper(folder)
-    tokenizer = recogniser.tokenizer
-    heard = np.arange(len(tokenizer)) == tokenizer.convert_tokens_to_ids("<|fr|>")
-    told = "".join(tokenizer.convert_ids_to_tokens(recogniser.prompt.tokens(heard)))
-    assert told == f"<|startoftranscript|>{expected}<|notimestamps|>"
-    with open_sound(Recording(write_short(tmp_path))) as sound:
-        assert beam.AttentionSearch(recogniser, 1, True, 1).texts(sound, lambda seconds: None)

@@ -8,8 +8,8 @@ from asrlm.recognisers.windows import (
     WHOLE_SECONDS,
     is_silent,
     overlapping_windows,
-    pieces_between_pauses,
     resample,
+    windows_between_pauses,
 )
 
 RATE = 10
@@ -27,7 +27,7 @@ class Samples:
 @given(st.integers(1, 200 * RATE))
 def test_windows_answer_for_each_sample_once_and_hear_around_it(length):
     answered = []
-    for samples, start, stop in overlapping_windows(Samples(np.arange(length))):
+    for samples, start, stop, _ in overlapping_windows(Samples(np.arange(length))):
         own = samples[start * RATE : int(min(stop * RATE, len(samples)))]
         assert len(samples) <= WHOLE_SECONDS * RATE
         assert samples[0] == max(0, own[0] - CONTEXT_SECONDS * RATE)
@@ -39,7 +39,7 @@ def test_windows_answer_for_each_sample_once_and_hear_around_it(length):
 def test_pieces_are_cut_in_pauses():
     samples = np.random.default_rng(0).normal(size=70 * RATE)
     samples[240:244] = samples[500:504] = 0
-    pieces = list(pieces_between_pauses(Samples(samples), 30))
+    pieces = [window.samples for window in windows_between_pauses(Samples(samples), 30)]
     assert np.cumsum(list(map(len, pieces))) == pytest.approx([242, 502, 700], abs=1)
     assert np.array_equal(np.concatenate(pieces), samples)
 

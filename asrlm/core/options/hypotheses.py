@@ -49,10 +49,18 @@ class NetworkOptions(CommonOptions):
     acoustic_model: str | Path | None = _sound(
         None,
         "hf:NAME",
-        "A CTC model or Whisper (`decode` defaults to hf:facebook/wav2vec2-base-960h).",
+        "CTC, a transducer or Whisper (`decode` defaults to hf:facebook/wav2vec2-base-960h).",
         kinds=(SOUND,),
     )
-    keep_punctuation: bool = _sound(False, None, "Leave Whisper's punctuation in.")
+    language: str | None = option(
+        None,
+        "CODE",
+        "Of the text (default: en), and what Whisper is told (default: what it hears).",
+        "Counting errors",
+    )
+    keep_punctuation: bool = _sound(
+        False, None, "Count errors with the punctuation of Whisper or a transducer left in."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -100,7 +108,11 @@ class SystemOptions(Group):
 @dataclass(frozen=True, kw_only=True)
 class LatticeSearch(Group):
     beam: float | None = _lattices(
-        None, "B", "Drop LM states this far behind (default: search exactly)."
+        None,
+        "B",
+        "Drop LM states this far behind (default: search exactly). For sound and emissions, as on "
+        "`decode`.",
+        kinds=(LATTICES, EMISSIONS, SOUND),
     )
     nbest: int | None = _lattices(
         None, "N", "The best paths that models other than n-grams score, or that a list gets."
@@ -122,7 +134,9 @@ class SourceOptions(LatticeSearch, ReadOptions):
 class BeamSearch(Group):
     """The search of `decode`."""
 
-    beam: int | None = option(None, "N", "Hypotheses kept at each step (default: 100; Whisper: 5).")
+    beam: int | None = option(
+        None, "N", "Hypotheses kept (default: CTC 100, transducer 8, Whisper 5)."
+    )
     nbest: int | None = option(None, "N", "Write N-best lists as JSON Lines, for `rescore`.")
 
     def __post_init__(self) -> None:

@@ -36,26 +36,34 @@ class ScoringOptions(Group):
     ignore: list[str] | Sequence[str] = _counting(
         (), "WORDS", "Fillers that are no words: uh,um.", in_recipe=list[str] | str
     )
-    language: str = _counting(ENGLISH, "CODE", "The language of the text.")
+    language: str | None = _counting(ENGLISH, "CODE", "The language of the text.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         choose(self.align, ("minimum", "sclite"), "alignment")
         choose(self.error_unit, ERROR_UNITS, "error unit")
         settle = partial(object.__setattr__, self)
-        settle("language", language_code(self.language))
+        settle("language", None if self.language is None else language_code(self.language))
         settle("normalise", normalisation_steps(_listed(self.normalise)))
-        settle("ignore", tuple(sorted({caseless(w, self.language) for w in _listed(self.ignore)})))
+        settle(
+            "ignore", tuple(sorted({caseless(w, self.text_language) for w in _listed(self.ignore)}))
+        )
         if "whisper" in self.normalise:
-            check_served(self.language, [ENGLISH], "--normalise whisper", "Use --normalise all.")
+            check_served(
+                self.text_language, [ENGLISH], "--normalise whisper", "Use --normalise all."
+            )
         if any(len(word.split()) > 1 for word in self.ignore):
             raise AsrlmError("--ignore takes single words", remedy="Part them by commas: uh,um.")
         if self.keep_case and "whisper" in self.normalise:
             cause = "--normalise whisper writes lower case, so letter case cannot count"
             raise AsrlmError(cause, remedy="Leave out --keep-case, or use --normalise all.")
 
+    @property
+    def text_language(self) -> str:
+        return self.language or ENGLISH
+
     def is_filler(self, word: str) -> bool:
-        return bool(self.ignore) and caseless(word, self.language) in self.ignore
+        return bool(self.ignore) and caseless(word, self.text_language) in self.ignore
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -89,12 +89,13 @@ def files_of(source: StrPath | Sequence[StrPath], labels: LabelSource | None = N
     return _array_files(paths) + ([Path(labels)] if isinstance(labels, str | os.PathLike) else [])
 
 
-def write_utterance(folder: Path, utterance: str, frames: Floats) -> Path:
-    name = UNFIT_FOR_NAME.sub(lambda unfit: f"%{ord(unfit[0]):02X}", utterance)
-    path = folder / f"{name}.npy"
+def file_of(folder: Path, utterance: str, suffix: str) -> Path:
+    return folder / (UNFIT_FOR_NAME.sub(lambda unfit: f"%{ord(unfit[0]):02X}", utterance) + suffix)
+
+
+def write_frames(path: Path, frames: Floats) -> None:
     with create(path) as stream:
         np.lib.format.write_array(stream, frames, allow_pickle=False)
-    return path
 
 
 def write_archive(path: Path, files: Mapping[str, Path]) -> None:

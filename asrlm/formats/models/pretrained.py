@@ -3,16 +3,18 @@
 No code that comes with a model is run, and weights are read from safetensors alone, never pickle.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
-from asrlm.core.errors import AsrlmError, StrPath, import_extra, list_some
+from asrlm.core.errors import AsrlmError, StrPath, choose, import_extra, list_some
 
 HUB_PREFIX = "hf:"
+_LAST_SETTING = re.compile(r"(hf:.*):\s*(\w+)\s*=\s*([^:]*?)\s*")
 
 
 def is_hub_name(source: object) -> bool:
@@ -21,6 +23,15 @@ def is_hub_name(source: object) -> bool:
 
 def is_pretrained(source: StrPath) -> bool:
     return is_hub_name(source) or (Path(source).is_dir() and Path(source, "config.json").is_file())
+
+
+def split_settings(source: StrPath, keys: Iterable[str]) -> tuple[StrPath, dict[str, str]]:
+    """`hf:gpt2:context=64` is `hf:gpt2` with that setting."""
+    given: dict[str, str] = {}
+    while is_hub_name(source) and (match := _LAST_SETTING.fullmatch(str(source))):
+        source, key, value = match.groups()
+        given.setdefault(choose(key, keys, "setting"), value)
+    return source, given
 
 
 def short_name(source: StrPath) -> str:

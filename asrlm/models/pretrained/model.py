@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from asrlm.core.compute.arrays import Floats
+from asrlm.core.compute.devices import best_device, has_fast_bfloat16
 from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
 from asrlm.core.progress import progress
@@ -34,11 +35,11 @@ class PretrainedModel(ABC):
     looks_ahead: bool  # whether a token's logits depend on the tokens after it
 
     def __init__(self, network: Any, tokenizer: Any, settings: Settings) -> None:
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = best_device()
         self.network, self.tokenizer, self.settings = network.to(self.device), tokenizer, settings
         self.window = _window(network, tokenizer)
         self.in_bfloat16 = settings.precision == "bfloat16" or (
-            settings.precision == "auto" and _has_fast_bfloat16(self.device)
+            settings.precision == "auto" and has_fast_bfloat16(self.device)
         )
         self.precision_name = "bfloat16" if self.in_bfloat16 else "float32"
         if settings.context > self.window // 2:
@@ -174,11 +175,3 @@ def _window(network: Any, tokenizer: Any) -> int:
         if name.endswith(".position_embeddings") and padding is not None:
             limits.append(len(table.weight) - padding - 1)
     return min([*limits, *stated_limits(tokenizer, "model_max_length")], default=DEFAULT_WINDOW)
-
-
-def _has_fast_bfloat16(device: torch.device) -> bool:
-    """Where the hardware lacks it, bfloat16 is several times slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    features = torch.cpu.get_capabilities()
-    return bool(features.get("amx_bf16") or features.get("avx512_bf16"))

@@ -72,7 +72,8 @@ class Biasing(Feature):
             self._name_unspellable(fuser.alphabets)
             automaton = self.automaton(utterance)
             fuser.add_automaton(HOT_WORDS, automaton, weight)
-            fuser.adjust(HOT_WORDS, alphabet=(alphabet := fuser.alphabets[as_spaced_letters]))
+            fuser.adjust(HOT_WORDS, folding=fuser.alphabets.folding(as_spaced_letters))
+            alphabet = fuser.alphabets[as_spaced_letters]
             fuser.gains = max(weight, 0.0) * automaton.gains(alphabet)
         return True
 

@@ -1,6 +1,7 @@
 """Gathers the features of one utterance into the `Fusion` that kernels take."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import quote
 from asrlm.core.notes import note
 from asrlm.core.sentences.vocabulary import MARKERS, Vocabulary
+from asrlm.search.fusion.folding import Folding
 from asrlm.search.fusion.readers import Automaton
 from asrlm.search.fusion.server import ServedModel, ServedReader, Server
 from asrlm.search.fusion.spelling_tree import NEWLINE, keys_of
@@ -24,6 +26,7 @@ class Alphabets(dict[Callable[[str], str], Alphabet]):
 
     def __init__(self, labels: Sequence[bytes]) -> None:
         self._labels = labels
+        self.folding = cache(partial(Folding.of, labels))  # for walks, which read across labels
 
     def __missing__(self, comparable: Callable[[str], str]) -> Alphabet:
         return self.setdefault(comparable, Alphabet.of(self._labels, comparable))
@@ -62,13 +65,13 @@ class Fuser:
         self.gains: Floats = np.zeros(len(alphabets[str].offsets) - 1)
 
     def add_automaton(self, term: str, automaton: Automaton, weight: float) -> None:
-        alphabet = self.alphabets[automaton.vocabulary.comparable]
-        self.walks[term] = automaton.walk._replace(alphabet=alphabet, weight=weight)
+        folding = self.alphabets.folding(automaton.vocabulary.comparable)
+        self.walks[term] = automaton.walk._replace(folding=folding, weight=weight)
 
     def add_served(self, term: str, served: ServedModel | ServedReader, weight: float) -> None:
         self._served[term] = served
         self.walks[term] = NO_WALK._replace(
-            alphabet=self.alphabets[served.comparable],
+            folding=self.alphabets.folding(served.comparable),
             tree=served.tree,
             best=served.best,
             ngram=NO_WALK.ngram._replace(start=0),
@@ -88,7 +91,7 @@ class Fuser:
         }
         alphabet = self.alphabets[str]
         server = Server({i: self._served[t] for i, t in enumerate(walks) if t in self._served})
-        at_least_one = tuple(walks.values()) or (NO_WALK._replace(alphabet=alphabet),)
+        at_least_one = tuple(walks.values()) or (NO_WALK,)
         fusion = Fusion(alphabet, at_least_one, self.word_bonus, server.answer, self.gains)
         lm_weight = max((abs(self.walks[model].weight) for model in self.models), default=0.0)
         return Fused(utterance, fusion, server, self._weights, lm_weight)

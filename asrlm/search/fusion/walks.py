@@ -15,11 +15,13 @@ from asrlm.core.compute.kernels import inner_kernel
 from asrlm.core.models.ngram_tables import NgramTables, advance_state, state_of
 from asrlm.core.models.trie import ABSENT, Trie
 from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
-from asrlm.search.fusion.spelling_tree import OUTSIDE, ROOT, SPACE, WORD, follow
+from asrlm.search.fusion.folding import BYTES, Folding
+from asrlm.search.fusion.spelling_tree import KEY, OUTSIDE, PARENT, ROOT, SPACE, WORD, follow
 
 # Python code is asked through a callback: ask(question, walk, state, word or byte or node).
 Ask = Callable[[int, int, int, int], None] | None
 ADVANCE, FINISH, LOOK_AHEAD = range(3)
+APOSTROPHE = ord("'")
 
 TEXT = [  # the fields that the hypotheses of any search have
     ("in_word", np.bool_),
@@ -37,6 +39,7 @@ PLACE = np.dtype(  # where a text has led one walk
         ("letters", np.int32),  # the state of the letter model
         ("state", np.int32),
         ("node", np.int32),  # of the spelling tree
+        ("held", np.int32),  # the state of its folding
     ],
     align=True,
 )
@@ -70,7 +73,7 @@ class Ngram(NamedTuple):
 
 
 class Walk(NamedTuple):
-    alphabet: Alphabet  # as this feature compares letters
+    folding: Folding  # to the form in which this feature compares letters
     tree: Integers  # finds its words; empty if it reads bytes
     best: Floats  # the look-ahead of each node, in any state; empty if it must be asked for
     ngram: Ngram
@@ -96,7 +99,7 @@ class Fusion(NamedTuple):
 
     def start(self) -> Places:
         """Those of the empty text."""
-        return np.array([(0, w.letters.start, w.ngram.start, ROOT) for w in self.walks], PLACE)
+        return np.array([(0, w.letters.start, w.ngram.start, ROOT, 0) for w in self.walks], PLACE)
 
 
 @inner_kernel
@@ -109,11 +112,12 @@ def spell(text: Any, places: Places, label: int, fusion: Fusion, ask: Ask) -> bo
     text["ahead"], text["future"], text["promised"] = fusion.word_bonus * text["in_word"], 0, 0.0
     for index in range(len(fusion.walks)):
         walk, place = fusion.walks[index], places[text["places"] + index]
-        for row in range(walk.alphabet.offsets[label], walk.alphabet.offsets[label + 1]):
-            _read(text, place, walk.alphabet.keys[row], walk, index, fusion, ask)
+        for row in range(alphabet.offsets[label], alphabet.offsets[label + 1]):
+            _fold(text, place, alphabet.keys[row], walk, index, fusion, ask)
         text["ahead"] += _look_ahead(text, place, walk, index, fusion, ask)
         where = (np.int64(place["state"]) << 32) + place["node"]
-        text["future"] = mix(mix(mix(text["future"], where), where), np.int64(place["letters"]))
+        within = (np.int64(place["held"]) << 32) + place["letters"]
+        text["future"] = mix(mix(mix(text["future"], where), where), within)
     return ends_word
 
 
@@ -123,7 +127,7 @@ def finish(text: Any, places: Places, fusion: Fusion, ask: Ask) -> None:
     text["ahead"], text["promised"] = 0.0, 0.0
     for index in range(len(fusion.walks)):
         walk, place = fusion.walks[index], places[text["places"] + index]
-        _read(text, place, SPACE, walk, index, fusion, ask)
+        _fold(text, place, SPACE, walk, index, fusion, ask)
         text["language"] += _advance(place, FINISH, np.int64(END_ID), walk, index, fusion, ask)
 
 
@@ -137,33 +141,61 @@ def _write(text: Any, key: int, fusion: Fusion) -> None:
 
 
 @inner_kernel
+def _fold(
+    text: Any, place: Any, byte: int, walk: Walk, index: int, fusion: Fusion, ask: Ask
+) -> None:
+    """Add what one more byte adds to the total."""
+    folding, move = walk.folding, BYTES * place["held"] + byte
+    place["held"] = folding.holds[move]
+    for row in range(folding.offsets[move], folding.offsets[move + 1]):
+        _read(text, place, folding.keys[row], walk, index, fusion, ask)
+
+
+@inner_kernel
 def _read(
     text: Any, place: Any, key: int, walk: Walk, index: int, fusion: Fusion, ask: Ask
 ) -> None:
-    """Add what one more byte adds to the total."""
-    if key == SPACE and place["node"] == ROOT:
-        return
+    """Punctuation reads as a space, unless it leads on to one of the feature's words, as in `AT&T`.
+    For a feature with no words, only an apostrophe after a letter does."""
+    node, marks = place["node"], walk.folding.marks
     if not len(walk.tree):
-        place["node"] = ROOT if key == SPACE else OUTSIDE
-        text["language"] += _advance(place, ADVANCE, np.int64(key), walk, index, fusion, ask)
+        is_space = key == SPACE or (marks[key] and (key != APOSTROPHE or node == ROOT))
+        if not (is_space and node == ROOT):
+            place["node"], symbol = ROOT if is_space else OUTSIDE, SPACE if is_space else key
+            text["language"] += _advance(place, ADVANCE, np.int64(symbol), walk, index, fusion, ask)
         return
-    if key != SPACE:
-        place["node"] = follow(walk.tree, place["node"], key)
-        if walk.spelling_weight:
-            _add_letter(place, np.int64(walk.letter_ids[key]), walk.letters)
-        return
-    word = np.int64(walk.tree[place["node"], WORD])
-    score = _advance(place, ADVANCE, word, walk, index, fusion, ask)
-    if len(walk.bonuses):
-        score += walk.bonuses[word]
-    if len(walk.promises):
-        text["is_listed"] = word != UNKNOWN_ID and walk.weight * walk.best[place["node"]] > 0
-    if word == UNKNOWN_ID and not text["is_listed"]:
-        if walk.spelling_weight:
-            _add_letter(place, np.int64(END_ID), walk.letters)
-        score += _unknown_terms(place, walk)
+    child = OUTSIDE if key == SPACE else follow(walk.tree, node, key)
+    if child == OUTSIDE and (key == SPACE or marks[key] or marks[walk.tree[node, KEY]]):
+        _end_word(text, place, key == SPACE, walk, index, fusion, ask)
+        if key == SPACE or marks[key]:
+            return
+        child = follow(walk.tree, ROOT, key)
+    place["node"] = child
+    if walk.spelling_weight:
+        _add_letter(place, np.int64(walk.letter_ids[key]), walk.letters)
+
+
+@inner_kernel
+def _end_word(
+    text: Any, place: Any, at_space: bool, walk: Walk, index: int, fusion: Fusion, ask: Ask
+) -> None:
+    node, tree = place["node"], walk.tree
+    while tree[node, WORD] == UNKNOWN_ID and walk.folding.marks[tree[node, KEY]]:
+        node = tree[node, PARENT]  # the marks led to no word after all
+    if node != ROOT:
+        word = np.int64(tree[node, WORD])
+        score = _advance(place, ADVANCE, word, walk, index, fusion, ask)
+        if len(walk.bonuses):
+            score += walk.bonuses[word]
+        if len(walk.promises):
+            text["is_listed"] = word != UNKNOWN_ID and walk.weight * walk.best[node] > 0
+        # At a comma, the walk of the hot words is still in its word.
+        if word == UNKNOWN_ID and not (text["is_listed"] if at_space else text["promised"] > 0):
+            if walk.spelling_weight:
+                _add_letter(place, np.int64(END_ID), walk.letters)
+            score += _unknown_terms(place, walk)
+        text["language"] += score
     place["node"], place["spelling"], place["letters"] = ROOT, 0.0, walk.letters.start
-    text["language"] += score
 
 
 @inner_kernel
@@ -249,7 +281,7 @@ def _no_walk() -> Walk:
     zeros = Ngram(_read_only(tables), _read_only(np.full(size, ABSENT, np.int32)), ABSENT)
     tree = np.zeros((OUTSIDE + 1, 5), np.int32)
     best = np.zeros(len(tree))
-    nothing = Alphabet.of([])
+    nothing = Folding.of([])
     return Walk(nothing, tree, best, zeros, False, 0.0, 0.0, zeros, ids, 0.0, floats, floats)
 
 

@@ -189,9 +189,9 @@ def _recognise(given: Any, paths: list[Path], options: ReadOptions, request: Req
 
         return EmissionFiles
     elif request.decodes or (hears and paths and not _are_hypotheses(paths[0], options)):
-        from asrlm.search.sources.networks import Sound
+        from asrlm.search.sources.sound import EncoderOutput, Sound
 
-        return Sound
+        return EncoderOutput if any(map(EncoderOutput.is_in, paths)) else Sound
     others = [path for path in paths if not lattices.find_lattice_files(path, options)]
     if others and len(paths) > 1:
         cause = "only lattices can be given as several files"

@@ -25,9 +25,9 @@ class Request:
     deciding: Deciding = field(default_factory=Deciding)
     search: BeamSearch = field(default_factory=BeamSearch)
     decodes: bool = False  # the source is emissions or else sound, with or without a named network
-    has_models: bool = True
     times: bool = False
     save_emissions: Path | None = None
+    cache: Path | None = None  # where a network's output is kept for later runs
     failures: dict[str, AsrlmError] | None = None  # takes what cannot be read, and the rest goes on
     networks: dict[StrPath | None, Any] = field(default_factory=dict)  # so that each loads once
 

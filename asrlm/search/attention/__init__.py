@@ -1,1 +1,0 @@
-"""The search of an attention decoder, such as that of Whisper."""

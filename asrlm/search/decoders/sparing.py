@@ -1,0 +1,83 @@
+"""Fusion where each search runs a network, so that as few are made as will do."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis, NBestLists
+from asrlm.core.models.interfaces import Scorer, for_decoding
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.weights import Weights
+from asrlm.search.beams import FusedSearch
+from asrlm.search.lists.scored import ScoredLists
+from asrlm.search.space import LIST_SIZE
+from asrlm.search.terms import Policy, TermWeights
+from asrlm.search.tuning import tune_weights
+from asrlm.search.tuning.rounds import Pool
+
+if TYPE_CHECKING:
+    from asrlm.search.decoders.space import DecoderSpace
+
+TUNING_SEARCHES = 2
+
+
+class SparingSearch(FusedSearch):
+    _space: "DecoderSpace"
+
+    def __init__(self, space: "DecoderSpace", models: Sequence[Scorer]) -> None:
+        super().__init__(space, [for_decoding(model) for model in models])
+        self._searched: dict[Any, NBestLists] = {}  # by weights
+
+    def candidates(self, weights: Weights, count: int) -> ScoredLists:
+        return ScoredLists(self._lists(weights, count, count), self.terms, self.scoring)
+
+    def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
+        """The first weights come from the lists with no feature, which all models share. Each
+        search then adds to those lists. Of the weights searched with, the best stand."""
+        terms = self.terms.to_tune(held)
+        fixed = {name: terms[name].default or 0.0 for name in terms.having(Policy.FIXED)}
+        trials = [terms.as_weights(dict.fromkeys(terms, 0.0) | fixed)]
+        pool = Pool(terms, references, self.scoring)
+        pool.add([self._lists(trials[0], LIST_SIZE)], trials[0])
+        for _ in range(TUNING_SEARCHES):
+            trials.insert(0, weights := tune_weights(terms, *pool.lists()))
+            pool.add([self._lists(weights, LIST_SIZE)], weights)
+        errors = self.errors_under(references, trials)
+        best = trials[errors.index(min(errors))]
+        return replace(best, posterior_scale=best.posterior_scale or trials[0].posterior_scale)
+
+    def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
+        """Weights that have not been searched with choose among all the texts found so far."""
+        if not self._searched:
+            self._lists(trials[0], LIST_SIZE)
+        found = _joined([self._space.unaided(), *self._searched.values()])
+        found = self._measured(found, self.weights_of(trials[0]))
+        errors = ScoredLists(found, self.terms, self.scoring).errors_under(references, trials)
+        for index, weights in enumerate(trials):
+            if _key(self.weights_of(weights), 1) in self._searched:
+                [errors[index]] = self.candidates(weights, 1).errors_under(references, [weights])
+        return errors
+
+    def _found(self, weights: TermWeights, count: int, least: int) -> NBestLists:
+        if (key := _key(weights, least)) not in self._searched:
+            is_plain = key == _key({ACOUSTIC: 1.0}, 1)
+            count = max(count, LIST_SIZE)
+            found = self._space.unaided() if is_plain else super()._found(weights, count, least)
+            self._searched[key] = found
+        return self._searched[key]
+
+
+def _key(weights: TermWeights, least: int) -> Any:
+    return frozenset(item for item in weights.items() if item[1]), least
+
+
+def _joined(searches: Sequence[NBestLists]) -> NBestLists:
+    """Pruning only loses paths, so of a text's scores the highest is the truest."""
+    best: dict[tuple[str, str], float] = {}
+    for lists in searches:
+        keys = zip(lists.utterance_of_each(), lists.texts, strict=True)
+        for key, score in zip(keys, lists.columns[ACOUSTIC].tolist(), strict=True):
+            best[key] = max(score, best.get(key, score))
+    order = {utterance: index for index, utterance in enumerate(searches[0].utterances)}
+    ranked = sorted(best, key=lambda key: (order[key[0]], -best[key]))
+    return NBestLists.of(Hypothesis(*key, {ACOUSTIC: best[key]}) for key in ranked)

@@ -1,0 +1,184 @@
+"""The search of a transducer, against transformers, brute force and joints written by hand."""
+
+import math
+from collections import defaultdict
+from functools import cache
+
+import numpy as np
+import pytest
+
+import asrlm
+from asrlm.core.options.hypotheses import SourceOptions
+from asrlm.formats.hot_words import open_hot_words
+from asrlm.recognisers.base import Piece
+from asrlm.recognisers.transducer import Answer
+from asrlm.search.decoders.space import Encoded
+from asrlm.search.decoders.transducer import TransducerSpace
+from tests.search.ctc.tiny import weights
+from tests.search.decoders import tiny
+from tests.search.decoders.tiny import PIECES, all_texts, features, noise, parakeet, spelled, torch
+
+BLANK = len(PIECES) - 1
+
+
+@pytest.mark.parametrize(("kind", "settings"), [("RNNT", {}), ("TDT", {"durations": [0, 1, 2]})])
+def test_a_beam_of_one_is_the_greedy_text_of_transformers(tmp_path, kind, settings):
+    """Recordings of several lengths share a batch here, and there each is alone."""
+    network = parakeet(folder := tmp_path / "network", kind, seed=1, **settings)
+    network.joint.head.bias.data[len(PIECES) : len(PIECES) + 1] = -99  # or TDT would not end there
+    network.save_pretrained(folder)
+    files = [noise(tmp_path / f"u{seed}.wav", 0.5 + seed / 3, seed) for seed in range(5)]
+    ours = asrlm.decode(files, acoustic_model=folder, beam=1).transcripts
+    for file in files:
+        [tokens] = network.generate(**features(folder, file), max_new_tokens=999).sequences.tolist()
+        assert ours[file.stem] == spelled(PIECES[token] for token in tokens if token != BLANK)
+    assert len(set(ours.values())) > 2
+
+
+def test_a_batch_of_ctc_is_the_greedy_text_of_transformers(tmp_path):
+    network = parakeet(folder := tmp_path / "network", "CTC", seed=1)
+    files = [noise(tmp_path / f"u{seed}.wav", 0.48 + seed * 0.32, seed) for seed in range(5)]
+    ours = asrlm.decode(files, acoustic_model=folder, beam=1).transcripts
+    for file in files:
+        tokens = network.generate(**features(folder, file))[0].unique_consecutive().tolist()
+        assert ours[file.stem] == spelled(PIECES[token] for token in tokens if token != BLANK)
+    assert len(set(ours.values())) > 2
+
+
+def summed_paths(network, inputs):
+    """Text -> ln P, by following every path through transformers' own forward pass."""
+    config, found = network.config, defaultdict(list)
+    heard = network.get_audio_features(**inputs)
+    frames, durations = int(heard.attention_mask.sum()), getattr(config, "durations", None)
+
+    @cache
+    def logits(tokens):
+        ids = torch.tensor([[BLANK, *tokens]])
+        both = network(encoder_outputs=heard, decoder_input_ids=ids).logits
+        return both.reshape(heard.pooler_output.shape[1], len(tokens) + 1, -1)[:, -1]
+
+    def follow(tokens, frame, taken, score):
+        if frame >= frames:
+            found[spelled(PIECES[token] for token in tokens)].append(score)
+            return
+        row = logits(tokens)[frame]
+        lengths = row[len(PIECES) :].log_softmax(0).tolist() if durations else [0.0]
+        for token, chance in enumerate(row[: len(PIECES)].log_softmax(0).tolist()):
+            for duration, extra in zip(durations or [0], lengths, strict=True):
+                step = duration or int(token == BLANK or taken + 1 == config.max_symbols_per_step)
+                longer = tokens if token == BLANK else (*tokens, token)
+                follow(longer, frame + step, 0 if step else taken + 1, score + chance + extra)
+
+    follow((), 0, 0, 0.0)
+    return {text: np.logaddexp.reduce(scores) for text, scores in found.items()}
+
+
+@pytest.mark.parametrize(("kind", "settings"), [("RNNT", {}), ("TDT", {"durations": [0, 1, 2]})])
+def test_an_unbounded_beam_sums_over_all_paths(tmp_path, kind, settings):
+    network = parakeet(folder := tmp_path / "network", kind, max_symbols_per_step=2, **settings)
+    sound = noise(tmp_path / "u.wav", 0.2)
+    with torch.inference_mode():
+        expected = summed_paths(network, features(folder, sound))
+    assert np.logaddexp.reduce(list(expected.values())) == pytest.approx(0, abs=1e-4)
+    assert all_texts(sound, folder) == pytest.approx(expected, abs=1e-3)
+
+    lm = asrlm.train_ngram(["ab a", "a abb", "a a ab"], order=2, smoothing="witten-bell")
+    totals = np.array([*expected.values()]) + 2 * lm.score(list(expected))
+    options = {"lm": lm, "weights": weights(2.0), "beam": tiny.UNBOUNDED}
+    best = asrlm.decode(sound, acoustic_model=folder, **options).best["u"]
+    assert (best.text, best.score) == (
+        list(expected)[totals.argmax()],
+        pytest.approx(totals.max(), abs=1e-3),
+    )
+
+
+class Scripted:
+    """A transducer whose joint is a function of the frame and the text so far."""
+
+    blank, most_tokens, frame_shift = 0, 3, 0.08
+
+    def __init__(self, labels, frames, joint):
+        self.labels, self.frames, self.joint = ["", *labels], frames, joint
+        self.spellings, self.durations = [label.encode() for label in self.labels], [0, 1, 2]
+
+    def read(self, path):
+        return [Piece(10.0, 10 + self.frames * self.frame_shift, range(self.frames))]
+
+    def answer(self, questions):
+        return [self._answer(*question) for question in questions]
+
+    def _answer(self, frame, predictions):
+        for each in predictions:
+            each.state = (each.before.state if each.before else "") + self.labels[each.token]
+        said = [self.joint(frame, each.state) for each in predictions]
+        with np.errstate(divide="ignore"):
+            tokens = np.log([[t.get(label, 0) for label in self.labels] for t, _ in said])
+            return Answer(tokens, np.log([[d.get(n, 0) for n in self.durations] for _, d in said]))
+
+    def search(self, models=(), beam=8, **options):
+        encoded = Encoded(self, {"u": None})
+        return TransducerSpace(encoded, SourceOptions(**options), beam).with_models(models)
+
+
+def texts_of(search, given=None):
+    lists = search.candidates(given or asrlm.Weights(), 10).best_first(given or asrlm.Weights(), 10)
+    return dict(zip(lists.texts, lists.columns["acoustic"], strict=True))
+
+
+def test_the_paths_of_one_text_merge():
+    """Each path of `a` has 0.3."""
+
+    def joint(frame, text):
+        return ({"a": 0.6, "": 0.4}, {1: 0.5, 2: 0.5}) if frame == 0 else ({"": 1}, {1: 1})
+
+    found = texts_of(Scripted(["a"], 2, joint).search())
+    assert found == pytest.approx({"a": math.log(0.6), "": math.log(0.4)})
+
+
+@pytest.mark.parametrize(("label", "text"), [("a", "a" * 6), ("", "")])
+def test_a_joint_that_always_gives_duration_zero_still_ends(label, text):
+    assert texts_of(Scripted(["a"], 2, lambda *_: ({label: 1}, {0: 1})).search()) == {text: 0}
+
+
+def test_pruning_comes_after_the_bonus_of_a_hot_word():
+    network = Scripted(["x", "q"], 1, lambda *_: ({"x": 0.9999, "q": 0.0001}, {1: 1}))
+    search = network.search(beam=1, hot_words=open_hot_words(["q"]))
+    assert search.choose(asrlm.Weights(column_weights={"hot_words": 10})).transcripts["u"] == "q"
+
+
+def test_a_model_cannot_make_the_network_fall_silent():
+    """After one blank it says no more, which costs 3 nats. The ten words cost far more."""
+
+    def joint(frame, text):
+        is_silent = len(text.split()) < frame
+        return {"": 1} if is_silent else {" a": 0.95, "": 0.05}, {1: 1}
+
+    lm = asrlm.train_ngram(["b c d e f g h a"], order=1, smoothing="additive")
+    assert lm.score([""])[0] + math.log(0.05) > lm.score(["a " * 10])[0]
+    chosen = Scripted([" a"], 10, joint).search([lm]).choose(weights(1.0)).transcripts["u"]
+    assert len(chosen.split()) >= 7
+
+
+def test_words_have_the_times_of_their_tokens_but_for_punctuation():
+    script = {0: ("", 1), 1: (" re", 1), 2: ("d", 2), 4: ("", 2), 6: (",", 1), 7: (" fox", 2)}
+
+    def joint(frame, text):
+        label, duration = script[frame]
+        return {label: 0.5 if label == "d" else 1}, {duration: 1}
+
+    search = Scripted([" re", "d", ",", " fox"], 9, joint).search()
+    chosen = search.choose(asrlm.Weights()).transcripts
+    words = search.timed_words(chosen, asrlm.Weights(), 1)["u"]
+    assert words == [("red,", pytest.approx(0.5), 10.08, 10.32), ("fox", 1, 10.56, 10.72)]
+
+
+def test_a_long_recording_is_searched_in_pieces_with_times_from_its_start(tmp_path, monkeypatch):
+    parakeet(folder := tmp_path / "network", "TDT", seed=1)
+    monkeypatch.setattr("asrlm.recognisers.transducer.WHOLE_SECONDS", 2)
+    result = asrlm.decode(noise(tmp_path / "u.wav", 7), acoustic_model=folder, times=True, nbest=3)
+    words = result.words["u"]
+    assert [word.word for word in words] == result.best["u"].text.split()
+    times = [time for word in words for time in (word.start, word.end)]
+    assert times == sorted(times)
+    assert 5 < times[-1] <= 7
+    assert len(set(result.lists.texts)) == 3
