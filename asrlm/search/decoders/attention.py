@@ -5,16 +5,13 @@ always kept, and once that is to end, only texts of about that length count.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from asrlm.core.errors import AsrlmError
-from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import SourceOptions
-from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.recognisers import whisper_decoder
 from asrlm.recognisers.base import Piece
 from asrlm.recognisers.recognition import halves_of
@@ -28,7 +25,6 @@ from asrlm.search.decoders.space import (
     Search,
     TooLongError,
 )
-from asrlm.search.fusion.fuser import Fused
 from asrlm.search.fusion.prefixes import Move, Prefix, Prefixes
 
 TOKENS_PER_SECOND = 10  # past this, a text that repeats itself is ended
@@ -39,10 +35,6 @@ NO_SPEECH = 0.6  # Whisper's own rule: no speech is this likely, and the text is
 UNSURE = -1.0  # ln P for each token
 RECENT = 4  # tokens by which a rival with more punctuation may lag
 MEMORY_BYTES = 1 << 29  # for the keys and values of the sound in one batch
-
-
-def no_times() -> AsrlmError:
-    return AsrlmError("Whisper gives no word times", remedy="Use a CTC model or a transducer.")
 
 
 class AttentionSpace(DecoderSpace):
@@ -60,11 +52,6 @@ class AttentionSpace(DecoderSpace):
 
     def answer(self, questions: Sequence[Any]) -> Sequence[Any]:
         return whisper_decoder.answer(self.network, questions)
-
-    def timed_words(
-        self, fusions: Iterable[Fused], chosen: Transcripts, least: int
-    ) -> dict[str, list[TimedWord]]:
-        raise no_times()
 
     def halves(self, utterance: str, piece: Piece) -> list[Piece]:
         return halves_of(self.encoded.recordings[utterance], piece, self.network)

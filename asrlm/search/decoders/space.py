@@ -63,8 +63,15 @@ class Encoded:
     recordings: Mapping[str, Recording] = field(default_factory=dict)
 
 
-# The searches with no feature. Conditions that have the same sound and network share them.
-_unaided: WeakKeyDictionary[EncoderDecoder, dict[Any, NBestLists]] = WeakKeyDictionary()
+@dataclass
+class _Found:
+    """What a network has found. Conditions that have the same sound share it."""
+
+    unaided: dict[Any, NBestLists] = field(default_factory=dict)
+    trails: dict[tuple[Path, int, str], Any] = field(default_factory=dict)  # by file, beam and text
+
+
+_found: WeakKeyDictionary[EncoderDecoder, _Found] = WeakKeyDictionary()
 
 
 class DecoderSpace(BeamSpace):
@@ -76,7 +83,7 @@ class DecoderSpace(BeamSpace):
         self.network, self.utterances = encoded.network, list(encoded.files)
         self._spellings = [*self.network.spellings, b" "]  # the last label parts two pieces
         self.alphabets = Alphabets(self._spellings)
-        self._trails: dict[tuple[str, str], Any] = {}
+        self._found = _found.setdefault(self.network, _Found())
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.utterances):,} utterances)"
@@ -93,7 +100,9 @@ class DecoderSpace(BeamSpace):
         return max(1, BATCH_ROWS // max(self.beam, 4))
 
     def first_pass(self) -> Transcripts:
-        return self._with_beam(1).unaided().first_pass()
+        greedy = copy.copy(self)
+        greedy.beam = 1
+        return greedy.unaided().first_pass()
 
     def unaided(self) -> NBestLists:
         """What the search finds with no feature."""
@@ -102,7 +111,7 @@ class DecoderSpace(BeamSpace):
             self.beam,
             self.options.language,
         )
-        if key not in (searched := _unaided.setdefault(self.network, {})):
+        if key not in (searched := self._found.unaided):
             searched[key] = self.search(map(self._featureless, self.utterances), LIST_SIZE, 1)
         return searched[key]
 
@@ -129,13 +138,19 @@ class DecoderSpace(BeamSpace):
         with progress("Searching", len(self.utterances)) as advance:
             for utterance, found[utterance] in together(searches, self.answer, self.batch_size):
                 for words, text in found[utterance].items():
-                    self._trails[utterance, words] = text.trails
+                    self._found.trails[self.encoded.files[utterance], self.beam, words] = (
+                        text.trails
+                    )
                 advance(1)
         return NBestLists.of(
             Hypothesis(utterance, words, {ACOUSTIC: text.acoustic})
             for utterance in self.utterances
             for words, text in found[utterance].items()
         )
+
+    def trails(self, utterance: str, text: str) -> Any:
+        """Those of a text that a search has found."""
+        return self._found.trails[self.encoded.files[utterance], self.beam, text]
 
     def search_pieces(self, utterance: str, prefixes: Prefixes) -> Search[list[dict[str, Text]]]:
         """The texts of each piece, best first."""
@@ -191,11 +206,6 @@ class DecoderSpace(BeamSpace):
 
     def _featureless(self, utterance: str) -> Fused:
         return Fuser(self.alphabets, {}).fused(utterance)
-
-    def _with_beam(self, beam: int) -> Self:
-        space = copy.copy(self)
-        space.beam, space._trails = beam, {}
-        return space
 
 
 class TooLongError(Exception):

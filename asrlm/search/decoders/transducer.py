@@ -86,7 +86,7 @@ class TransducerSpace(DecoderSpace):
         self, fusions: Iterable[Fused], chosen: Transcripts, least: int
     ) -> dict[str, list[TimedWord]]:
         return {
-            utterance: [w for trail in self._trails[utterance, text] for w in self._words(*trail)]
+            utterance: [w for trail in self.trails(utterance, text) for w in self._words(*trail)]
             for utterance, text in chosen.items()
         }
 

@@ -30,7 +30,7 @@ from asrlm.recognisers.saved_set import FILE_NAME, SavedSet
 from asrlm.recognisers.transducer import Transducer
 from asrlm.recognisers.whisper import Whisper
 from asrlm.search.ctc.space import check_weights
-from asrlm.search.decoders.attention import AttentionSpace, no_times
+from asrlm.search.decoders.attention import AttentionSpace
 from asrlm.search.decoders.space import DecoderSpace, Encoded
 from asrlm.search.decoders.transducer import TransducerSpace
 from asrlm.search.fusion.folding import is_punctuated
@@ -63,8 +63,6 @@ class Sound(Kind):
         is_archive = keep is not None and keep.suffix.lower() == ".npz"
         if decoder is None and request.deciding.recombine:
             raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
-        if decoder is AttentionSpace and request.times:
-            raise no_times()
         if decoder and is_archive:
             cause = "only a CTC network's output fits an .npz"
             raise AsrlmError(cause, path=keep, remedy="Name a folder.")

@@ -111,11 +111,6 @@ def test_a_model_does_not_end_a_text_early_and_silence_has_none(
     assert best["zeros"].text == best["hiss"].text == ""
 
 
-def test_there_are_no_word_times(clips):
-    with pytest.raises(asrlm.AsrlmError, match="no word times"):
-        heard(clips[0], times=True)
-
-
 def test_whisper_ends_its_own_text_however_many_tokens_a_second_it_takes(
     clips, references, monkeypatch
 ):
