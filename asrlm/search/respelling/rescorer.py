@@ -31,6 +31,7 @@ class HotWordRescorer(Rescorer):
     search: Callable[[SearchSpace], Rescorer]  # gives the inner one, for any space
     _inner: Rescorer
     _respeller: Respeller | None
+    _utterances: Sequence[str] | None = None  # if not all of the space's
     _as_heard: dict[tuple[str, str], str] = field(default_factory=dict)  # by utterance and text
 
     @staticmethod
@@ -48,17 +49,20 @@ class HotWordRescorer(Rescorer):
         self.scoring = self._inner.scoring
 
     def only(self, utterances: Sequence[str]) -> "HotWordRescorer":
-        return replace(self, _inner=self._inner.only(utterances))
+        return replace(self, _inner=self._inner.only(utterances), _utterances=utterances)
 
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
-        """The inner search is tuned first. Then come the bonus again, and respelling."""
+        """The other terms get the weights that they would have with no list."""
         self.terms.to_tune(held := held or {})  # which refuses unknown names
-        weights = self._inner.tune(references, without(held, self._own))
-        heard = self._inner.candidates(weights, SHORT_LIST).lists
-        options = replace(self.space.options, hot_words=self.hot_words.unspoken(references))
-        other = self.of(self.space.with_options(options), self.models, self.search)
-        unheard = other._inner.only(heard.utterances).candidates(weights, SHORT_LIST).lists
-        sides = Side(heard, self._respeller), Side(unheard, other._respeller)
+        plain, others = self._with(None), without(held, [HOT_WORDS, *self._own])
+        weights = self._part_of(self.search(plain)).tune(references, others)
+        weights = replace(weights, column_weights={**weights.column_weights, **held})
+        wrong = self.of(self._with(self.hot_words.unspoken(references)), self.models, self.search)
+        start = self._inner_weights(weights)
+        sides = [
+            Side(inner.candidates(start, SHORT_LIST).lists, side._respeller)
+            for side, inner in ((self, self._inner), (wrong, self._part_of(wrong._inner)))
+        ]
         return corrected(weights, self.terms, held, sides, references, self.scoring)
 
     def candidates(self, weights: Weights, count: int) -> ScoredLists:
@@ -95,6 +99,12 @@ class HotWordRescorer(Rescorer):
     def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
         heard = Transcripts.of({u: self._as_heard.get((u, t), t) for u, t in chosen.items()})
         return self._inner.evidence(heard, self._inner_weights(weights), count).carried_to(chosen)
+
+    def _with(self, hot_words: HotWords | None) -> SearchSpace:
+        return self.space.with_options(replace(self.space.options, hot_words=hot_words))
+
+    def _part_of(self, whole: Rescorer) -> Rescorer:
+        return whole if self._utterances is None else whole.only(self._utterances)
 
     def _mended(self, heard: Transcripts, weights: Weights) -> dict[str, Mended]:
         """A text that the recogniser has scored keeps that score."""

@@ -4,7 +4,7 @@ On a dev set whose lists hold the rare words that were spoken, any other rare wo
 tuning would learn to overwrite it. So the set is also searched with those phrases left out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,7 +21,6 @@ from asrlm.search.respelling.respeller import Respeller
 from asrlm.search.respelling.terms import DEFAULTS, LETTER_EDITS
 from asrlm.search.terms import HOT_WORDS, Term, Terms, TermWeights
 from asrlm.search.tuning import rounded
-from asrlm.search.tuning.close_calls import from_rank_1
 from asrlm.search.tuning.likelihood import likeliest_weights
 
 COUNTS = 1, 3  # of the two sides: in use, most utterances have none of the listed phrases
@@ -40,38 +39,26 @@ def corrected(
     ref: Transcripts,
     scoring: ScoringSettings,
 ) -> Weights:
-    """`weights` are tuned on the first side, with no respelling."""
+    """`weights` with the bonus and the terms of respelling, each tuned unless it is held."""
+    by_name, counted = dict(terms.weights_of(weights)), list(zip(sides, COUNTS, strict=True))
+    if HOT_WORDS not in held:
+        judged = [(s.lists, hypothesis_errors(s.lists, ref, scoring), n) for s, n in counted]
+        by_name[HOT_WORDS] = max(0.0, _tuned([HOT_WORDS], by_name, judged)[HOT_WORDS])
 
-    def having(columns: TermWeights) -> Weights:
-        return replace(weights, column_weights={**weights.column_weights, **columns, **held})
-
-    if from_rank_1(sides[0].lists.columns[HOT_WORDS], sides[0].lists.offsets).any():
-        judged = [
-            (lists, hypothesis_errors(lists, ref, scoring), n) for (lists, _), n in _counted(sides)
-        ]
-        [bonus] = _tuned([HOT_WORDS], terms.weights_of(weights), judged).values()
-        weights = having({HOT_WORDS: max(bonus, 0.0) if weights.column_weights[HOT_WORDS] else 0.0})
-    else:  # nothing shows what it should be
-        unnamed = replace(weights, column_weights=without(weights.column_weights, [HOT_WORDS]))
-        weights = having({HOT_WORDS: rounded(terms.weights_of(unnamed)[HOT_WORDS])})
-
-    by_name, judged = terms.weights_of(weights), []
-    for (lists, respeller), count in _counted(sides):
+    judged = []
+    for (lists, respeller), count in counted:
         winners = best_of_each(totals_of(lists.columns, by_name), lists.offsets)
         if respeller and (sites := respeller.sites(lists.transcripts(winners))):
             judged.append((sites.lists, sites.errors(ref, scoring), count))
-    own = {name: rounded(by_name[name]) for name in DEFAULTS if name in terms}
-    # The scale of the totals is tuned too, so one weight must stay.
-    free = [name for name in own if name not in (LETTER_EDITS, *held)]
-    return having(own | (_tuned(free, by_name, judged) if judged else {}))
+    own = [name for name in DEFAULTS if name in terms and name not in held]
+    if judged:  # the scale of the totals is tuned too, so one weight must stay
+        by_name |= _tuned([name for name in own if name != LETTER_EDITS], by_name, judged)
+    found = {name: rounded(by_name[name]) for name in (HOT_WORDS, *own)}
+    return replace(weights, column_weights={**weights.column_weights, **without(found, held)})
 
 
-def without(weights: TermWeights, names: Sequence[str]) -> TermWeights:
+def without(weights: TermWeights, names: Collection[str]) -> TermWeights:
     return {name: weight for name, weight in weights.items() if name not in names}
-
-
-def _counted(sides: Sequence[Side]) -> list[tuple[Side, int]]:
-    return list(zip(sides, COUNTS, strict=True))
 
 
 def _tuned(
@@ -83,4 +70,4 @@ def _tuned(
     free = {Term(name): np.concatenate([p.columns[name] for p, _ in parts]) for name in names}
     offsets = offsets_of(np.concatenate([np.diff(lists.offsets) for lists, _ in parts]))
     _, changes = likeliest_weights(totals, free, offsets, np.concatenate([e for _, e in parts]))
-    return {name: rounded(weights[name] + add) for name, add in zip(names, changes, strict=True)}
+    return {name: weights[name] + add for name, add in zip(names, changes, strict=True)}
