@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.compute.kernels import kernel
 from asrlm.search.ctc.departures import change_word, write_in
-from asrlm.search.ctc.hypotheses import HYPOTHESIS, Hypotheses, merge, prune, total, with_room
+from asrlm.search.ctc.hypotheses import HYPOTHESIS, Hypotheses, merge, prune, sure, total, with_room
 from asrlm.search.fusion.spelling_tree import SPACE
 from asrlm.search.fusion.walks import Ask, Fusion, Places, finish, spell
 
@@ -93,20 +93,23 @@ def _extend(
 ) -> tuple[Hypotheses, Places, int]:
     """Follow each hypothesis with each label, the likeliest first so that the floor rises early."""
     leader, floor, count, likeliest = -np.inf, -np.inf, 0, int(np.argmax(frame))
-    alphabet, walks = fusion.alphabet, len(fusion.walks)
+    alphabet, walks, sure_floor = fusion.alphabet, len(fusion.walks), -np.inf
     for hypothesis in beam:
         leader = max(leader, total(hypothesis))
     for turn in range(len(frame)):
         label = likeliest if turn == 0 else turn - (turn <= likeliest)
         at_most = frame[label] + fusion.gains[label]
-        if leader + at_most <= floor:
+        if leader + at_most <= floor and leader + frame[label] <= sure_floor:
             continue
         candidates = with_room(candidates, count + len(beam))
         new_places = with_room(new_places, (count + len(beam)) * walks)
         is_silent = alphabet.offsets[label] == alphabet.offsets[label + 1]
         ends_in_letter = not is_silent and alphabet.keys[alphabet.offsets[label + 1] - 1] != SPACE
         for hypothesis in beam:
-            if total(hypothesis) + at_most <= floor:
+            if (
+                total(hypothesis) + at_most <= floor
+                and sure(hypothesis) + frame[label] <= sure_floor
+            ):
                 continue
             candidates[count] = hypothesis
             candidate = candidates[count]
@@ -125,8 +128,9 @@ def _extend(
                 if label != likeliest:
                     write_in(candidate, settings.departure_weight)
             candidate["label"] = label
-            floor = max(floor, total(candidate) - candidate["promised"] - margin)
-            count += total(candidate) > floor
+            floor = max(floor, total(candidate) - margin)
+            sure_floor = max(sure_floor, sure(candidate) - margin)
+            count += total(candidate) > floor or sure(candidate) > sure_floor
     return candidates, new_places, count
 
 

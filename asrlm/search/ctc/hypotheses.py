@@ -34,6 +34,13 @@ def total(hypothesis: Any) -> float:
     return score
 
 
+@step_kernel
+def sure(hypothesis: Any) -> float:
+    """The total without the promise of a hot word, which may be a false start."""
+    score: float = total(hypothesis) - hypothesis["promised"]
+    return score
+
+
 @kernel
 def merge(beam: Hypotheses) -> int:
     """Sum those with the same text and last label, in place. Returns how many are left.
@@ -58,12 +65,14 @@ def merge(beam: Hypotheses) -> int:
 
 @kernel
 def prune(beam: Hypotheses, size: int, margin: float) -> int:
-    """Keep at most `size`, all within `margin` of the best, in place. Returns how many."""
-    floor, count = -np.inf, 0
+    """Keep at most `size`, in place, and return how many. Each is within `margin` of the best,
+    either with promises or without them."""
+    floor, sure_floor, count = -np.inf, -np.inf, 0
     for hypothesis in beam:
-        floor = max(floor, total(hypothesis) - hypothesis["promised"] - margin)
+        floor = max(floor, total(hypothesis) - margin)
+        sure_floor = max(sure_floor, sure(hypothesis) - margin)
     for hypothesis in beam:
-        if total(hypothesis) > floor:
+        if total(hypothesis) > floor or sure(hypothesis) > sure_floor:
             beam[count] = hypothesis
             count += 1
     if count <= size:

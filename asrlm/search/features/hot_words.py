@@ -86,7 +86,8 @@ class Biasing(Feature):
         except UnicodeDecodeError:  # labels that are single bytes spell anything
             return
         texts = self._hot_words.phrases()
-        if lost := [text for text in texts if not letters.issuperset(as_letters(text))]:
+        if lacking := set(as_letters(" ".join(texts))) - letters:
+            lost = [text for text in texts if lacking.intersection(as_letters(text))]
             note(f"the labels cannot spell the hot word(s) {list_some(lost)}; write them as spoken")
 
 

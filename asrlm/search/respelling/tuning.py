@@ -23,7 +23,7 @@ from asrlm.search.terms import HOT_WORDS, Term, Terms, TermWeights
 from asrlm.search.tuning import rounded
 from asrlm.search.tuning.likelihood import likeliest_weights
 
-COUNTS = 1, 3  # of the two sides: in use, most utterances have none of the listed phrases
+COUNTS = 1, 3  # of the two sides in respelling, which has no sound to check a phrase against
 
 
 class Side(NamedTuple):
@@ -40,13 +40,13 @@ def corrected(
     scoring: ScoringSettings,
 ) -> Weights:
     """`weights` with the bonus and the terms of respelling, each tuned unless it is held."""
-    by_name, counted = dict(terms.weights_of(weights)), list(zip(sides, COUNTS, strict=True))
+    by_name = dict(terms.weights_of(weights))
     if HOT_WORDS not in held:
-        judged = [(s.lists, hypothesis_errors(s.lists, ref, scoring), n) for s, n in counted]
+        judged = [(lists, hypothesis_errors(lists, ref, scoring), 1) for lists, _ in sides]
         by_name[HOT_WORDS] = max(0.0, _tuned([HOT_WORDS], by_name, judged)[HOT_WORDS])
 
     judged = []
-    for (lists, respeller), count in counted:
+    for (lists, respeller), count in zip(sides, COUNTS, strict=True):
         winners = best_of_each(totals_of(lists.columns, by_name), lists.offsets)
         if respeller and (sites := respeller.sites(lists.transcripts(winners))):
             judged.append((sites.lists, sites.errors(ref, scoring), count))
