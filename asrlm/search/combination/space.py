@@ -65,7 +65,7 @@ class CombinationSpace(SearchSpace):
         return self.written(self.disputes.taking(ways))
 
     def with_models(self, models: Sequence[Scorer]) -> "Election":
-        return Election(self, [Repeats(), *features_of(self, models)])
+        return Election(self, [RepeatedWords(), *features_of(self, models)])
 
     def shortlists(
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
@@ -110,7 +110,7 @@ class CombinationSpace(SearchSpace):
         return self.written(self.disputes.majority)
 
 
-class Repeats(Feature):
+class RepeatedWords(Feature):
     """People stutter, but recognisers and models of prose seldom write that down."""
 
     term = Term("repeats")

@@ -1,0 +1,104 @@
+"""Combining six recognisers, beside NIST's `rover`; and how well each search's confidences hold."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+import asrlm
+from asrlm.core.options.hypotheses import SourceOptions
+from asrlm.metrics.settings import ScoringSettings
+from asrlm.search.combination.network import EMPTY
+from asrlm.search.combination.space import CombinationSpace
+from benchmarks.harness import ASRLM, DATA, WORK, Row, race, run
+from benchmarks.ngram import books_model
+
+CALLS, LIBRISPEECH = DATA / "earnings", DATA / "librispeech"
+SYSTEMS = ["rev-kaldi", "rev-espnet", "microsoft", "speechmatics", "google", "amazon"]  # by dev WER
+PIECE = 50  # slots at least
+
+
+def pieces_for_rover() -> list[Path]:
+    """`rover` neither normalises nor aligns an hour at once. So it gets the normalised words, cut
+    where all the systems agree, and that work is not timed."""
+    systems = [asrlm.read_transcripts(CALLS / "test" / name) for name in SYSTEMS]
+    space = CombinationSpace(systems, SourceOptions(normalise="whisper"))
+    (words, offsets), paths = space.network, [WORK / f"{name}.ctm" for name in SYSTEMS]
+    agreed, lines = (words == words[:, :1]).all(axis=1), defaultdict(list)
+    for call, (first, last) in zip(space.utterances, pairwise(offsets), strict=True):
+        cuts = [first]
+        for slot in first + 1 + np.flatnonzero(agreed[first : last - 1] & agreed[first + 1 : last]):
+            cuts += [slot] * int(slot - cuts[-1] >= PIECE)
+        for number, (start, stop) in enumerate(pairwise([*cuts, last])):
+            for path, column in zip(paths, space.votes.values(), strict=True):
+                own = [space.words[word] for word in words[start:stop, column] if word != EMPTY]
+                step = 5 / len(own)  # made-up times, with no pause at which it would cut
+                lines[path] += [
+                    f"{call}-{number:04} A {at * step:.3f} {step:.3f} {word} 1.0\n"
+                    for at, word in enumerate(own)
+                ]
+    for path in paths:
+        path.write_text("".join(lines[path]))
+    return paths
+
+
+def rover_wer(ctm: Path) -> float:
+    """Its words are normalised already, and must not be so twice."""
+    said, heard = asrlm.read_transcripts(CALLS / "test/reference"), defaultdict(list)
+    for line in ctm.read_text().splitlines():
+        heard[line.split("-")[0]].append(line.split()[4])
+    units = ScoringSettings(normalise="whisper").units(said.texts)
+    return asrlm.wer(replace(said, texts=units), heard).wer
+
+
+def earnings_calls() -> Iterator[Row]:
+    """Our time includes reading, normalising, tuning on dev and scoring."""
+    text, model, voted = WORK / "prose.txt", WORK / "prose.asrlm", WORK / "rover.ctm"
+    run([*ASRLM, "prepare", CALLS / "prose.txt.gz", "-o", text])
+    run([*ASRLM, "train", text, "--order", 3, "-o", model])
+    combine = [*ASRLM, "combine", *(CALLS / "test" / name for name in SYSTEMS), "--lm", model]
+    combine += [part for name in SYSTEMS for part in ("--dev", CALLS / "dev" / name)]
+    combine += ["--dev-ref", CALLS / "dev/reference", "--ref", CALLS / "test/reference"]
+    rover = [part for path in pieces_for_rover() for part in ("-h", path, "ctm")]
+    ours, theirs = race(
+        [*combine, "--normalise", "whisper", "--json"],
+        ["sctk", "rover", *rover, "-m", "meth1", "-a", 1, "-c", 0, "-f", 0, "-o", voted],
+    )
+    wer, equal, oracle = (ours.json[key] for key in ("wer", "first_pass_wer", "oracle_wer"))
+    result = f"WER {wer:.2%} against {rover_wer(voted):.2%}; equal votes {equal:.2%}, "
+    met = wer <= 0.089 and ours.wall < 120 and ours.megabytes < 2000
+    job, goal = "combine six systems on 11 earnings calls", "at most 8.9%, 2 minutes and 2 GB"
+    yield Row(job, ours, "rover", theirs, f"{result}oracle {oracle:.2%}", goal, met)
+
+
+def confidences() -> Iterator[Row]:
+    """With the 4-gram of books-1 and tuned weights: calibrated, and with the fixed values."""
+    labels = ["--labels", LIBRISPEECH / "emissions/vocab.json", "--frame-shift", 0.02]
+    for dev, test, file, options in [
+        ("emissions/tune", "emissions/eval", "emissions.npz", labels),
+        ("lattices/tune", "lattices/eval", "", []),
+        ("nbest/dev_clean", "nbest/test_clean", "", []),
+        ("nbest/dev_other", "nbest/test_other", "", []),
+    ]:
+        given, path, ctm = (
+            [*options, "--lm", books_model()],
+            WORK / "weights.json",
+            WORK / "out.ctm",
+        )
+        reference = LIBRISPEECH / dev / "reference.txt"
+        run([*ASRLM, "tune", LIBRISPEECH / dev / file, "--ref", reference, *given, "-o", path])
+        tuned = asrlm.read_weights(path)
+        for name, weights in ("calibrated", tuned), ("fixed", replace(tuned, calibration={})):
+            asrlm.write_weights(path, weights)
+            rescore = [*ASRLM, "rescore", LIBRISPEECH / test / file, *given, "--weights", path]
+            timing = run([*rescore, "-o", ctm])
+            found = asrlm.wer(LIBRISPEECH / test / "reference.txt", ctm).confidence
+            met = found.nce >= 0.33 and found.ece <= 0.012 if file and weights is tuned else None
+            goal = "" if met is None else "NCE at least 0.33, error at most 0.012"
+            yield Row(f"{name} confidences on {test}", timing, "", "", str(found), goal, met)
+
+
+JOBS = [earnings_calls, confidences]
