@@ -24,7 +24,7 @@ from asrlm.models.loading import load_model, model_files
 from asrlm.models.names import in_order_of
 from asrlm.models.ngram.model import NgramModel, check_model_name
 from asrlm.search.combiner import posterior_scale
-from asrlm.search.confidence import POSTERIOR, confidences
+from asrlm.search.confidence import POSTERIOR, Evidence
 from asrlm.search.first_pass import completed
 from asrlm.search.lattices import consensus
 from asrlm.search.lattices.conversion import list_of
@@ -121,9 +121,8 @@ def _write_ctm(job: Job) -> None:
         else:
             found = consensus.timed_words(best_path(lattice, totals), totals)
         if (weights := job.export.weights) and weights.calibration:
-            signs = {POSTERIOR: np.array([word.posterior for word in found])}
-            chances = confidences(signs, weights.calibration, len(found)).tolist()
-            found = [w._replace(posterior=p) for w, p in zip(found, chances, strict=True)]
+            evidence = Evidence.of({lattice.utterance: found}, POSTERIOR)
+            [found] = evidence.words(weights.calibration).values()
         return lattice.utterance, found
 
     timed_words.write_ctm(job.out, job.map(words))

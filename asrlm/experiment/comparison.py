@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.transcripts import Transcripts
@@ -13,6 +15,7 @@ from asrlm.experiment.derived import PrunedPlan
 from asrlm.experiment.plan import Experiment, NgramPlan, RowPlan
 from asrlm.experiment.row_plans import short_count
 from asrlm.experiment.stage import Decision, Outcome, with_no_model
+from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.significance import LEVEL, ErrorCounts, holm
 from asrlm.metrics.speakers import speaker_groups
 from asrlm.report.comparison import Comparison
@@ -125,8 +128,15 @@ def compare_outcomes(
         tuning=test.folds.method,
         sentences_left_out=left_out,
         signature=test.space.scoring.signature(test.references, test.space.options.missing),
+        confidence=_confidence(of_rows[choice], test),
         is_scored_as_usual=not test.space.scoring.given(),
     )
+
+
+def _confidence(outcome: Outcome, test: DataSet) -> Confidence | None:
+    chosen, chances = Transcripts.of(outcome.transcripts), np.array(outcome.confidences)
+    counted, right = test.space.scoring.verdicts(test.references, chosen.utterances, chosen.texts)
+    return Confidence.of(chances[counted], right[counted]) if counted.any() else None
 
 
 def _first_pass(dev: DataSet, test: DataSet, bonus_only: Decision) -> tuple[str, Decision]:

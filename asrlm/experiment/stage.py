@@ -14,7 +14,7 @@ from asrlm.core.weights import Weights
 from asrlm.experiment.by_count import count_classes, token_bits
 from asrlm.experiment.data_sets import DataSet, Sets
 from asrlm.experiment.plan import ModelPlan, NgramPlan, RowPlan, Workshop
-from asrlm.experiment.tuned import Tuned, choices, tune_for_test
+from asrlm.experiment.tuned import Tuned, choices, confidences, tune_for_test
 from asrlm.metrics.distributions import why_improper
 from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexity, pooled_perplexity
 from asrlm.models.mixture.model import Mixture
@@ -39,6 +39,7 @@ class Decision:
 class Outcome(Decision):
     """What a stage leaves in the cache."""
 
+    confidences: list[float]  # of each word of the transcripts
     curve: WeightCurve
     perplexity: Perplexity
     why_no_perplexity: str | None
@@ -94,7 +95,9 @@ def measure_stage(
 ) -> Outcome:
     models, on_dev, on_test = whole.models, whole.on_dev, whole.on_test
     weights = replace(whole.weights, lm_names=model_names(models))
+    weights = on_dev.calibrated(dev.references, weights, mbr=mbr)
     transcripts = choices(whole, parts, mbr=mbr)
+    chances = confidences(transcripts, parts, weights, dev, test, mbr=mbr)
 
     # Every choice is made. From here on the test references are read, only to measure.
     texts = test.references.texts
@@ -118,6 +121,7 @@ def measure_stage(
         weights=weights,
         dev_wer=dev_wer,
         transcripts=dict(zip(transcripts.utterances, transcripts.texts, strict=True)),
+        confidences=chances,
         curve=WeightCurve(
             lm_weights=steps, dev_wer=tuple(dev_curve), test_wer=test.wer_under(on_test, trials)
         ),

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import TypeGuard
 
+import numpy as np
+
+from asrlm.core.compute.arrays import ranges
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.hypotheses import Deciding
@@ -14,7 +18,7 @@ from asrlm.experiment.data_sets import DataSet
 from asrlm.experiment.plan import Shortlist, Workshop
 from asrlm.models.mixture.model import Mixture
 from asrlm.search.lists.space import ListSpace
-from asrlm.search.space import Rescorer
+from asrlm.search.space import SHORT_LIST, Rescorer
 from asrlm.search.tuning.folds import tune_fold
 
 BY_TOTAL = Deciding()
@@ -64,6 +68,30 @@ def choices(whole: Tuned, parts: Sequence[Tuned], *, mbr: bool = False) -> Trans
         transcripts = part.on_test.choose(part.weights, mbr=mbr).transcripts
         chosen.update(zip(transcripts.utterances, transcripts.texts, strict=True))
     return Transcripts.of(chosen)
+
+
+def confidences(
+    chosen: Transcripts,
+    parts: Sequence[Tuned],
+    calibrated: Weights,
+    dev: DataSet,
+    test: DataSet,
+    *,
+    mbr: bool,
+) -> list[float]:
+    """Of each chosen word. A fold is calibrated on what tuned it, and not on all of dev."""
+    chances, offsets = np.empty(len(chosen.texts.ids)), chosen.texts.offsets
+    for part, fold in zip_longest(parts, test.folds.folds):
+        if fold is not None:
+            on_dev = part.on_dev.only(fold.tuned_on)
+            calibrated = on_dev.calibrated(dev.references, part.weights, mbr=mbr)
+        rows = np.array([chosen.rows[utterance] for utterance in part.utterances])
+        own = Transcripts(part.utterances, chosen.texts.take(rows))
+        evidence = part.on_test.evidence(own, calibrated, SHORT_LIST if mbr else 1)
+        words = ranges(offsets[rows], own.texts.lengths)
+        chances[words] = evidence.confidences(calibrated.calibration)
+    rounded: list[float] = chances.round(4).tolist()
+    return rounded
 
 
 def _lacks_weights(model: Scorer) -> TypeGuard[Mixture]:

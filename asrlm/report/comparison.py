@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from asrlm.core.display import Figure, Result
+from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.significance import TOO_FEW, corrected_for
 from asrlm.report.rows import BonusOnly, Row, Spread, System
 from asrlm.report.table import Table, escape_markdown, printable
@@ -44,6 +45,7 @@ class Comparison(Result):
     tuning: str = ON_DEV  # or how it went for a test set that shares utterances with dev
     sentences_left_out: int = 0  # of the training texts, since they hold references
     signature: str = ""  # how the test errors were counted
+    confidence: Confidence | None = None  # of the test words of `dev_choice`
     is_scored_as_usual: bool = field(default=True, repr=False)
 
     @property

@@ -67,12 +67,20 @@ class Evidence(NamedTuple):
     def having(self, name: str, sign: Floats) -> "Evidence":
         return self._replace(signs={name: sign, **self.signs})
 
+    def confidences(self, calibration: Calibration) -> Floats:
+        if not (is_fit := calibration.keys() <= {BIAS, *self.signs}):
+            note("the calibration of confidences is that of another search; tune again")
+        calibration = calibration if calibration and is_fit else _usual(self.signs)
+        inputs = _inputs(self.signs, calibration, len(self.ends))
+        return _logistic(inputs @ np.array(list(calibration.values())))
+
     def words(self, calibration: Calibration) -> dict[str, list[TimedWord]]:
         """A word with no time stands at the end of the one before."""
         if len(self.ends) and not (self.ends > 0).any():
             note("these hypotheses have no word times, so every time is 0")
-        chances = confidences(self.signs, calibration, len(self.ends))
-        rows = iter(np.column_stack([chances, self.starts, self.ends]).tolist())
+        rows = iter(
+            np.column_stack([self.confidences(calibration), self.starts, self.ends]).tolist()
+        )
         words: dict[str, list[TimedWord]] = {}
         for utterance, text in self.chosen.items():
             words[utterance], now = [], 0.0
@@ -87,13 +95,6 @@ class Evidence(NamedTuple):
         inputs = _inputs(self.signs, usual, len(right))[counted]
         fitted = _fit(inputs, right[counted], np.array(list(usual.values())))
         return dict(zip(usual, fitted.round(4).tolist(), strict=True))
-
-
-def confidences(signs: Signs, calibration: Calibration, count: int) -> Floats:
-    if not (is_fit := calibration.keys() <= {BIAS, *signs}):
-        note("the calibration of confidences is that of another search; tune again")
-    calibration = calibration if calibration and is_fit else _usual(signs)
-    return _logistic(_inputs(signs, calibration, count) @ np.array(list(calibration.values())))
 
 
 def _usual(signs: Signs) -> Calibration:

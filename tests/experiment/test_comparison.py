@@ -111,3 +111,12 @@ def test_bad_input_leaves_no_folder(write):
     with pytest.raises(asrlm.AsrlmError, match="not UTF-8"):
         asrlm.compare(train="train.txt", out="out", **SETS)
     assert not Path("out").exists()
+
+
+def test_the_confidences_of_devs_choice_are_those_of_rescore(cli):
+    model = asrlm.train_ngram("train.txt", smoothing="katz", order=2)
+    model.save("katz.asrlm")
+    comparison = asrlm.compare(lm="katz.asrlm", **SETS)
+    asrlm.write_weights("w.json", comparison.choice.weights)
+    cli("rescore", "test.jsonl", "--lm", "katz.asrlm", "--weights", "w.json", "-o", "out.ctm")
+    assert comparison.confidence == asrlm.wer("test.txt", "out.ctm").confidence

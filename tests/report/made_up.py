@@ -56,7 +56,7 @@ def split(extra_bits=0, counted_in="3-grams of the training text"):
     return {"by_count": tuple(classes), "counted_in": counted_in}
 
 
-def comparison(rows, word="fox", first_pass_errors=10):
+def comparison(rows, word="fox", first_pass_errors=10, confidence=None):
     first_pass, oracle = system("first pass", first_pass_errors, word), system("oracle", 0, word)
     return Comparison(
         first_pass_wer=first_pass.wer,
@@ -71,6 +71,7 @@ def comparison(rows, word="fox", first_pass_errors=10):
         dev_choice=min(rows, key=lambda row: row.dev_wer).name,
         indistinguishable=[],
         resampled="utterances",
+        confidence=confidence,
     )
 
 

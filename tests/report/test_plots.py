@@ -8,12 +8,14 @@ import pytest
 from matplotlib.backends.backend_pdf import RendererPdf
 from matplotlib.figure import Figure
 
+from asrlm.metrics.confidence import Confidence
 from asrlm.report.folder import write_report
 from asrlm.report.plots import PLOT_NAMES, draw_plots
 from asrlm.report.rows import Repeats, Spread, WeightCurve
 from tests.report.made_up import comparison, results, row, split
 
 ALWAYS = {"perplexity", "lm-weight-dev", "lm-weight-test", "errors"}
+CONFIDENCE = Confidence.of(np.repeat([0.25, 0.91, 0.99], [2, 9, 9]), np.arange(20) % 19 > 0)
 
 
 @pytest.fixture
@@ -52,6 +54,12 @@ def test_the_plots_show_the_figures_of_the_rows(draw):
     np.testing.assert_allclose(axes.collections[0].get_segments(), [[[100, 18], [100, 23]]])
     assert points(plots["lm-weight-dev"][1])[:2] == [[[0, 40], [0.5, 10]], [[0.5, 10]]]
     assert points(plots["lm-weight-test"][1])[:2] == [[[0, 45], [0.5, 20]], [[0.5, 20]]]
+
+
+def test_confidences_are_plotted_against_how_often_they_are_right(draw):
+    plots = draw([row("a", 100, 4)], confidence=CONFIDENCE)
+    assert points(plots["reliability"][1])[1] == [[0.25, 0.5], [0.95, round(17 / 18, 6)]]
+    assert points(plots["errors-found"][1])[2] == [[5, 25], [10, 50], [20, 50]]
 
 
 def test_bars_stack_each_kind_of_error(draw):
@@ -143,7 +151,7 @@ def test_each_of_many_plots_has_the_note_and_keeps_its_text_inside(draw):
     pruned = {"pruned_from": rows[0].name, "pruned_by": "count"}
     rows[0] = replace(rows[0], ngrams=10**6)
     rows += [row(f"pruned {n}", 200, 5, ngrams=10**n, **pruned) for n in (3, 4)]
-    plots = draw(rows, note="Synthetic speech. " * 9, condition="noisy")
+    plots = draw(rows, note="Synthetic speech. " * 9, condition="noisy", confidence=CONFIDENCE)
     assert plots.keys() == set(PLOT_NAMES)
     for shown, axes in plots.values():
         assert " ".join(shown).count("Synthetic speech.") == 9

@@ -9,6 +9,7 @@ from asrlm.report.by_count import BY_COUNT
 from asrlm.report.comparison import Comparison
 from asrlm.report.plots.by_count import count_plots
 from asrlm.report.plots.canvas import STYLE, Canvas, Plot
+from asrlm.report.plots.confidence import confidence_plots
 from asrlm.report.plots.errors import error_plots
 from asrlm.report.plots.lm_weight import weight_plots
 from asrlm.report.plots.perplexity import perplexity_plots
@@ -21,8 +22,10 @@ TOPICS: dict[str, Callable[[Comparison, Canvas], Iterator[Plot]]] = {
     BY_COUNT: count_plots,
     "The language model's weight": weight_plots,
     "Kinds of error": error_plots,
+    "Confidence": confidence_plots,
 }
 PLOT_NAMES = (
+    *("reliability", "errors-found"),
     *("text-size-wer", "text-size-perplexity", "perplexity", "perplexity-detail"),
     *("model-size-wer", "model-size-perplexity"),
     *("lm-weight-dev", "lm-weight-test", "errors", "by-count-bits", "by-count-errors"),

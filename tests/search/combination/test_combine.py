@@ -1,6 +1,6 @@
 import math
 import random
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import pytest
@@ -216,3 +216,18 @@ class TestFiles:
 def test_systems_come_in_a_list(systems):
     with pytest.raises(asrlm.AsrlmError, match="Give a list"):
         asrlm.combine(systems)
+
+
+@given(st.randoms(use_true_random=False))
+def test_with_a_trigram_the_search_finds_the_best_total(rng):
+    """The systems differ only in substitutions, so the slots are known."""
+    slots = [[f"w{2 * at + (rng.random() < 0.2)}" for _ in range(3)] for at in range(7)]
+    text = [" ".join(f"w{2 * at + rng.randrange(2)}" for at in range(7)) for _ in range(8)]
+    model = asrlm.train_ngram(text, order=3, smoothing="witten-bell", keyed=False)
+    ways = list(product(*map(sorted, map(set, slots))))
+    totals = [sum(map(list.count, slots, way)) for way in ways] + 2 * model.score(
+        list(map(" ".join, ways))
+    )
+    systems = [{"u1": " ".join(words)} for words in zip(*slots, strict=True)]
+    best = asrlm.combine(systems, lm=model, weights=asrlm.Weights(lm_weights=(2.0,))).best["u1"]
+    assert best.score == pytest.approx(max(totals))
