@@ -1,4 +1,4 @@
-"""The counts and the arithmetic behind an n-gram model."""
+"""The arithmetic behind one probability of an n-gram model."""
 
 from collections.abc import Sequence
 
@@ -9,15 +9,11 @@ from asrlm.core.options import with_keywords
 from asrlm.core.options.ngrams import NgramOptions
 from asrlm.core.sentences.corpus import as_sentences
 from asrlm.core.sentences.vocabulary import END, START, START_ID, UNKNOWN, UNKNOWN_ID, canonical
-from asrlm.formats.files import UTF8
 from asrlm.formats.plugins import with_plugins
-from asrlm.formats.sources import TextSource, as_training_source, open_text
+from asrlm.formats.sources import TextSource
 from asrlm.models.ngram.pruning import check_cutoffs
 from asrlm.models.ngram.smoothing import parse_smoothing, smoothing_name
-from asrlm.models.ngram.sparsity import text_statistics
-from asrlm.models.ngram.training import TrainingData
 from asrlm.models.ngram.working import after_pruning, work_out
-from asrlm.report.sparsity import Sparsity
 from asrlm.report.working import Working
 
 
@@ -61,19 +57,3 @@ def _tokens(words: str, *, sentence_end: bool) -> list[str]:
     if tokens[-1] == END and not sentence_end:
         raise AsrlmError(f"{END} is not predicted", remedy="Leave out --no-sentence-end.")
     return tokens
-
-
-def stats(
-    text: TextSource,
-    *,
-    order: int = 3,
-    test: TextSource | None = None,
-    sentence_end: bool = True,
-    keyed: bool | None = None,
-    test_keyed: bool | None = None,
-    encoding: str = UTF8,
-) -> Sparsity:
-    """How sparse a text's n-grams are, with Good-Turing's counts, and how new `test` is."""
-    tested = None if test is None else open_text(test, keyed=test_keyed, encoding=encoding)
-    data = TrainingData(train=as_training_source(text), keyed=keyed, encoding=encoding)
-    return Sparsity(**vars(text_statistics(data, order, tested, sentence_end=sentence_end)))

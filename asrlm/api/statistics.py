@@ -1,15 +1,27 @@
-"""How much choice a recogniser's output leaves: its size, its density and its oracle WER."""
+"""How sparse a text is, or how much choice a recogniser's output leaves."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from asrlm.core.display import Figure, Result
+from asrlm.core.errors import AsrlmError
+from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import SourceOptions
-from asrlm.formats.sources import TranscriptSource
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.formats.listing import is_path
+from asrlm.formats.nbest.csv import lacks_scores
+from asrlm.formats.sources import TextSource, TranscriptSource, as_training_source, open_text
 from asrlm.metrics.wer import WordErrors
+from asrlm.models.ngram.sparsity import text_statistics
+from asrlm.models.ngram.training import TrainingData
+from asrlm.report.sparsity import Sparsity
 from asrlm.report.table import Table
 from asrlm.search.first_pass import baseline, check_first_pass
-from asrlm.search.sources import HypothesisSource, Source
+from asrlm.search.sources import HypothesisSource, Source, holds_hypotheses
+from asrlm.search.space import SearchSpace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +58,44 @@ class HypothesisStatistics(Result):
 
 
 @with_keywords
-def hypothesis_stats(
-    hypotheses: HypothesisSource, *, ref: TranscriptSource | None = None, options: SourceOptions
-) -> HypothesisStatistics:
-    """What `asrlm stats` shows of lattices and lists."""
-    space, references = Source(hypotheses, ref, options).open()
+def stats(
+    text: TextSource | HypothesisSource,
+    *,
+    order: int = 3,
+    test: TextSource | None = None,
+    sentence_end: bool = True,
+    keyed: bool | None = None,
+    test_keyed: bool | None = None,
+    ref: TranscriptSource | None = None,
+    options: SourceOptions,
+) -> Sparsity | HypothesisStatistics:
+    """How sparse a text's n-grams are, with Good-Turing's counts, and how new `test` is. Or, for
+    lattices and lists, their size, their density and, with `ref`, their oracle WER."""
+    if ref is not None and test is not None:
+        cause = "--ref is for hypotheses, and --test is for text"
+        raise AsrlmError(cause, remedy="Give only the one that fits the input.")
+    source: Any = text
+    is_text = keyed is not None or not sentence_end or test is not None or options.format == "text"
+    if ref is not None or (not is_text and _are_hypotheses(source, options)):
+        return _of_hypotheses(*Source(source, ref, options).open())
+    encoding = options.encoding
+    tested = None if test is None else open_text(test, keyed=test_keyed, encoding=encoding)
+    data = TrainingData(train=as_training_source(source), keyed=keyed, encoding=encoding)
+    return Sparsity(**vars(text_statistics(data, order, tested, sentence_end=sentence_end)))
+
+
+def _are_hypotheses(source: Any, options: SourceOptions) -> bool:
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if not is_path(first):
+        is_record = isinstance(first, Mapping) and first is not source
+        return is_record or isinstance(source, SearchSpace | NBestLists)
+    if not options.format and lacks_scores(first, options.encoding):
+        return False
+    is_named = options.format or options.labels is not None or options.acoustic_model
+    return bool(is_named) or holds_hypotheses(Path(first), options)
+
+
+def _of_hypotheses(space: SearchSpace, references: Transcripts | None) -> HypothesisStatistics:
     first_pass = space.first_pass()
     name, before, at_best = space.first_pass_name, None, None
     if references is not None:
