@@ -13,8 +13,6 @@ from .api.fetching import fetch as fetch
 from .api.grammars import train_grammar as train_grammar
 from .api.hmms import train_hmm as train_hmm
 from .api.hmms import trellis as trellis
-from .api.hypothesis_statistics import HypothesisStatistics as HypothesisStatistics
-from .api.hypothesis_statistics import hypothesis_stats as hypothesis_stats
 from .api.language_models import perplexity as perplexity
 from .api.language_models import train_ngram as train_ngram
 from .api.mixing import mix as mix
@@ -30,7 +28,8 @@ from .api.rescoring import rescore as rescore
 from .api.rescoring import tune as tune
 from .api.selection import Selection as Selection
 from .api.selection import select as select
-from .api.working import stats as stats
+from .api.statistics import HypothesisStatistics as HypothesisStatistics
+from .api.statistics import stats as stats
 from .api.working import why as why
 from .core.errors import AsrlmError as AsrlmError
 from .core.hypotheses.confusion_network import TimedWord as TimedWord

@@ -44,20 +44,10 @@ def stats(
     """
     from asrlm.formats.files import check_output
     from asrlm.formats.listing import text_files
-    from asrlm.formats.nbest.csv import lacks_scores
-    from asrlm.search.sources import holds_hypotheses
 
     if ref and (test or plot):
         cause = "--ref is for hypotheses, and --test and --plot are for text"
         raise AsrlmError(cause, remedy="Give only those that fit the input.")
-    format, encoding = options.format, options.encoding
-    is_text = keyed is not None or not sentence_end or test or plot or format == "text"
-    is_text = is_text or (not format and lacks_scores(source, encoding))
-    is_named = format or options.labels or options.acoustic_model
-    if ref or (not is_text and (is_named or holds_hypotheses(source, options))):
-        found = asrlm.hypothesis_stats([source], ref=ref, **vars(options))
-        print(to_json(found.as_json()) if as_json else found)
-        return
     if plot:
         from asrlm.report.plots import counts
 
@@ -70,8 +60,12 @@ def stats(
         sentence_end=sentence_end,
         keyed=keyed,
         test_keyed=test_keyed,
-        encoding=encoding,
+        ref=ref,
+        **vars(options) | ({"format": "text"} if plot else {}),
     )
+    if isinstance(result, asrlm.HypothesisStatistics):
+        print(to_json(result.as_json()) if as_json else result)
+        return
     if plot:
         counts.write_counts_plot(plot, result)
     print_result(result, as_json)

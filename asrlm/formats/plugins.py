@@ -103,8 +103,12 @@ def plugin_files(description: str) -> list[Path]:
     return list(_checksums(description))
 
 
-def plugin_digest(description: str) -> str:
-    """SHA-256 over the contents of `plugin_files`, for a cache's key and a result's record."""
+def plugin_digest(description: str) -> str | None:
+    """SHA-256 over the contents of `plugin_files`, for a cache's key. None if a setting names
+    what has no checksum: a folder, or a model on the hub."""
+    values = _split(description)[1].values()
+    if any(os.path.isdir(text) or text.startswith("hf:") for text in values):  # noqa: PTH112
+        return None
     return hashlib.sha256(" ".join(_checksums(description).values()).encode()).hexdigest()
 
 

@@ -16,7 +16,7 @@ from asrlm.formats.files.structured import plain, write_json
 from asrlm.formats.transcripts import write_transcripts
 from asrlm.formats.weights import write_weights
 from asrlm.report.comparison import Results, results_markdown
-from asrlm.report.rows import BONUS_ONLY, BonusOnly, Repeats, Row, System
+from asrlm.report.rows import Repeats, Row, System
 from asrlm.report.tex import results_tex
 
 VERSION = 1
@@ -26,6 +26,7 @@ CSV_COLUMNS = (
     *("oov_rate", "shares_vocabulary", "lm_weights", "word_bonus", "oov_penalty", "column_weights"),
     *("dev_wer", "wer", "errors", "substitutions", "deletions", "insertions", "reference_words"),
     *("change", "change_low", "change_high", "p_value", "gap_closed", "bits_per_character"),
+    "bonus_only_wer",
 )
 REPEAT_COLUMNS = tuple(
     f"{field.name}_{figure}" for field in fields(Repeats) for figure in ("mean", "sd")
@@ -38,7 +39,7 @@ def result_files(conditions: Collection[str], rows: Iterable[str], recipe: bool)
 
     yield from ("results.json", "results.csv", "results.md", "results.tex", "report.html")
     yield from [RECIPE_FILE] * recipe
-    stems = file_names(["first pass", "oracle", *rows, BONUS_ONLY])
+    stems = file_names(["first pass", "oracle", *rows])
     for place in places(conditions):
         yield from (f"{place}transcripts/{stem}.txt" for stem in stems)
         yield from (f"{place}weights/{stem}.json" for stem in stems[2:])
@@ -55,17 +56,12 @@ def write_results(folder: Path, results: Results, recipe: str | None = None) -> 
         places(results.conditions), results.conditions.values(), strict=True
     ):
         place = folder / name
-        systems = [
-            comparison.first_pass,
-            comparison.oracle,
-            *comparison.rows,
-            comparison.bonus_only,
-        ]
+        systems = [comparison.first_pass, comparison.oracle, *comparison.rows]
         stems = file_names(system.name for system in systems)
         for stem, system in zip(stems, systems, strict=True):
             transcripts = Transcripts(system.aligned.utterances, system.aligned.hypotheses)
             write_transcripts(place / "transcripts" / f"{stem}.txt", transcripts)
-            if isinstance(system, Row | BonusOnly):
+            if isinstance(system, Row):
                 write_weights(place / "weights" / f"{stem}.json", system.weights)
     write_text(folder / "results.csv", results_csv(results))
     write_text(folder / "results.md", results_markdown(results))
@@ -112,8 +108,9 @@ def results_csv(results: Results) -> str:
     writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for name, comparison in results.conditions.items():
-        for system in comparison.systems:
+        for system in (comparison.first_pass, *comparison.rows, comparison.oracle):
             cells = {"condition": name, "note": results.note, **_csv_cells(system)}
+            cells["bonus_only_wer"] = comparison.bonus_only.wer
             writer.writerow({key: _as_text(value) for key, value in cells.items()})
     return text.getvalue()
 
@@ -135,9 +132,9 @@ def _csv_cells(system: System) -> dict[str, object]:
     if isinstance(system, Row) and system.repeats:
         for name, spread in vars(system.repeats).items():
             cells |= {f"{name}_mean": spread.mean, f"{name}_sd": spread.standard_deviation}
-    if isinstance(system, Row | BonusOnly):
+    if isinstance(system, Row):
         weights = system.weights
-        first, *others = weights.lm_weights or [None]
+        first, *others = weights.lm_weights
         cells.update(vars(weights))
         cells["lm_weights"] = " ".join(map(str, weights.lm_weights)) if others else first
         cells["column_weights"] = " ".join(f"{n}={w}" for n, w in weights.column_weights.items())

@@ -170,7 +170,6 @@ def _agreement(folder: Path, results: dict[str, Any]) -> Iterator[tuple[str, boo
             yield name, b"base64," + b64encode(read(name)) + b'"' in page
             yield (name := f"{place}plots/{plot.stem}.pdf"), b"/Creator (asrlm)" in read(name)
         systems = [table["first_pass"], table["oracle"], *table["rows"]]
-        systems += [table["bonus_only"]] if "bonus_only" in table else []
         for stem, system in zip(file_names(s["name"] for s in systems), systems, strict=True):
             lines = read(name := f"{place}transcripts/{stem}.txt").count(b"\n")
             yield name, lines == system["utterances"]

@@ -75,5 +75,6 @@ def test_convert_and_the_statistics_of_lists_have_functions(write, tmp_path):
     assert asrlm.load_model(tmp_path / "m.asrlm").ngram_counts == model.ngram_counts
     texts = enumerate(["red box", "red fox"])
     lists = [{"utterance": "u", "text": text, "scores": {"acoustic": -n}} for n, text in texts]
-    found = asrlm.hypothesis_stats(lists, ref={"u": "red fox"})
+    found = asrlm.stats(lists, ref={"u": "red fox"})
+    assert asrlm.stats(lists).sizes == found.sizes
     assert (found.first_pass.wer, found.oracle.wer, found.density) == (0.5, 0, 2)

@@ -80,15 +80,9 @@ def test_another_vocabulary_is_marked_and_names_stay_text():
     assert [row.shares_vocabulary for row in comparison.rows] == [True, False]
     assert "Another vocabulary" in str(comparison)
     table = list(csv.DictReader(Path("out/results.csv").read_text().splitlines()))
-    assert [row["name"] for row in table] == [
-        "first pass",
-        "bonus only",
-        "mle 3-gram",
-        "'=1+1|*.arpa",
-        "oracle",
-    ]
+    assert [row["name"] for row in table] == ["first pass", "mle 3-gram", "'=1+1|*.arpa", "oracle"]
     assert (
-        float(table[3]["wer"]) == json.loads(Path("out/results.json").read_text())["rows"][1]["wer"]
+        float(table[2]["wer"]) == json.loads(Path("out/results.json").read_text())["rows"][1]["wer"]
     )
     assert "| =1+1\\|\\*.arpa |" in Path("out/results.md").read_text()
 

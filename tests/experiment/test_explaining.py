@@ -56,7 +56,9 @@ def test_a_word_bonus_alone_mends_a_recogniser_that_drops_words(write):
     assert (results["first_pass"]["wer"], results["bonus_only"]["wer"]) == (0.5, 0)
     assert results["bonus_only"]["weights"]["word_bonus"] > 1
     assert [row["p_value"] for row in results["rows"]] == [1 / 10_001]  # the least, times one row
-    for name in ("results.csv", "results.md", "results.tex", "report.html"):
+    lines = csv.DictReader(Path("o/results.csv").read_text().splitlines())
+    assert [line["bonus_only_wer"] for line in lines] == ["0.0"] * 3
+    for name in ("results.md", "results.tex", "report.html"):
         assert "bonus only" in Path("o", name).read_text()
 
 
@@ -118,7 +120,7 @@ def test_repeats_give_each_row_a_mean_and_a_deviation(study):
             assert spread.mean == pytest.approx(statistics.mean(spread.values))
             assert spread.standard_deviation == pytest.approx(statistics.stdev(spread.values))
         assert len(set(row.repeats.perplexity.values)) == 3
-    line = list(csv.DictReader(Path("o/results.csv").read_text().splitlines()))[2]
+    line = list(csv.DictReader(Path("o/results.csv").read_text().splitlines()))[1]
     assert math.isclose(float(line["wer_sd"]), comparison.rows[0].repeats.wer.standard_deviation)
 
 

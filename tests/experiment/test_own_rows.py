@@ -82,6 +82,15 @@ def test_plugins_give_rows_and_an_edit_computes_only_those_again(recipe, write, 
     assert len(stages) == 6 + 3 and again.rows[4].wer > scorer.wer
 
 
+@pytest.mark.parametrize(("value", "unchanged"), [("notes/n.txt", 0), ("notes", 1)])
+def test_what_a_setting_names_is_never_stale(value, unchanged, write, stages):
+    write("mine.py", PLUGIN.replace("Step=1", "Step=1, path=''"))
+    for text in ("a", "b", "b"):
+        write("notes/n.txt", text)
+        asrlm.compare(lm=f"py:Counting:path={value}", plugin="mine.py", out="out", **SETS)
+    assert len(stages) == 2 + unchanged
+
+
 def test_a_recipe_alone_runs_no_code(cli):
     run = cli("run", "recipe.toml")
     assert run.status == 2 and "--plugin" in run.err and not Path("out").exists()

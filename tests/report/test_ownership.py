@@ -34,7 +34,7 @@ def contents(folder="o"):
 
 
 def weights_file():
-    [file] = Path("o/weights").glob("m*")
+    [file] = Path("o/weights").iterdir()
     return f"weights/{file.name}"
 
 

@@ -40,7 +40,7 @@ def count_plots(comparison: Comparison, canvas: Canvas) -> Iterator[Plot]:
         axes = bars(
             "Bits by count",
             others,
-            lambda row: np.nan_to_num(_bits(row)) - np.nan_to_num(_bits(base)),
+            lambda row: np.nan_to_num(np.subtract(_bits(row), _bits(base))).tolist(),
         )
         axes.set_ylabel("Extra bits a token")
         caption = f"How many more bits each model spends on a token than {base.name} does."

@@ -97,7 +97,9 @@ def _draw_wer(axes: Axes, label: str, lines: Sequence[Line], comparison: Compari
 
 def _draw(axes: Axes, label: str, lines: Sequence[Line], figure: str, scale: int = 1) -> None:
     """A row with repeats stands at their mean, with a bar of one standard deviation."""
-    axes.set(xlabel=label, xscale="log")
+    every = [size for sizes, _, _ in lines for size in sizes]
+    room = max(max(every) / min(every), 10) ** 0.05
+    axes.set(xlabel=label, xscale="log", xlim=(min(every) / room, max(every) * room))
     for sizes, rows, look in lines:
         means, deviations = scale * np.array([_mean_and_deviation(row, figure) for row in rows]).T
         axes.plot(sizes, means, markersize=4.5, **look)
