@@ -63,6 +63,7 @@ from .report.comparison import Results as Results
 from .report.prediction import Guess as Guess
 from .report.prediction import Prediction as Prediction
 from .report.rows import BonusOnly as BonusOnly
+from .report.rows import Controls as Controls
 from .report.rows import CountClass as CountClass
 from .report.rows import Repeats as Repeats
 from .report.rows import Row as Row

@@ -52,6 +52,7 @@ def compare(
     lm: Models | Mapping[str, Models] = (),
     baseline: str | None = None,
     dev_first_pass: StrPath | None = None,
+    dev_hot_words: StrPath | None = None,
     speakers: StrPath | Mapping[str, str] | None = None,
     seed: int = 0,
     out: StrPath | None = None,
@@ -81,6 +82,7 @@ def compare(
         options=options,
         deciding=deciding,
         dev_first_pass=_as_file(dev_first_pass),
+        dev_hot_words=_as_file(dev_hot_words),
         speakers=_as_file(speakers),
     )
     experiment = Experiment(

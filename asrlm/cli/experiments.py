@@ -75,6 +75,9 @@ def compare(
         Path | None,
         Option(metavar="FILE", help="The dev set's --first-pass.", rich_help_panel="Lattices"),
     ] = None,
+    dev_hot_words: Annotated[
+        Path | None, Option(metavar="FILE", help="The dev set's --hot-words, if they differ.")
+    ] = None,
     scheduler: Scheduler = None,
     temp: Temp = None,
     jobs: Jobs = None,
@@ -99,6 +102,7 @@ def compare(
         lm=lm or (),
         baseline=baseline,
         dev_first_pass=dev_first_pass,
+        dev_hot_words=dev_hot_words,
         speakers=speakers,
         seed=seed,
         out=out,

@@ -65,6 +65,7 @@ def compare_outcomes(
             change=differences[index].change,
             change_interval=differences[index].interval,
             gap_closed=gains[index] / gains[oracle] + 0.0 if gains[oracle] else None,
+            controls=decisions[index].controls,
             aligned=aligned[index],
         )
 
@@ -129,7 +130,7 @@ def compare_outcomes(
         sentences_left_out=left_out,
         signature=test.space.scoring.signature(test.references, test.space.options.missing),
         confidence=_confidence(of_rows[choice], test),
-        is_scored_as_usual=not test.space.scoring.given(),
+        is_scored_as_usual=test.space.scoring.is_usual,
     )
 
 

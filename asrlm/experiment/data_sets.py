@@ -1,10 +1,11 @@
 """A condition's dev and test sets: hypotheses with their references."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
@@ -13,10 +14,12 @@ from asrlm.experiment.plan import Condition, RowPlan
 from asrlm.formats.sources import open_transcripts
 from asrlm.metrics.speakers import with_speakers
 from asrlm.metrics.wer import AlignedTranscripts
+from asrlm.report.rows import Controls
 from asrlm.search.first_pass import check_first_pass
 from asrlm.search.sources import Source
 from asrlm.search.sources.kinds import Request
 from asrlm.search.space import Rescorer, SearchSpace
+from asrlm.search.terms import HOT_WORDS
 from asrlm.search.tuning.folds import Folds, plan_folds
 
 
@@ -44,6 +47,20 @@ class DataSet:
 
     def align(self, transcripts: Transcripts) -> AlignedTranscripts:
         return self.space.scoring.aligned(self.references, transcripts, missing="deleted")
+
+    def controls(
+        self, models: Iterable[Scorer], deciding: Deciding, weights: Weights
+    ) -> Controls | None:
+        """For a test set with hot words, unless it shares utterances with dev."""
+        if self.space.hot_words is None or self.folds.folds:
+            return None
+        wrong = self.space.with_hot_words(self.space.hot_words.unspoken(self.references))
+        rescorer = wrong.deciding_with(list(models), deciding)
+        off = replace(weights, column_weights={**weights.column_weights, HOT_WORDS: 0.0})
+        chosen = (rescorer.choose(each, mbr=deciding.mbr).transcripts for each in (off, weights))
+        plain = self.space.with_hot_words(None).scoring
+        without, with_wrong = (plain.errors(self.references, each).wer for each in chosen)
+        return Controls(no_list_wer=without, wrong_lists_wer=with_wrong)
 
     def wer_under(self, rescorer: Rescorer, trials: Sequence[Weights]) -> tuple[float, ...]:
         said = replace(self.references, texts=self.space.scoring.units(self.references.texts))

@@ -187,6 +187,7 @@ class Condition:
     options: SourceOptions
     deciding: Deciding  # for every row, beside what a row says itself
     dev_first_pass: Path | None = None  # if `options.first_pass` covers only the test set
+    dev_hot_words: Path | None = None  # and the same for `options.hot_words`
     shortlist: Shortlist | None = None
     speakers: TranscriptSource | None = None  # utterance id -> speaker
 
@@ -200,6 +201,11 @@ class Condition:
             cause = "the dev set has a first-pass file, but the test set has none"
             raise AsrlmError(cause, remedy="Give both --dev-first-pass and --first-pass.")
         for_dev = replace(self.options, first_pass=self.dev_first_pass or self.options.first_pass)
+        if self.dev_hot_words:
+            if self.options.hot_words is None:
+                cause = "the dev set has hot words, but the test set has none"
+                raise AsrlmError(cause, remedy="Give both dev_hot_words and hot_words.")
+            for_dev = replace(for_dev, hot_words=self.dev_hot_words)
         request = replace(shared or Request(), deciding=self.deciding)
         dev = Source(self.dev, self.dev_ref, for_dev, request)
         test = Source(self.test, self.test_ref, self.options, request)

@@ -20,7 +20,7 @@ from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexit
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.names import model_names
 from asrlm.models.ngram.model import NgramModel
-from asrlm.report.rows import WeightCurve
+from asrlm.report.rows import Controls, WeightCurve
 from asrlm.text.case import fold
 
 CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
@@ -33,6 +33,7 @@ class Decision:
     weights: Weights
     dev_wer: float
     transcripts: dict[str, str]
+    controls: Controls | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +70,8 @@ def run_rows(
             deciding = dev.deciding_for(row)
             tuned = tune_for_test(built, dev, test, deciding, stand_ins)
             outcome = measure_stage(*tuned, dev, test, deciding.mbr)
+            controls = test.controls(stand_ins(tuned[0].models), deciding, tuned[0].weights)
+            outcome = replace(outcome, controls=controls)
             if isinstance(plan := row.models[0], NgramPlan) and len(built) == 1:
                 classes = count_classes(
                     workshop.trainer(plan.part).counts, plan.order, test.references.texts
@@ -87,6 +90,7 @@ def with_no_model(dev: DataSet, test: DataSet, deciding: Deciding) -> Decision:
         weights=whole.weights,
         dev_wer=dev.align(on_dev).word_errors().wer or 0.0,
         transcripts=dict(choices(whole, parts, mbr=deciding.mbr)),
+        controls=test.controls([], deciding, whole.weights),
     )
 
 

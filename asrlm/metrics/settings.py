@@ -60,6 +60,11 @@ class ScoringSettings(LenientScoring):
         return ScoringSettings(**{name: v for name, v in given.items() if v is not None})
 
     @property
+    def is_usual(self) -> bool:
+        """Hot words change no count."""
+        return not replace(self, hot_words=None).given()
+
+    @property
     def key(self) -> WordKey:
         """Units match if their keys are equal."""
         return plain if self.keep_case else partial(caseless, language=self.text_language)
@@ -129,7 +134,7 @@ class ScoringSettings(LenientScoring):
         return SignedErrors(
             **vars(self.errors(references, output)),
             signature=self.signature(references, missing),
-            _is_usual=not replace(self, hot_words=None).given(),
+            _is_usual=self.is_usual,
         )
 
     def character_errors(

@@ -11,14 +11,17 @@ from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.significance import TOO_FEW, corrected_for
 from asrlm.report.rows import BonusOnly, Row, Spread, System
 from asrlm.report.table import Table, escape_markdown, printable
+from asrlm.search.respelling.terms import DEFAULTS as RESPELLING
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
 OTHER_VOCABULARY = "\u2020"
 TEXT_WIDTH = 100
 MEAN_PPL, MEAN_WER = "PPL no OOV,\nmean \u00b1 sd", "test WER,\nmean \u00b1 sd"
 MODEL_COLUMNS = ("model", "PPL\nno OOV", MEAN_PPL, "PPL", "bits/\nchar", "OOV\n%", "LM\nweight")
+HOT_WORD_COLUMNS = ("listed\nWER", "unlisted\nWER", "WER,\nno list", "WER, wrong\nlists")
 ERROR_COLUMNS = (
     *("word\nbonus", "OOV\npenalty", "dev\nWER", "test\nWER", MEAN_WER, "S", "D", "I"),
+    *HOT_WORD_COLUMNS,
     *("change,\n95% interval", "p"),
 )
 # What a narrow terminal does without, first to last.
@@ -76,6 +79,7 @@ class Comparison(Result):
 def comparison_table(comparison: Comparison, only: Container[str] | None = None) -> Table:
     """With all columns that apply, or `only` those."""
     columns = dict.fromkeys(name for row in comparison.rows for name in row.weights.column_weights)
+    columns = {name: None for name in columns if name not in RESPELLING}  # the JSON has those
     lines = [_cells(system, comparison, columns) for system in comparison.systems]
     of_weights = [f"{name}\nweight" for name in columns]
     headers = [*MODEL_COLUMNS, *of_weights, *ERROR_COLUMNS]
@@ -94,6 +98,10 @@ def _cells(system: System, comparison: Comparison, columns: Iterable[str]) -> di
         **dict(zip("SDI", counts, strict=True)),
         "change,\n95% interval": _interval(system),
     }
+    if system.listed and system.unlisted:
+        rates = [system.listed.wer, system.unlisted.wer]
+        rates += vars(system.controls).values() if system.controls else ()
+        cells |= zip(HOT_WORD_COLUMNS, map(format_rate, rates), strict=False)
     if isinstance(system, Row | BonusOnly):
         weights = system.weights
         cells |= {
@@ -158,6 +166,11 @@ def legend(comparison: Comparison) -> str:
         text += (
             f" Mean and standard deviation are over {' or '.join(map(str, sizes))} random samples "
             "of the training text; the other columns are of the first."
+        )
+    if comparison.choice.controls:
+        text += (
+            " Listed words are the hot words. Wrong lists are other utterances', without the "
+            "phrases that were spoken."
         )
     if count := comparison.sentences_left_out:
         text += f" Sentences that match references were left out of training: {count:,}."

@@ -28,6 +28,7 @@ CSV_COLUMNS = (
     *("change", "change_low", "change_high", "p_value", "gap_closed", "bits_per_character"),
     "bonus_only_wer",
 )
+HOT_WORD_COLUMNS = ("listed_wer", "unlisted_wer", "no_list_wer", "wrong_lists_wer")
 REPEAT_COLUMNS = tuple(
     f"{field.name}_{figure}" for field in fields(Repeats) for figure in ("mean", "sd")
 )
@@ -103,6 +104,7 @@ def results_csv(results: Results) -> str:
         "condition",
         *CSV_COLUMNS,
         *REPEAT_COLUMNS * is_repeated,
+        *HOT_WORD_COLUMNS * any(table.choice.listed for table in results.conditions.values()),
         *["note"] * bool(results.note),
     ]
     writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
@@ -129,6 +131,9 @@ def file_names(names: Iterable[str]) -> list[str]:
 def _csv_cells(system: System) -> dict[str, object]:
     cells: dict[str, object] = dict(vars(system))
     cells["change_low"], cells["change_high"] = system.change_interval or (None, None)
+    if system.listed and system.unlisted:
+        cells |= {"listed_wer": system.listed.wer, "unlisted_wer": system.unlisted.wer}
+        cells |= vars(system.controls) if system.controls else {}
     if isinstance(system, Row) and system.repeats:
         for name, spread in vars(system.repeats).items():
             cells |= {f"{name}_mean": spread.mean, f"{name}_sd": spread.standard_deviation}

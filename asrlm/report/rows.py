@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from asrlm.core.display import IF_ANY
 from asrlm.core.weights import Weights
 from asrlm.metrics.perplexity import Perplexity
 from asrlm.metrics.significance import Interval
@@ -11,6 +12,14 @@ from asrlm.metrics.wer import AlignedTranscripts, WordErrors
 
 BONUS_ONLY = "bonus only"
 SEEN = ("never", "once", "twice", "more")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Controls:
+    """Hot words that hold the answer flatter, so the same weights are also tried without them."""
+
+    no_list_wer: float | None
+    wrong_lists_wer: float | None  # with other utterances' lists, less the phrases spoken
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +32,7 @@ class System(WordErrors):
     change: float  # in test WER, from the baseline
     change_interval: Interval | None  # None with too few speakers for p to reach 0.05
     gap_closed: float | None  # the share of the way from the first pass to the oracle
+    controls: Controls | None = field(default=None, metadata=IF_ANY)
     aligned: AlignedTranscripts = field(repr=False, compare=False)
 
 

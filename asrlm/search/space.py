@@ -172,6 +172,9 @@ class SearchSpace(ABC):
         space.options = options
         return space
 
+    def with_hot_words(self, hot_words: HotWords | None) -> Self:
+        return self.with_options(replace(self.options, hot_words=hot_words))
+
     def first_pass_scores(self) -> Floats:
         """The acoustic ones, or NaN where they are not known."""
         return np.full(len(self.first_pass()), np.nan)

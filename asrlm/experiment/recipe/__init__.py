@@ -61,6 +61,7 @@ def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: RecipeFil
         options=files.options(SourceOptions, table),
         deciding=Deciding.within(table),
         dev_first_pass=files.find_optional(table.dev_first_pass),
+        dev_hot_words=files.find_optional(table.dev_hot_words),
         speakers=files.find_optional(table.speakers),
         shortlist=_plan_shortlist(table, rows),
     )

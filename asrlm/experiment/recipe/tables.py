@@ -62,6 +62,7 @@ class ConditionTable:
     test: str | list[str]
     test_ref: str
     dev_first_pass: str | None = None
+    dev_hot_words: str | None = None
     speakers: str | None = None
     list_size: int | None = None
     list_model: str | None = None

@@ -54,10 +54,11 @@ class HotWordRescorer(Rescorer):
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
         """The other terms get the weights that they would have with no list."""
         self.terms.to_tune(held := held or {})  # which refuses unknown names
-        plain, others = self._with(None), without(held, [HOT_WORDS, *self._own])
+        plain, others = self.space.with_hot_words(None), without(held, [HOT_WORDS, *self._own])
         weights = self._part_of(self.search(plain)).tune(references, others)
         weights = replace(weights, column_weights={**weights.column_weights, **held})
-        wrong = self.of(self._with(self.hot_words.unspoken(references)), self.models, self.search)
+        unspoken = self.space.with_hot_words(self.hot_words.unspoken(references))
+        wrong = self.of(unspoken, self.models, self.search)
         start = self._inner_weights(weights)
         sides = [
             Side(inner.candidates(start, SHORT_LIST).lists, side._respeller)
@@ -99,9 +100,6 @@ class HotWordRescorer(Rescorer):
     def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
         heard = Transcripts.of({u: self._as_heard.get((u, t), t) for u, t in chosen.items()})
         return self._inner.evidence(heard, self._inner_weights(weights), count).carried_to(chosen)
-
-    def _with(self, hot_words: HotWords | None) -> SearchSpace:
-        return self.space.with_options(replace(self.space.options, hot_words=hot_words))
 
     def _part_of(self, whole: Rescorer) -> Rescorer:
         return whole if self._utterances is None else whole.only(self._utterances)

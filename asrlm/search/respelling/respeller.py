@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from asrlm.core.models.interfaces import Scorer
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.search.combiner import totals_of
+from asrlm.search.combiner import totals_of, weigh
 from asrlm.search.features import features_of
 from asrlm.search.features.counts import Oovs
 from asrlm.search.lists.scored import measured
@@ -21,6 +22,12 @@ from asrlm.search.respelling.sites import Sites
 from asrlm.search.respelling.terms import respelling_columns, respelling_terms
 from asrlm.search.space import SearchSpace
 from asrlm.search.terms import TermWeights
+from asrlm.search.tuning.close_calls import from_rank_1
+
+
+class Offers(NamedTuple):
+    edits: list[Edit]
+    gains: Floats  # a row for each edit, and a column for each term
 
 
 class Mended(NamedTuple):
@@ -34,17 +41,16 @@ class Respeller:
         assert space.hot_words is not None
         self._hot_words, self._features = space.hot_words, features_of(space, models)
         self._oovs = Oovs(models[:1], space.options) if models else None
-        self._edits: dict[tuple[str, str], list[Edit]] = {}
         self.terms = respelling_terms(self._hot_words, models)
+        self._names = [term.name for term in (*(f.term for f in self._features), *self.terms)]
+        self._measured: dict[tuple[str, str], Offers | None] = {}  # by utterance and text
 
     def sites(self, heard: Transcripts) -> Sites | None:
         """With a column for each term of the text and of respelling."""
         edits = {}
         with progress("Respelling", len(heard)) as advance:
             for utterance, text in heard.items():
-                if (key := (utterance, text)) not in self._edits:
-                    self._edits[key] = proposals(text.split(), self._hot_words.of(utterance))
-                edits[utterance] = self._edits[key]
+                edits[utterance] = proposals(text.split(), self._hot_words.of(utterance))
                 advance(1)
         if not any(edits.values()):
             return None
@@ -55,24 +61,49 @@ class Respeller:
 
     def mended(self, heard: Transcripts, weights: TermWeights) -> dict[str, Mended]:
         """Edits are chosen one by one, and the features then score each new text whole."""
-        sites = self.sites(heard)
-        if not (sites and (chosen := sites.best(totals_of(sites.lists.columns, weights)))):
+        by_term = np.array([weights[name] for name in self._names])
+        case, texts, sums = only_case(heard.texts.words) or str, {}, []
+        for utterance, (edits, gains) in self._offers(heard).items():
+            if rows := _best(edits, weigh(gains.T, by_term).sum(axis=0)):
+                texts[utterance] = applied(heard[utterance].split(), (edits[r] for r in rows), case)
+                sums.append(gains[rows].sum(axis=0))
+        if not texts:
             return {}
-        case = only_case(heard.texts.words) or str
-        texts = {u: applied(heard[u].split(), edits.values(), case) for u, edits in chosen.items()}
         both = Corpus.of(text for u, new in texts.items() for text in (heard[u], new))
         pairs = NBestLists(list(texts), offsets_of([2] * len(texts)), both, {})
-        gains: dict[str, Floats] = {}
+        columns = dict(zip(self._names, np.array(sums).T, strict=True))
         for name, scores in measured(pairs, self._features).columns.items():
-            old, new = scores[::2], scores[1::2]
-            gains[name] = new - np.where(old > -np.inf, old, 0)
-        for term in self.terms:
-            column = sites.lists.columns[term.name]
-            gains[term.name] = np.array([column[list(rows)].sum() for rows in chosen.values()])
+            columns[name] = scores[1::2] - np.nan_to_num(scores[::2], neginf=0)
+        totals = totals_of(columns, weights).tolist()
         return {
-            utterance: Mended(text, {name: float(gains[name][row]) for name in gains}, gain)
-            for row, ((utterance, text), gain) in enumerate(
-                zip(texts.items(), totals_of(gains, weights).tolist(), strict=True)
-            )
-            if gain > 0
+            utterance: Mended(text, {name: columns[name][row] for name in columns}, totals[row])
+            for row, (utterance, text) in enumerate(texts.items())
+            if totals[row] > 0
         }
+
+    def _offers(self, heard: Transcripts) -> dict[str, Offers]:
+        """Other weights mostly choose the same texts, so each is measured once."""
+        new = [u for u, text in heard.items() if (u, text) not in self._measured]
+        unmeasured = Transcripts(new, heard.select(new))
+        self._measured |= dict.fromkeys(unmeasured.items())
+        if sites := self.sites(unmeasured):
+            lists, start = sites.lists, 0
+            gains = np.array([from_rank_1(lists.columns[n], lists.offsets) for n in self._names])
+            gains = np.delete(gains, lists.offsets[:-1], axis=1).T
+            gains[~(gains < np.inf)] = 0  # the text as it stands is impossible
+            for utterance, own in groupby(sites.sites, lambda site: site.utterance):
+                edits = [edit for site in own for edit in site.edits]
+                offers = Offers(edits, gains[start : (start := start + len(edits))])
+                self._measured[utterance, heard[utterance]] = offers
+        return {u: found for u, text in heard.items() if (found := self._measured[u, text])}
+
+
+def _best(edits: Sequence[Edit], gains: Floats) -> list[int]:
+    """The edits that gain. Of those that overlap, the best stands."""
+    rows: list[int] = []
+    taken: set[int] = set()
+    for row in sorted(np.flatnonzero(gains > 0).tolist(), key=lambda row: -gains[row]):
+        if taken.isdisjoint(places := range(edits[row].start, edits[row].stop)):
+            taken.update(places)
+            rows.append(row)
+    return rows

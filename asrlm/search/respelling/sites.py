@@ -1,13 +1,13 @@
 """Each place where edits compete becomes a short list: the words around it as they stand, and then
 with each edit. So any feature can score an edit, and the work grows only with the text's length."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, offsets_of
+from asrlm.core.compute.arrays import Integers, offsets_of
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
@@ -16,7 +16,6 @@ from asrlm.metrics.edits import DELETION, INSERTION
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.lists.scored import hypothesis_errors
 from asrlm.search.respelling.edits import Case, Edit, applied
-from asrlm.search.tuning.close_calls import from_rank_1
 
 CONTEXT = 4  # words on each side, which is all that a 5-gram sees
 WIDEST = 6  # words in which the edits of one site start
@@ -50,23 +49,6 @@ class Sites:
         offsets = offsets_of([1 + len(site.edits) for site in sites])
         lists = NBestLists([site.utterance for site in sites], offsets, Corpus.of(texts), {})
         return Sites(heard, sites, lists)
-
-    def rows(self) -> Iterator[tuple[str, Edit | None]]:
-        """The utterance and the edit of each text in the lists."""
-        return ((site.utterance, edit) for site in self.sites for edit in (None, *site.edits))
-
-    def best(self, totals: Floats) -> dict[str, dict[int, Edit]]:
-        """For each utterance, the edits that gain, by row. Of overlapping ones the best stands."""
-        gains, rows = from_rank_1(totals, self.lists.offsets), list(self.rows())
-        chosen: dict[str, dict[int, Edit]] = {}
-        taken: set[tuple[str, int]] = set()
-        for row in sorted(np.flatnonzero(gains > 0).tolist(), key=lambda row: -gains[row]):
-            utterance, edit = rows[row]
-            assert edit is not None
-            if taken.isdisjoint(places := [(utterance, at) for at in range(edit.start, edit.stop)]):
-                taken.update(places)
-                chosen.setdefault(utterance, {})[row] = edit
-        return chosen
 
     def errors(self, references: Transcripts, scoring: ScoringSettings) -> Integers:
         """Of each text, against the part of the reference that its site is aligned with."""
