@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import asrlm
 from asrlm.cli.console import tell, to_json
-from asrlm.cli.options import Jobs, Json, Models, WeightOptions
+from asrlm.cli.options import DevReferences, Jobs, Json, Models, References, WeightOptions
 from asrlm.core.options.hypotheses import CommonOptions, SystemOptions
 
 
@@ -19,11 +19,8 @@ def combine(
         list[Path] | None,
         Option(metavar="HYP", help="Tune on these. Give one for each system, in the same order."),
     ] = None,
-    dev_ref: Annotated[Path | None, Option(metavar="REF", help="The references of --dev.")] = None,
-    ref: Annotated[
-        Path | None,
-        Option(metavar="REF", help="References: print the WER in place of the transcripts."),
-    ] = None,
+    dev_ref: DevReferences = None,
+    ref: References = None,
     out: Annotated[
         Path | None,
         Option("-o", "--out", metavar="OUT", help="Transcripts to write; or *.trn, or *.ctm."),

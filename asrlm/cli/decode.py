@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import asrlm
 from asrlm.cli.console import tell, to_json
-from asrlm.cli.options import Jobs, Json, Models, WeightOptions
+from asrlm.cli.options import DevReferences, Jobs, Json, Models, References, WeightOptions
 from asrlm.core.errors import AsrlmError, list_some
 from asrlm.core.options.hypotheses import BeamSearch, Deciding, NetworkOptions
 
@@ -23,11 +23,8 @@ def decode(
     dev: Annotated[
         Path | None, Option(metavar="AUDIO|EMISSIONS", help="Tune the weights on this set.")
     ] = None,
-    dev_ref: Annotated[Path | None, Option(metavar="REF", help="The references of --dev.")] = None,
-    ref: Annotated[
-        Path | None,
-        Option(metavar="REF", help="References: print the WER in place of the transcripts."),
-    ] = None,
+    dev_ref: DevReferences = None,
+    ref: References = None,
     greedy: Annotated[
         bool, Option("--greedy", help="Take the likeliest label of each frame, with no search.")
     ] = False,

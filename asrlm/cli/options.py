@@ -61,6 +61,11 @@ HypothesisFiles = Annotated[
     list[Path],
     Argument(metavar="HYPS", help="Lists, lattices or emissions; or sound, with --acoustic-model."),
 ]
+References = Annotated[
+    Path | None,
+    Option(metavar="REF", help="References: print the WER in place of the transcripts."),
+]
+DevReferences = Annotated[Path | None, Option(metavar="REF", help="The references of --dev.")]
 Model = Annotated[str, Option("--lm", metavar="MODEL", help="The language model.")]
 Models = Annotated[
     list[str] | None, Option("--lm", metavar="MODEL", help="A language model. Repeat for several.")

@@ -29,6 +29,9 @@ def read_systems(
         output = read_output(source, NO_REFERENCES, format=name, encoding=encoding)
         return replace(output, column=None)
 
+    if len({len(source) for source in sources if isinstance(source, list | tuple)}) > 1:
+        remedy = 'Give "" for no words, or give mappings from id to sentence.'
+        raise AsrlmError("lists pair in order, but differ in length", remedy=remedy)
     given = list(map(opened, sources))
     order = sorted(range(len(given)), key=lambda n: (is_path(given[n]), str(_path(given[n]))))
     first, *others = (given[number] for number in order)

@@ -10,12 +10,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges
+from asrlm.core.compute.arrays import Flags, Floats, Integers, offsets_of, owners, ranges
 from asrlm.core.hypotheses.confusion_network import as_texts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.combination.network import EMPTY
+from asrlm.text.error_units import has_unspaced
 
 
 class Voter:
@@ -34,6 +35,18 @@ class Voter:
         won = np.flatnonzero(losses[firsts] == losses[stops])
         ends = zip(stops[won].tolist(), texts.take(won), strict=True)
         return dict(zip(firsts[won].tolist(), ends, strict=True))
+
+    def inside_words(self, winners: Integers) -> Flags:
+        """The slots that it won with a unit that no space precedes, as inside a word."""
+        firsts, _, _ = self._phrases
+        is_part = (
+            self._scoring.error_unit == "char"
+            or np.array(list(map(has_unspaced, self.units.words)), np.bool_)[self.units.ids]
+        )
+        inside = np.zeros(len(winners), np.bool_)
+        inside[self._slots], inside[firsts] = is_part, False
+        inside[winners != self._words] = False
+        return inside
 
     def times(self) -> Floats:
         """The start and end of its word in each slot; NaN where it states none."""
@@ -68,17 +81,21 @@ def spelled(winners: Corpus, voters: Sequence[Voter]) -> Corpus:
     offers: dict[int, tuple[int, str]] = {}
     for voter in reversed(voters):
         offers |= voter.phrases(winners.ids)
-    ids = winners.ids.tolist()
+    ids, inside = winners.ids.tolist(), np.any([v.inside_words(winners.ids) for v in voters], 0)
 
     def phrases(slot: int, stop: int) -> Iterator[str]:
         while slot < stop:
-            unit = "" if ids[slot] == EMPTY else winners.words[ids[slot]]
-            slot, text = offers.get(slot, (slot + 1, unit))
-            yield text
+            if slot in offers:
+                slot, text = offers[slot]
+                yield f" {text}"
+                continue
+            if ids[slot] != EMPTY:
+                yield " " * (not inside[slot]) + winners.words[ids[slot]]
+            slot += 1
 
-    texts = (" ".join(phrases(*slots)) for slots in pairwise(winners.offsets.tolist()))
+    texts = ("".join(phrases(*slots)) for slots in pairwise(winners.offsets.tolist()))
     wordless = voters[0].units.lengths == 0  # though it may have written fillers
     return Corpus.of(
-        text if text.strip() or not wordless[row] else voters[0].written.texts[row]
+        text if text or not wordless[row] else voters[0].written.texts[row]
         for row, text in enumerate(texts)
     )

@@ -68,6 +68,17 @@ def test_a_phrase_is_written_whole_or_not_at_all():
     )
 
 
+def test_characters_that_won_apart_are_written_without_spaces():
+    assert combined("今天天气很号 ok", "今天天汽很好 ok", "金天天气很好 ok") == "今天天气很好 ok"
+    assert combined("a fot ran", "a box ran", "a fix ran", error_unit="char") == "a fox ran"
+
+
+def test_lists_pair_in_order_or_are_refused():
+    assert list(asrlm.combine([["a", "b"], ["a", "b"]]).transcripts.values()) == ["a", "b"]
+    with pytest.raises(asrlm.AsrlmError, match="differ in length"):
+        asrlm.combine([["a", "b"], ["b"]])
+
+
 def test_the_total_is_the_weighted_sum_of_the_terms(model_m):
     columns = {"vote1": 2.0, "vote3": 0.5, "empty": -0.25, "lone": -0.125, "length": 0.1}
     weights = asrlm.Weights(lm_weights=(0.1,), word_bonus=0.3, column_weights=columns)
