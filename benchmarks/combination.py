@@ -1,10 +1,9 @@
 """Combining six recognisers, beside NIST's `rover`; and how well each search's confidences hold."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -21,54 +20,57 @@ SYSTEMS = ["rev-kaldi", "rev-espnet", "microsoft", "speechmatics", "google", "am
 PIECE = 50  # slots at least
 
 
-def pieces_for_rover() -> list[Path]:
+def rover_commands() -> Iterator[str]:
     """`rover` neither normalises nor aligns an hour at once. So it gets the normalised words, cut
-    where all the systems agree, and that work is not timed."""
+    where all the systems agree, and that work is not timed. Its memory grows by a gigabyte a call,
+    so each call has a process."""
     systems = [asrlm.read_transcripts(CALLS / "test" / name) for name in SYSTEMS]
     space = CombinationSpace(systems, SourceOptions(normalise="whisper"))
-    (words, offsets), paths = space.network, [WORK / f"{name}.ctm" for name in SYSTEMS]
-    agreed, lines = (words == words[:, :1]).all(axis=1), defaultdict(list)
+    words, offsets = space.network
+    agreed = (words == words[:, :1]).all(axis=1)
     for call, (first, last) in zip(space.utterances, pairwise(offsets), strict=True):
-        cuts = [first]
+        cuts, command = [first], ["sctk", "rover"]
         for slot in first + 1 + np.flatnonzero(agreed[first : last - 1] & agreed[first + 1 : last]):
             cuts += [slot] * int(slot - cuts[-1] >= PIECE)
-        for number, (start, stop) in enumerate(pairwise([*cuts, last])):
-            for path, column in zip(paths, space.votes.values(), strict=True):
-                own = [space.words[word] for word in words[start:stop, column] if word != EMPTY]
-                step = 5 / len(own)  # made-up times, with no pause at which it would cut
-                lines[path] += [
-                    f"{call}-{number:04} A {at * step:.3f} {step:.3f} {word} 1.0\n"
-                    for at, word in enumerate(own)
-                ]
-    for path in paths:
-        path.write_text("".join(lines[path]))
-    return paths
+        for name, column in zip(SYSTEMS, space.votes.values(), strict=True):
+            pieces = (words[start:stop, column] for start, stop in pairwise([*cuts, last]))
+            texts = ([space.words[word] for word in piece[piece != EMPTY]] for piece in pieces)
+            (path := WORK / f"{call}.{name}.ctm").write_text("".join(ctm_lines(texts)))
+            command += ["-h", str(path), "ctm"]
+        voting = ["-m", "meth1", "-a", "1", "-c", "0", "-f", "0"]  # by frequency alone
+        yield shlex.join([*command, *voting, "-o", str(WORK / f"{call}.rover.ctm")])
 
 
-def rover_wer(ctm: Path) -> float:
+def ctm_lines(pieces: Iterable[list[str]]) -> Iterator[str]:
+    """The times are made up, with no pause at which `rover` would cut."""
+    for number, words in enumerate(pieces):
+        step = 5 / len(words)
+        for at, word in enumerate(words):
+            yield f"piece{number:04} A {at * step:.3f} {step:.3f} {word} 1.0\n"
+
+
+def rover_wer() -> float:
     """Its words are normalised already, and must not be so twice."""
-    said, heard = asrlm.read_transcripts(CALLS / "test/reference"), defaultdict(list)
-    for line in ctm.read_text().splitlines():
-        heard[line.split("-")[0]].append(line.split()[4])
+    said = asrlm.read_transcripts(CALLS / "test/reference")
+    lines = {call: (WORK / f"{call}.rover.ctm").read_text().splitlines() for call in said}
+    heard = {call: [line.split()[4] for line in own] for call, own in lines.items()}
     units = ScoringSettings(normalise="whisper").units(said.texts)
     return asrlm.wer(replace(said, texts=units), heard).wer
 
 
 def earnings_calls() -> Iterator[Row]:
     """Our time includes reading, normalising, tuning on dev and scoring."""
-    text, model, voted = WORK / "prose.txt", WORK / "prose.asrlm", WORK / "rover.ctm"
+    text, model = WORK / "prose.txt", WORK / "prose.asrlm"
     run([*ASRLM, "prepare", CALLS / "prose.txt.gz", "-o", text])
     run([*ASRLM, "train", text, "--order", 3, "-o", model])
     combine = [*ASRLM, "combine", *(CALLS / "test" / name for name in SYSTEMS), "--lm", model]
     combine += [part for name in SYSTEMS for part in ("--dev", CALLS / "dev" / name)]
     combine += ["--dev-ref", CALLS / "dev/reference", "--ref", CALLS / "test/reference"]
-    rover = [part for path in pieces_for_rover() for part in ("-h", path, "ctm")]
     ours, theirs = race(
-        [*combine, "--normalise", "whisper", "--json"],
-        ["sctk", "rover", *rover, "-m", "meth1", "-a", 1, "-c", 0, "-f", 0, "-o", voted],
+        [*combine, "--normalise", "whisper", "--json"], ["sh", "-c", " && ".join(rover_commands())]
     )
     wer, equal, oracle = (ours.json[key] for key in ("wer", "first_pass_wer", "oracle_wer"))
-    result = f"WER {wer:.2%} against {rover_wer(voted):.2%}; equal votes {equal:.2%}, "
+    result = f"WER {wer:.2%} against {rover_wer():.2%}; equal votes {equal:.2%}, "
     met = wer <= 0.089 and ours.wall < 120 and ours.megabytes < 2000
     job, goal = "combine six systems on 11 earnings calls", "at most 8.9%, 2 minutes and 2 GB"
     yield Row(job, ours, "rover", theirs, f"{result}oracle {oracle:.2%}", goal, met)

@@ -5,12 +5,18 @@ ECE = sum over bins of |sum of confidences - right words| / words
 AUC = P(a right word has a higher confidence than a wrong one), with a tie counting half
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Flags, Floats, Integers
+from asrlm.core.hypotheses.confusion_network import as_texts
+from asrlm.core.notes import note
+from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.metrics.spans import Verdicts
 
 CLIP = 1e-4  # so that one wrong word at confidence 1 does not cost infinitely much
 BINS = 10
@@ -61,6 +67,21 @@ class Confidence:
         nce, auc = ("undefined" if x is None else f"{x:.3f}" for x in (self.nce, self.auc))
         figures = f"NCE {nce}, calibration error {self.ece:.3f}, AUC {auc}"
         return f"confidence of {self.words:,} words: {figures}"
+
+
+def measure_ctm(
+    output: Transcripts, utterances: Sequence[str], judge: Callable[[Corpus], Verdicts]
+) -> Confidence | None:
+    """None unless it states probabilities. `judge` takes a text for each of the utterances."""
+    timed = [output.timed.get(utterance, ()) for utterance in utterances] if output.timed else []
+    chances = np.array([word.posterior for words in timed for word in words])
+    if ((chances < 0) | (chances > 1)).any():
+        note(f"{output.path}: its confidences are not all from 0 to 1, so none is measured")
+    elif (known := ~np.isnan(chances)).any():
+        counted, right = judge(as_texts(timed))
+        if (measured := known & counted).any():
+            return Confidence.of(chances[measured], right[measured])
+    return None
 
 
 def _normalised_cross_entropy(chances: Floats, right: Flags) -> float:

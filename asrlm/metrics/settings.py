@@ -13,8 +13,6 @@ import xxhash
 
 import asrlm
 from asrlm.core.compute.arrays import Integers
-from asrlm.core.hypotheses.confusion_network import as_texts
-from asrlm.core.notes import note
 from asrlm.core.options import Group
 from asrlm.core.options.scoring import LenientScoring
 from asrlm.core.sentences.alternations import Mark, Marked
@@ -24,7 +22,7 @@ from asrlm.core.sentences.transcripts import Transcripts, check_pairing
 from asrlm.metrics.alignment import WordKey, align_ids
 from asrlm.metrics.characters import CharacterErrors, character_errors
 from asrlm.metrics.compounds import with_compounds
-from asrlm.metrics.confidence import Confidence
+from asrlm.metrics.confidence import measure_ctm
 from asrlm.metrics.listed import split_errors
 from asrlm.metrics.networks import Leniency
 from asrlm.metrics.spans import Spans, Verdicts, spans_of
@@ -104,7 +102,8 @@ class ScoringSettings(LenientScoring):
         as_given, output = output, self._rewritten_side(output)
         paired = replace(output, texts=output.select(references.utterances))
         aligned = self._aligned(references.utterances, references, paired)
-        aligned = replace(aligned, confidence=self._confidence(aligned, output))
+        judge = partial(self._verdicts, aligned)
+        aligned = replace(aligned, confidence=measure_ctm(output, aligned.utterances, judge))
         if not isinstance(self.hot_words, HotWords):
             return aligned
         is_uncut = self.error_unit == "word" and has_unspaced("".join(references.texts.words))
@@ -166,17 +165,6 @@ class ScoringSettings(LenientScoring):
 
     def _verdicts(self, aligned: AlignedTranscripts, texts: Corpus) -> Verdicts:
         return Verdicts.of(self.spans(texts, aligned.hypotheses), aligned.alignments)
-
-    def _confidence(self, aligned: AlignedTranscripts, output: Transcripts) -> Confidence | None:
-        timed = [output.timed.get(utterance, ()) for utterance in aligned.utterances]
-        chances = np.array([word.posterior for words in timed for word in words])
-        if ((chances < 0) | (chances > 1)).any():
-            note(f"{output.path}: its confidences are not all from 0 to 1, so none is measured")
-        elif (known := ~np.isnan(chances)).any():
-            counted, right = self._verdicts(aligned, as_texts(timed))
-            if (measured := known & counted).any():
-                return Confidence.of(chances[measured], right[measured])
-        return None
 
     def _aligned(
         self, utterances: Sequence[str], references: Transcripts, rewritten: Transcripts
