@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import asrlm
 from asrlm.core.compute.workspace import bounded_workspace
-from asrlm.experiment.plan import Workshop
 from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import find_recipe
+from asrlm.experiment.workshop import Workshop
 from asrlm.models.mixture.model import Mixture
 from asrlm.search.lists.space import ListSpace
 from benchmarks.harness import DATA, Row

@@ -6,8 +6,9 @@ from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.cache import Fingerprints
-from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, Workshop, check_words
+from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, check_words
 from asrlm.experiment.row_plans import short_count
+from asrlm.experiment.workshop import Workshop
 from asrlm.formats.listing import list_text
 from asrlm.models.hmm.training import check_settings, train_hmm
 from asrlm.models.mixture.cache import CacheSettings

@@ -16,11 +16,12 @@ from asrlm.experiment.cache import CACHE_FOLDER, Fingerprints, StageCache
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.experiment.data_sets import Sets, open_data_sets, shared_request
-from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan, Workshop
+from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan
 from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
 from asrlm.experiment.stage import Decision, Outcome, Pending, run_rows, with_no_model
 from asrlm.experiment.tuned import shortlisted
+from asrlm.experiment.workshop import Workshop
 from asrlm.formats.listing import Listing
 from asrlm.formats.plugins import plugin_checksums
 from asrlm.metrics.leakage import sentences_to_leave_out

@@ -18,17 +18,10 @@ from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import DaskCluster, Result
 from asrlm.experiment.data_sets import Sets, open_data_sets, shared_request
-from asrlm.experiment.plan import (
-    Experiment,
-    GivenModel,
-    ModelPlan,
-    NgramPlan,
-    Part,
-    RowPlan,
-    Workshop,
-)
+from asrlm.experiment.plan import Experiment, GivenModel, ModelPlan, NgramPlan, RowPlan
 from asrlm.experiment.stage import Finished, Pending, run_rows
 from asrlm.experiment.tuned import shortlisted
+from asrlm.experiment.workshop import Part, Workshop
 from asrlm.formats.plugins import active_plugins, plugin_checksums, using_plugins
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.counts import SharedCounts

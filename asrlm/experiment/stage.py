@@ -13,8 +13,9 @@ from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.core.weights import Weights
 from asrlm.experiment.by_count import count_classes, token_bits
 from asrlm.experiment.data_sets import DataSet, Sets
-from asrlm.experiment.plan import ModelPlan, NgramPlan, RowPlan, Workshop
+from asrlm.experiment.plan import ModelPlan, NgramPlan, RowPlan
 from asrlm.experiment.tuned import Tuned, choices, confidences, tune_for_test
+from asrlm.experiment.workshop import Workshop
 from asrlm.metrics.distributions import why_improper
 from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexity, pooled_perplexity
 from asrlm.models.mixture.model import Mixture

@@ -15,7 +15,8 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet
-from asrlm.experiment.plan import Shortlist, Workshop
+from asrlm.experiment.plan import Shortlist
+from asrlm.experiment.workshop import Workshop
 from asrlm.models.mixture.model import Mixture
 from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import SHORT_LIST, Rescorer

@@ -1,34 +1,20 @@
 """A recipe's comparisons, each with its table and the sentences under it, as text or Markdown."""
 
-import math
 import textwrap
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from asrlm.core.display import Figure, Result
 from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.significance import TOO_FEW, corrected_for
-from asrlm.report.rows import BonusOnly, Row, Spread, System
-from asrlm.report.table import Table, escape_markdown, printable
-from asrlm.search.respelling.terms import DEFAULTS as RESPELLING
+from asrlm.report.columns import OTHER_VOCABULARY, comparison_table, format_rate
+from asrlm.report.rows import BonusOnly, Row, System
+from asrlm.report.table import escape_markdown, printable
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
-OTHER_VOCABULARY = "\u2020"
 TEXT_WIDTH = 100
-MEAN_PPL, MEAN_WER = "PPL no OOV,\nmean \u00b1 sd", "test WER,\nmean \u00b1 sd"
-MODEL_COLUMNS = ("model", "PPL\nno OOV", MEAN_PPL, "PPL", "bits/\nchar", "OOV\n%", "LM\nweight")
-HOT_WORD_COLUMNS = ("listed\nWER", "unlisted\nWER", "WER,\nno list", "WER, wrong\nlists")
-ERROR_COLUMNS = (
-    *("word\nbonus", "OOV\npenalty", "dev\nWER", "test\nWER", MEAN_WER, "S", "D", "I"),
-    *HOT_WORD_COLUMNS,
-    *("change,\n95% interval", "p"),
-)
-# What a narrow terminal does without, first to last.
-MINOR_COLUMNS = (
-    *("OOV\npenalty", "PPL", "I", "D", "S", "word\nbonus", "OOV\n%", MEAN_PPL, "LM\nweight"),
-    "bits/\nchar",
-)
+MOST_NAMES = 5  # in a sentence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,77 +62,21 @@ class Comparison(Result):
         return f"{len(self.rows)} row(s); WER {before}% to {after}% with {self.dev_choice}"
 
 
-def comparison_table(comparison: Comparison, only: Container[str] | None = None) -> Table:
-    """With all columns that apply, or `only` those."""
-    columns = dict.fromkeys(name for row in comparison.rows for name in row.weights.column_weights)
-    columns = {name: None for name in columns if name not in RESPELLING}  # the JSON has those
-    lines = [_cells(system, comparison, columns) for system in comparison.systems]
-    of_weights = [f"{name}\nweight" for name in columns]
-    headers = [*MODEL_COLUMNS, *of_weights, *ERROR_COLUMNS]
-    headers = [h for h in headers if any(h in line for line in lines) and h in (only or headers)]
-    optional = [headers.index(h) for h in (*MINOR_COLUMNS, *of_weights) if h in headers]
-    cells = [[line.get(header, "") for header in headers] for line in lines]
-    return Table(headers, cells, optional_columns=optional)
-
-
-def _cells(system: System, comparison: Comparison, columns: Iterable[str]) -> dict[str, str]:
-    counts = map(str, (system.substitutions, system.deletions, system.insertions))
-    cells = {
-        "model": system.name,
-        "dev\nWER": format_rate(system.dev_wer),
-        "test\nWER": format_rate(system.wer),
-        **dict(zip("SDI", counts, strict=True)),
-        "change,\n95% interval": _interval(system),
-    }
-    if system.listed and system.unlisted:
-        rates = [system.listed.wer, system.unlisted.wer]
-        rates += vars(system.controls).values() if system.controls else ()
-        cells |= zip(HOT_WORD_COLUMNS, map(format_rate, rates), strict=False)
-    if isinstance(system, Row | BonusOnly):
-        weights = system.weights
-        cells |= {
-            f"{name}\nweight": _weight(weights.column_weights.get(name, 0)) for name in columns
-        }
-        cells["word\nbonus"] = _weight(weights.word_bonus)
-    if isinstance(system, Row):
-        cells |= _row_cells(system)
-    if system is comparison.base:
-        is_default = system is comparison.first_pass
-        cells |= {"change,\n95% interval": "" if is_default else "baseline", "p": ""}
-    return cells
-
-
-def _row_cells(row: Row) -> dict[str, str]:
-    mark = "" if row.shares_vocabulary else OTHER_VOCABULARY
-    cells = {
-        "PPL\nno OOV": _perplexity(row.perplexity_without_oov, mark),
-        "PPL": _perplexity(row.perplexity, mark),
-        "bits/\nchar": "-"
-        if math.isnan(row.bits_per_character)
-        else f"{row.bits_per_character:.3f}",
-        "OOV\n%": format_rate(row.oov_rate),
-        "LM\nweight": " ".join(map(_weight, row.weights.lm_weights)),
-        "OOV\npenalty": _weight(row.weights.oov_penalty),
-        "p": format_p(row.p_value),
-    }
-    if row.repeats:
-        cells[MEAN_PPL] = _spread(row.repeats.perplexity_without_oov, lambda v: _perplexity(v, ""))
-        cells[MEAN_WER] = _spread(row.repeats.wer, format_rate)
-    return cells
-
-
-def _spread(spread: Spread, show: Callable[[float], str]) -> str:
-    deviation = f" \u00b1 {show(spread.standard_deviation)}" * math.isfinite(spread.mean)
-    return show(spread.mean) + deviation
-
-
 def verdict(comparison: Comparison) -> str:
     choice = comparison.choice
     before, after = format_rate(comparison.first_pass_wer), format_rate(choice.wer)
     sentence = f"Dev picks {choice.name}, which takes test WER from {before}% to {after}%"
     if choice.gap_closed and choice.gap_closed > 0 and choice.errors < comparison.first_pass.errors:
         sentence += f", {choice.gap_closed:.0%} of the way to the oracle"
-    if tied := comparison.indistinguishable:
+    tied = comparison.indistinguishable
+    others = [row.name for row in comparison.rows if row is not choice and row.name not in tied]
+    if len(tied) > MOST_NAMES:
+        count = f"{len(tied) if others else 'any'} of the {len(tied) + len(others)} other models"
+        sentence += f"; on test it cannot be told apart from {count}"
+        sentence += (
+            f", and differs from {_listing(others)}" if 0 < len(others) <= MOST_NAMES else ""
+        )
+    elif tied:
         sentence += f"; on test it cannot be told apart from {_listing(tied)}"
     elif len(comparison.rows) > 1:
         sentence += "; on test every other model differs from it"
@@ -187,14 +117,6 @@ def legend(comparison: Comparison) -> str:
     return text
 
 
-def format_rate(rate: float | None) -> str:
-    return "-" if rate is None else f"{100 * rate:.2f}"
-
-
-def format_p(p_value: float) -> str:
-    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
-
-
 def _tuning(comparison: Comparison) -> str:
     if comparison.tuning == ON_DEV:
         return "Weights are tuned on dev."
@@ -204,25 +126,6 @@ def _tuning(comparison: Comparison) -> str:
         f"Dev and test share utterances, so test WER is {comparison.tuning}; "
         "the weights shown and dev WER are those of all of dev."
     )
-
-
-def _perplexity(value: float, mark: str) -> str:
-    if math.isnan(value):
-        return "-"
-    return mark + (f"{value:.1f}" if value < 1e6 else f"{value:.1e}")
-
-
-def _weight(value: float) -> str:
-    if 0 < abs(value) < 0.01:
-        return f"{value:.3g}"
-    return f"{value:.3f}" if abs(value) < 1 else f"{value:.2f}"
-
-
-def _interval(system: System) -> str:
-    if system.change_interval is None:
-        return "-"
-    low, high = system.change_interval
-    return f"{100 * low:+.2f} to {100 * high:+.2f}"
 
 
 def _listing(names: Iterable[str]) -> str:

@@ -8,14 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from asrlm.metrics.significance import corrected_for
 from asrlm.report.by_count import BY_COUNT, count_tables, format_bits
 from asrlm.report.changes import fixed_and_broken
-from asrlm.report.comparison import (
-    Comparison,
-    Results,
-    comparison_table,
-    format_p,
-    format_rate,
-    legend,
-)
+from asrlm.report.columns import comparison_table, format_p, format_rate
+from asrlm.report.comparison import Comparison, Results, legend
 from asrlm.report.plots.canvas import Plot
 from asrlm.report.table import printable
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from asrlm.core.display import Result
 from asrlm.models.ngram.sparsity import OrderStatistics, TextStatistics
-from asrlm.report.comparison import format_rate
+from asrlm.report.columns import format_rate
 from asrlm.report.table import Table
 
 SHOWN_COUNTS = 5

@@ -3,7 +3,8 @@ r"""`results.tex`: the table for a paper. It compiles alone, and a document can 
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from asrlm.report.comparison import MEAN_PPL, MEAN_WER, Results, comparison_table, legend
+from asrlm.report.columns import MEAN_PPL, MEAN_WER, comparison_table
+from asrlm.report.comparison import Results, legend
 from asrlm.report.table import printable
 
 COLUMNS = (

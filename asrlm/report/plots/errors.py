@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.patches import Patch
 
-from asrlm.report.comparison import Comparison, format_rate
+from asrlm.report.columns import format_rate
+from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import MARGIN, Canvas, Plot, shorten
 from asrlm.report.plots.series import COLOURS, Series
 
