@@ -23,6 +23,7 @@ from asrlm.formats.plugins import with_plugins
 from asrlm.models.loading import load_model, model_files
 from asrlm.models.names import in_order_of
 from asrlm.models.ngram.model import NgramModel, check_model_name
+from asrlm.models.ngram.pieces import PieceModel
 from asrlm.search.combiner import posterior_scale
 from asrlm.search.confidence import POSTERIOR, Evidence
 from asrlm.search.first_pass import completed
@@ -185,7 +186,7 @@ def convert(
 def _convert_model(source: Path, out: Path, encoding: str) -> None:
     check_model_name(out)
     model = load_model(source, encoding=encoding)
-    if not isinstance(model, NgramModel):
+    if not isinstance(model, NgramModel | PieceModel):
         remedy = "Only ARPA and .asrlm files convert to each other."
         raise AsrlmError("this model has no n-gram tables to write", path=source, remedy=remedy)
     model.save(out)

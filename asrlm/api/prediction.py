@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from asrlm.core.errors import AsrlmError
-from asrlm.core.models.interfaces import LanguageModel
+from asrlm.core.models.interfaces import LanguageModel, PieceScorer
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import UNKNOWN_ID
 from asrlm.formats.files import UTF8
@@ -36,6 +36,8 @@ def predict(
             raise AsrlmError(f"{name} is {value}", remedy=f"It must be at least {least}.")
     text = without_markers(Corpus.of([prefix]))
     model = open_model(lm, encoding=encoding)
+    if isinstance(model, PieceScorer):
+        model, text = model.ngram, model.cut(text)
     if not isinstance(model, LanguageModel):
         cause = "this model scores whole sentences, not word by word"
         remedy = "Rescore with it, and predict with an n-gram or a model from `train-neural`."

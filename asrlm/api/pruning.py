@@ -12,6 +12,7 @@ from asrlm.formats.sources import TextSource, text_blocks
 from asrlm.models.loading import ModelSource, model_files, open_model
 from asrlm.models.ngram import pruning
 from asrlm.models.ngram.model import NgramModel, check_model_name
+from asrlm.models.ngram.pieces import PieceModel, as_recorded
 from asrlm.report.table import Table
 
 
@@ -40,7 +41,7 @@ def prune(
     train: TextSource | None = None,
     keyed: bool | None = None,
     encoding: str = UTF8,
-) -> NgramModel:
+) -> NgramModel | PieceModel:
     """A smaller copy of an n-gram model, by one of `threshold`, `min_count` and `size`.
 
     An n-gram is worth its count in `train` if that is given, and else its relative entropy.
@@ -57,26 +58,30 @@ def prune_model(
     train: TextSource | None,
     keyed: bool | None,
     encoding: str,
-) -> tuple[NgramModel, Pruning]:
+) -> tuple[NgramModel | PieceModel, Pruning]:
     _check_choice(threshold, min_count, size, by_count=train is not None)
     if out is not None:
         check_model_name(out)
         inputs = [*model_files([model], encoding=encoding), *text_files(train)]
         check_output(out, inputs=inputs, suffixes=[".arpa", ".asrlm"])
     name = str(model) if isinstance(model, str | os.PathLike) else type(model).__name__
-    whole = pruning.prunable(open_model(model, encoding=encoding), name)
+    opened = open_model(model, encoding=encoding)
+    whole = opened.recorded() if isinstance(opened, PieceModel) else pruning.prunable(opened, name)
     if train is None:
         worth = pruning.worth_by_entropy(whole)
     else:
-        worth = pruning.worth_by_count(whole, text_blocks(train, keyed=keyed, encoding=encoding))
+        text = text_blocks(train, keyed=keyed, encoding=encoding)
+        cut = map(opened.cut, text) if isinstance(opened, PieceModel) else text
+        worth = pruning.worth_by_count(whole, cut)
     if size is None:
         pruned = pruning.prune_below(whole, worth, threshold or min_count or 0)
     else:
         pruned = pruning.prune_to_size(whole, worth, size)
+    result = as_recorded(pruned)
     if out is not None:
-        pruned.save(out)
+        result.save(out)
     emptied = [0] * (whole.order - pruned.order)
-    return pruned, Pruning(whole.ngram_counts, pruned.ngram_counts + emptied)
+    return result, Pruning(whole.ngram_counts, pruned.ngram_counts + emptied)
 
 
 def _check_choice(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from asrlm.api.language_models import trainer_of
+from asrlm.api.language_models import trainer_of, training_data
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.notes import note
 from asrlm.core.options import with_keywords
@@ -26,7 +26,7 @@ def why(words: str | Sequence[str], train: TextSource, *, options: NgramOptions)
     """
     tokens = _tokens(next(as_sentences([words])), sentence_end=options.sentence_end)
     smoother, order, prune = parse_smoothing(options.smoothing), options.order, options.cutoffs
-    with trainer_of(train, options) as trainer:
+    with trainer_of(training_data(train, options), options) as trainer:
         check_cutoffs(prune, order)
         known = trainer.counts.vocabulary
         for token in tokens[-order:]:

@@ -9,11 +9,20 @@ import asrlm
 from asrlm.cli.console import to_json
 from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Texts
 from asrlm.core.errors import AsrlmError
-from asrlm.core.options.ngrams import NgramOptions
+from asrlm.core.options.ngrams import NgramOptions, UnitOptions
 from asrlm.core.options.text import TrainingOptions
 from asrlm.models.neural.settings import NeuralSettings
 
-NGRAM_OPTIONS = ("order", "sentence_end", "held_out", "prune", "memory", "temp", "scheduler")
+NGRAM_OPTIONS: tuple[str, ...] = (
+    "order",
+    "sentence_end",
+    "held_out",
+    "prune",
+    "memory",
+    "temp",
+    "scheduler",
+)
+NGRAM_OPTIONS += ("unit", "tokenizer")
 BAUM_WELCH_OPTIONS = ("iterations", "seed")
 
 
@@ -26,6 +35,7 @@ def train(
     ],
     *,
     options: NgramOptions,
+    units: UnitOptions,
     hmm: Annotated[
         str | None,
         Option(metavar="STATES", help="Train an HMM: a number of states, or tagged for word/TAG."),
@@ -42,11 +52,13 @@ def train(
     from asrlm.core.sentences.vocabulary import MARKERS
     from asrlm.formats.files import check_output
     from asrlm.formats.listing import text_files
+    from asrlm.formats.models.tokenizers import file_of
     from asrlm.models.ngram.model import check_model_name
 
     training = TrainingOptions.within(options)
     suffixes = [".arpa", ".asrlm"] if hmm is None else [".hmm"]
-    check_output(out, inputs=text_files(*text, *training.files()), suffixes=suffixes)
+    read = [*text_files(*text, *training.files()), *map(file_of, units.files())]
+    check_output(out, inputs=read, suffixes=suffixes)
     _refuse_unused(context, hmm)
     if options.prune and any(path.name.isdigit() and not path.exists() for path in text):
         raise AsrlmError("--prune takes one value", remedy="Part its counts by commas: 0,0,1.")
@@ -61,7 +73,7 @@ def train(
         print(to_json(size) if as_json else f"{out}: {states:,} states, {words:,} words")
         return
     check_model_name(out)
-    model = asrlm.train_ngram(text, **vars(options))
+    model = asrlm.train_ngram(text, **vars(options), **vars(units))
     model.save(out)
     if as_json:
         counts = model.ngram_counts

@@ -1,4 +1,4 @@
-"""Perplexity: exp(-ln P / tokens), where each word is a token, and each `</s>` if it counts.
+"""Perplexity: exp(-ln P / tokens), where each word or piece is a token, and each `</s>` if it counts.
 
 A sentence's context is the text so far. Bits per character compare across vocabularies, since
 unknown words are spelt out; each word counts with the one space or line end that follows it.
@@ -17,6 +17,7 @@ from asrlm.core.errors import AsrlmError
 from asrlm.core.models.interfaces import (
     BackoffModel,
     LanguageModel,
+    PieceScorer,
     Scorer,
     TokenScorer,
     TokenScores,
@@ -28,6 +29,7 @@ from asrlm.core.models.interfaces import (
 from asrlm.core.progress import progress
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.pieces import check_unit
 from asrlm.core.sentences.vocabulary import END, UNKNOWN, Vocabulary, canonical
 from asrlm.metrics.distributions import TOLERANCE, is_users_own, predicts_end, why_no_distribution
 from asrlm.metrics.spelling import spelling_log_probability
@@ -47,13 +49,15 @@ class Perplexity(Result):
     oov: int | None
     oov_rate: float | None  # of the words, `</s>` aside
     zeros: int | None  # tokens with probability zero; sentences, for a model that scores only those
+    unit: str = "word"  # of the tokens: or `char` or `subword`
 
     def __str__(self) -> str:
         known = self.perplexity_without_oov
         without = "" if math.isnan(known) else f" ({known:,.2f} without OOVs)"
         oov = "" if self.oov is None else f"{self.oov:,} OOVs ({self.oov_rate:.2%}), "
+        unit = {"char": " a character", "subword": " a subword"}.get(self.unit, "")
         return (
-            f"perplexity {self.perplexity:,.2f}{without}, "
+            f"perplexity {self.perplexity:,.2f}{unit}{without}, "
             f"{self.cross_entropy:.3f} bits a token, {self.bits_per_character:.3f} a character\n"
             f"{self.tokens:,} tokens in {self.sentences:,} sentences, {oov}{self.zeros:,} zeros"
         )
@@ -104,6 +108,13 @@ def measure_perplexity(
     model: Scorer, sentences: Corpus, *, sentence_end: bool = True, check: bool = False
 ) -> Perplexity:
     """With `check`, a model from a file must show that it sums to 1, as a user's own must."""
+    if isinstance(model, PieceScorer):
+        pieces = model.cut(sentences)
+        found = measure_perplexity(model.ngram, pieces, sentence_end=sentence_end, check=check)
+        bits = found.bits_per_character * _characters(pieces) / _characters(sentences)
+        return replace(found, bits_per_character=bits, unit=model.unit)
+    if isinstance(model, LanguageModel):
+        check_unit(model.vocabulary, sentences)
     sentence_end = sentence_end and predicts_end(model)
     if not len(sentences if sentence_end else sentences.ids):
         raise AsrlmError("there is no text to score", remedy="Give at least one sentence.")
@@ -169,6 +180,7 @@ def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]], **options: bool) -
         oov=oov,
         oov_rate=None if oov is None else oov / max(words, 1),
         zeros=sum(p.zeros or 0 for p in each),
+        unit=each[0].unit,
     )
 
 
@@ -213,6 +225,8 @@ def word_scores(
     model: Scorer, sentences: Corpus, *, sentence_end: bool = True
 ) -> Iterator[list[WordScore]]:
     """For each sentence, the score of each word and of its end."""
+    if isinstance(model, PieceScorer):
+        model, sentences = model.ngram, model.cut(sentences)
     end = [END] if sentence_end and predicts_end(model) else []
     scores, unknown, orders = score_tokens(model, sentences, Contexts.text_so_far(sentences))
     for index in range(len(sentences)):

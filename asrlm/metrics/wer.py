@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Integers, offsets_of, owners
+from asrlm.core.compute.arrays import Integers, owners
 from asrlm.core.display import IF_ANY, Result
 from asrlm.core.errors import quote
 from asrlm.core.progress import progress
 from asrlm.core.sentences.alternations import Marked
-from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.metrics.alignment import Alignments, align_texts
 from asrlm.metrics.confidence import Confidence
@@ -173,10 +173,7 @@ def _with_readings(aligned: AlignedTranscripts, readings: dict[int, Reading]) ->
     order[list(readings)] = len(order) + np.arange(len(readings))
 
     def replaced(old: Corpus, rows: Sequence[Sequence[str]]) -> Corpus:
-        word_ids = WordIds()
-        ids = word_ids.of([word for row in rows for word in row])
-        new = Corpus(list(word_ids), ids, offsets_of(list(map(len, rows))))
-        return Corpus.join([old, new]).take(order)
+        return Corpus.join([old, Corpus.of_rows(rows)]).take(order)
 
     references, hypotheses, steps = zip(*readings.values(), strict=True)
     # Operations are ragged like words, so they are spliced the same way.

@@ -1,6 +1,7 @@
 """Everything that `--lm` takes."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import Any, NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.models.interfaces import LanguageModel, Scorer
+from asrlm.core.options.ngrams import UnitOptions
 from asrlm.formats import grammars
 from asrlm.formats.files import UTF8, format_suffix, is_file, read_head
 from asrlm.formats.models import binary as binary_model
 from asrlm.formats.models import hmm, mixture, tensors
 from asrlm.formats.models.arpa.reader import read_arpa
 from asrlm.formats.models.pretrained import is_pretrained
+from asrlm.formats.models.tokenizers import file_of
 from asrlm.formats.plugins import (
     PluginFiles,
     from_plugin,
@@ -25,9 +28,11 @@ from asrlm.models import kenlm_model
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.neural.loading import load_neural
 from asrlm.models.ngram.model import NgramModel
+from asrlm.models.ngram.pieces import as_recorded, as_told
 from asrlm.models.pretrained.loading import load_pretrained
 
 ModelSource = StrPath | Scorer
+WITH_UNIT = re.compile(r"(.+?):(unit|tokeni[sz]er)=(.*)")
 
 
 class ModelFormat(NamedTuple):
@@ -81,7 +86,32 @@ def _mixture_parts(path: StrPath, encoding: str) -> list[Path]:
     return files + [part for model in models for part in model_parts(model, encoding=encoding)]
 
 
+def split_unit(name: StrPath) -> tuple[StrPath, UnitOptions]:
+    """`FILE:unit=char` and `FILE:tokenizer=NAME` say what an n-gram counts."""
+    if not (match := _with_unit(name)):
+        return name, UnitOptions()
+    file, key, value = match.groups()
+    if key == "unit" or not value:
+        return file, UnitOptions(unit=value)
+    return file, UnitOptions(tokenizer=value)
+
+
+def _with_unit(name: StrPath) -> re.Match[str] | None:
+    return None if is_plugin_name(name) or is_file(name) else WITH_UNIT.fullmatch(str(name))
+
+
+def _load_with_unit(name: StrPath, encoding: str) -> Scorer:
+    file, units = split_unit(name)
+    return as_told(load_model(file, encoding=encoding), units, file)
+
+
+def _unit_parts(name: StrPath, encoding: str) -> list[Path]:
+    file, units = split_unit(name)
+    return [Path(file), *map(file_of, units.files())]
+
+
 FORMATS = [
+    ModelFormat(lambda name: bool(_with_unit(name)), _load_with_unit, _unit_parts),
     ModelFormat(
         is_plugin_name,
         lambda name, _: from_plugin(str(name), "score"),
@@ -92,7 +122,7 @@ FORMATS = [
     ModelFormat(mixture.is_mixture, _load_mixture, _mixture_parts),
     ModelFormat(
         _known_by(".asrlm", magic=binary_model.MAGIC),
-        lambda path, _: NgramModel(binary_model.read_binary_model(path)),
+        lambda path, _: as_recorded(NgramModel(binary_model.read_binary_model(path)), path),
     ),
     ModelFormat(_known_by(magic=kenlm_model.MAGIC), lambda path, _: kenlm_model.KenlmModel(path)),
     ModelFormat(tensors.is_tensor_file, lambda path, _: load_neural(path)),
@@ -112,7 +142,7 @@ def load_model(path: StrPath, *, encoding: str = UTF8, plugin: PluginFiles = ())
     with using_plugins(plugin):
         model = next(format for format in FORMATS if format.recognises(path)).load(path, encoding)
     # Weights know their models by it. A link keeps its own name.
-    origin = Path(path if is_plugin_name(path) else os.path.abspath(path))  # noqa: PTH100
+    origin = Path(path if is_plugin_name(path) else os.path.abspath(split_unit(path)[0]))  # noqa: PTH100
     getattr(model, "__dict__", {})["loaded_from"] = origin
     return model
 
@@ -121,7 +151,9 @@ def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
     """The other files that loading this model reads, which a cache must watch too."""
     if not isinstance(source, str | os.PathLike):
         return []
-    if not (is_plugin_name(source) or is_file(source) or is_pretrained(source)):
+    if not (
+        is_plugin_name(source) or _with_unit(source) or is_file(source) or is_pretrained(source)
+    ):
         return []
     return next(format for format in FORMATS if format.recognises(source)).parts(source, encoding)
 
@@ -129,7 +161,7 @@ def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
 def model_files(sources: Iterable[ModelSource], *, encoding: str = UTF8) -> list[StrPath]:
     """Every file that loading these models reads, and that no output may replace."""
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
-    files = [path for path in paths if not is_plugin_name(path)]
+    files = [path for path in paths if not (is_plugin_name(path) or _with_unit(path))]
     return [*files, *(part for path in paths for part in model_parts(path, encoding=encoding))]
 
 

@@ -1,7 +1,7 @@
 """What the rest of the product asks of a model. All logs are natural."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -91,6 +91,16 @@ class BackoffModel(Protocol):
     @property
     def links(self) -> Integers:
         """The trie's `suffix_links`."""
+
+
+@runtime_checkable
+class PieceScorer(Protocol):
+    """Optional: for a model that cuts text into pieces, and scores those with another."""
+
+    unit: str
+    ngram: LanguageModel[Any]
+
+    def cut(self, sentences: Corpus) -> Corpus: ...
 
 
 @runtime_checkable

@@ -28,6 +28,7 @@ class NgramData(NamedTuple):
     vocabulary: Vocabulary
     tables: NgramTables
     lists_unknown: bool = True  # False for a closed vocabulary, where `<unk>` is a placeholder
+    cutter: bytes = b""  # if it counts pieces of words, the record of what cuts them
 
 
 @kernel

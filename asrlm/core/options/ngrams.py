@@ -5,11 +5,33 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.options import option
+from asrlm.core.errors import AsrlmError, StrPath, choose, quote
+from asrlm.core.options import Group, option
 from asrlm.core.options.text import TrainingOptions
 
 LARGE_TEXT = "Large text"
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnitOptions(Group):
+    """What an n-gram counts."""
+
+    unit: str = option("word", "word|char", "Count words, or characters.")
+    tokenizer: str | Path | None = option(
+        None, "hf:NAME|FILE", "Count the subwords of a tokenizer.json or a SentencePiece model."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if choose(self.unit, ("word", "char"), "unit") == "char" and self.tokenizer:
+            cause = "a model counts characters or a tokeniser's subwords, not both"
+            raise AsrlmError(cause, remedy="Leave out --unit or --tokenizer.")
+        if self.tokenizer and not str(self.tokenizer).startswith("hf:"):
+            object.__setattr__(self, "tokenizer", Path(self.tokenizer))
+
+    @property
+    def cuts_words(self) -> bool:
+        return self.unit == "char" or bool(self.tokenizer)
 
 
 @dataclass(frozen=True, kw_only=True)

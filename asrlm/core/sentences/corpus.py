@@ -99,6 +99,13 @@ class Corpus(Sequence[str]):
         return Corpus(words, ids, fields.lines)
 
     @staticmethod
+    def of_rows(rows: Sequence[Sequence[str]]) -> "Corpus":
+        """From sentences that are split already."""
+        word_ids = WordIds()
+        ids = word_ids.of([word for row in rows for word in row])
+        return Corpus(list(word_ids), ids, offsets_of(list(map(len, rows))))
+
+    @staticmethod
     def of_words(words: Sequence[str]) -> "Corpus":
         """A sentence for each word."""
         return Corpus(words, np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
@@ -166,9 +173,11 @@ class Corpus(Sequence[str]):
 
     def expand(self, pieces: Callable[[str], Sequence[str]]) -> "Corpus":
         """Put any number of words in the place of each word."""
-        rows, word_ids = list(map(pieces, self.words)), WordIds()
-        ids = word_ids.of([piece for row in rows for piece in row])
-        tokens = Corpus(list(word_ids), ids, offsets_of(list(map(len, rows)))).take(self.ids)
+        return self.replaced_by(Corpus.of_rows(list(map(pieces, self.words))))
+
+    def replaced_by(self, forms: "Corpus") -> "Corpus":
+        """The same, given a sentence for each word."""
+        tokens = forms.take(self.ids)
         return Corpus(tokens.words, tokens.ids, tokens.offsets[self.offsets])
 
     def respell(self, spelling: Callable[[str], str]) -> "Corpus":

@@ -2,6 +2,8 @@
 
 Little-endian: the header; order + 1 level starts (int64); the words, children (int32), log
 probabilities and back-offs (float32); the vocabulary, a word a line; an XXH3 digest of all that.
+Version 2 is for models of pieces, and has before the digest the record of what cuts words: `char`,
+or `pieces` or `ids`, a newline and a tokeniser's file. Models of words are still version 1.
 """
 
 import mmap
@@ -22,7 +24,7 @@ from asrlm.formats.files import create, read_head
 from asrlm.formats.files.pipes import on_disk
 
 MAGIC = b"\x89asrlm\r\n"
-VERSION = 1
+OF_WORDS, OF_PIECES = 1, 2  # format versions
 HEADER = struct.Struct("<8sIHHQ")  # magic, version, order, lists `<unk>`, vocabulary bytes
 DIGEST_SIZE = 8
 BLOCK = 1 << 20
@@ -31,11 +33,12 @@ BLOCK = 1 << 20
 def write_binary_model(path: StrPath, model: NgramData) -> None:
     trie, log_probabilities, backoffs = model.tables
     words = "\n".join(model.vocabulary).encode()
-    header = HEADER.pack(MAGIC, VERSION, trie.order, model.lists_unknown, len(words))
+    version = OF_PIECES if model.cutter else OF_WORDS
+    header = HEADER.pack(MAGIC, version, trie.order, model.lists_unknown, len(words))
     arrays = (*trie, log_probabilities, backoffs)
     digest = xxhash.xxh3_64()
     with create(path) as stream:
-        for part in [memoryview(header), *(array.data for array in arrays), memoryview(words)]:
+        for part in [header, *(array.data for array in arrays), words, model.cutter]:
             digest.update(part)
             stream.write(part)
         stream.write(digest.digest())
@@ -58,8 +61,8 @@ def read_binary_model(path: StrPath) -> NgramData:
 
 def _parse(data: memoryview, path: StrPath) -> NgramData:
     _, version, order, lists_unknown, vocabulary_size = HEADER.unpack_from(data)
-    if version != VERSION:
-        cause = f"the model has format version {version}, and this asrlm reads {VERSION}"
+    if version not in (OF_WORDS, OF_PIECES):
+        cause = f"the model has format version {version}, and this asrlm reads up to {OF_PIECES}"
         raise AsrlmError(cause, path=path, remedy="Upgrade asrlm, or make the model again.")
     _require(xxhash.xxh3_64_digest(data[:-DIGEST_SIZE]) == data[-DIGEST_SIZE:])
     _require(1 <= order <= limits.ORDER)
@@ -76,10 +79,12 @@ def _parse(data: memoryview, path: StrPath) -> NgramData:
     entries, contexts = int(level_starts[-1]), int(level_starts[-2])
     trie = Trie(level_starts, take(entries, "<i4"), take(contexts + 1, "<i4"))
     tables = NgramTables(trie, take(entries, "<f4"), take(contexts, "<f4"))
-    _require(at + vocabulary_size + DIGEST_SIZE == len(data))
-    vocabulary = Vocabulary(str(data[at:-DIGEST_SIZE], "utf-8").split("\n"))
+    end = at + vocabulary_size
+    cutter = bytes(data[end:-DIGEST_SIZE])
+    _require(end + DIGEST_SIZE <= len(data) and bool(cutter) == (version == OF_PIECES))
+    vocabulary = Vocabulary(str(data[at:end], "utf-8").split("\n"))
     _check_trie(trie, len(vocabulary))
-    return NgramData(vocabulary, tables, bool(lists_unknown))
+    return NgramData(vocabulary, tables, bool(lists_unknown), cutter)
 
 
 def _check_trie(trie: Trie, size: int) -> None:

@@ -14,6 +14,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import find_marker, strip_markers
 from asrlm.core.sentences.vocabulary import END, START
 from asrlm.formats.files import UTF8, TextBlock, read_lines
+from asrlm.formats.text.token_text import refuse_token_text
 
 SAMPLED_LINES, SAMPLED_WORDS = 1000, 5
 DIGIT = re.compile(r"\d")
@@ -50,6 +51,8 @@ def sentence_blocks(
     agree with them."""
     blocks = iter(blocks)
     first = list(islice(blocks, 1))
+    for block in first:
+        refuse_token_text(block, path)
     has_ids = bool(first) and _starts_with_ids(first[0].text) if keyed is None else keyed
 
     def parse(block: TextBlock) -> Lines:
