@@ -1,4 +1,4 @@
-"""Perplexity: exp(-ln P / tokens), where each word or piece is a token, and each `</s>` if it counts.
+"""Perplexity: exp(-ln P / tokens), where tokens are words or pieces, and `</s>` if it counts.
 
 A sentence's context is the text so far. Bits per character compare across vocabularies, since
 unknown words are spelt out; each word counts with the one space or line end that follows it.

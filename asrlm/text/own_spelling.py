@@ -47,8 +47,10 @@ class OwnSpelling:
     @cached_property
     def counts_characters(self) -> bool:
         """Whether each of its words in a script with no spaces is one character, or nearly."""
+        if not has_unspaced("".join(self._words)):
+            return False
         lengths = [len(word) for word in self._words if has_unspaced(word)]
-        return bool(lengths) and lengths.count(1) >= CHARACTER_SHARE * len(lengths)
+        return lengths.count(1) >= CHARACTER_SHARE * len(lengths)
 
     def _sentence(self, text: str) -> str:
         if any(map(is_piece, text.split())):  # no spelling makes words of these

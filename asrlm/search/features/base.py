@@ -20,6 +20,7 @@ class Feature(ABC):
     """
 
     term: Term
+    is_exact_in_beams = True  # if not, a beam search finds many texts, and `score` picks among them
 
     @abstractmethod
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
@@ -32,6 +33,10 @@ class Feature(ABC):
     def read(self, words: Sequence[str]) -> Corpus:
         """What its automaton or word reader is to be given for each of a lattice's words."""
         return Corpus.of_words(words)
+
+    def read_first(self, words: Sequence[str]) -> Corpus | None:
+        """The same for a word that opens its sentence, if that differs."""
+        return None
 
     def automaton(self, utterance: str) -> Automaton | None:
         """Tables that compiled code walks."""

@@ -18,7 +18,9 @@ from asrlm.core.models.interfaces import (
 )
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.models.ngram.pieces import PieceModel
 from asrlm.search.features.base import Feature
+from asrlm.search.features.pieces import PieceFeature
 from asrlm.search.features.reading import Reading
 from asrlm.search.fusion.fuser import Fuser
 from asrlm.search.fusion.readers import Automaton, WordReader
@@ -35,7 +37,10 @@ def features(space: SearchSpace, models: Sequence[Scorer]) -> Iterator[Feature]:
     fused = fused_models(models)
     for index, model in enumerate(models):
         term = Term(model_term(index), policy, start=FIRST_WEIGHT)
-        yield ModelFeature(term, model, space, fused.get(term.name))
+        if isinstance(model, PieceModel):
+            yield PieceFeature(term, model, space.options)
+        else:
+            yield ModelFeature(term, model, space, fused.get(term.name))
 
 
 def fused_models(models: Sequence[Scorer]) -> dict[str, LanguageModel[Any]]:
@@ -45,7 +50,8 @@ def fused_models(models: Sequence[Scorer]) -> dict[str, LanguageModel[Any]]:
     """
     able = {model_term(i): m for i, m in enumerate(models) if isinstance(m, LanguageModel)}
     quick = [name for name, model in able.items() if not isinstance(model, ContextReader)]
-    return {name: able[name] for name in sorted(quick or able, key=lambda name: _rank(able[name]))}
+    chosen = quick if quick or any(isinstance(model, PieceModel) for model in models) else able
+    return {name: able[name] for name in sorted(chosen, key=lambda name: _rank(able[name]))}
 
 
 def _rank(model: LanguageModel[Any]) -> tuple[int, int]:
@@ -62,6 +68,7 @@ class ModelFeature(Feature):
         self.term, self._model, self._space, self._fused = term, model, space, fused
         self._is_ngram = isinstance(model, BackoffModel)
         self._reading = Reading.of(model, space.options)
+        self.is_exact_in_beams = not self._reading.counts_characters
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
         self._reading.check(texts := self._reading.texts(texts))
@@ -74,7 +81,8 @@ class ModelFeature(Feature):
         return self._automaton
 
     def read(self, words: Sequence[str]) -> Corpus:
-        return self._reading.words(words)
+        self._reading.check_unit(read := self._reading.words(words))
+        return read
 
     def word_reader(self, utterance: str) -> WordReader | None:
         if not isinstance(self._model, LanguageModel):

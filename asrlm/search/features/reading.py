@@ -9,7 +9,9 @@ from asrlm.core.compute.arrays import row_sums
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.options.scoring import ScoringOptions
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.pieces import check_unit
 from asrlm.core.sentences.vocabulary import MARKERS, UNKNOWN_ID, Vocabulary
+from asrlm.models.ngram.pieces import PieceModel
 from asrlm.text.error_units import has_unspaced
 from asrlm.text.own_spelling import OwnSpelling
 
@@ -20,7 +22,7 @@ _spellings: WeakKeyDictionary[Vocabulary, dict[str, OwnSpelling]] = WeakKeyDicti
 
 
 class Reading:
-    """A model with no vocabulary of words, such as a pretrained one, reads text as it is."""
+    """A model with no vocabulary of words or pieces, such as a pretrained one, reads text as it is."""
 
     def __init__(self, vocabulary: object, options: ScoringOptions) -> None:
         self._options = options
@@ -29,7 +31,15 @@ class Reading:
 
     @staticmethod
     def of(model: object, options: ScoringOptions) -> "Reading":
-        return Reading(getattr(model, "vocabulary", None), options)
+        reading = Reading(getattr(model, "vocabulary", None), options)
+        if isinstance(model, PieceModel):
+            reading._own = model.own_spelling(options.language)
+        return reading
+
+    @property
+    def counts_characters(self) -> bool:
+        """Whether the model's words are the characters of a script with no spaces."""
+        return self._own is not None and self._own.counts_characters
 
     def texts(self, texts: Corpus) -> Corpus:
         """Each is rewritten whole, if any of its words shows that it is written text."""
@@ -53,11 +63,12 @@ class Reading:
 
     def check(self, read: Corpus) -> None:
         """Refuses texts that the model would score as one unknown word after another."""
-        if self.vocabulary is None or self._own is None or not has_unspaced("".join(read.words)):
+        self.check_unit(read)
+        if self.vocabulary is None or not has_unspaced("".join(read.words)):
             return
         sizes = np.array([len(word) * has_unspaced(word) for word in read.words])[read.ids]
         unknown = (self.vocabulary.encode(read.words) == UNKNOWN_ID)[read.ids]
-        if not sizes.any() or self._own.counts_characters:
+        if not sizes.any() or self.counts_characters:
             return
         usual, words = sizes[sizes > 0].mean(), len(read.ids) / np.count_nonzero(read.lengths)
         is_lost = sizes[unknown].sum() > sizes.sum() / 2 or usual > LONGEST_USUAL_WORD
@@ -68,6 +79,10 @@ class Reading:
                 remedy="Use a model of characters (`asrlm train --unit char`) or of subwords "
                 "(--tokenizer), or cut the hypotheses into words as its text was.",
             )
+
+    def check_unit(self, read: Corpus) -> None:
+        if self.vocabulary:
+            check_unit(self.vocabulary, read)
 
     def _without_fillers(self, texts: Corpus) -> Corpus:
         if not self._options.ignore:

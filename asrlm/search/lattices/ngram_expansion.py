@@ -26,6 +26,7 @@ NO_BEAM = Beam(np.inf, np.empty(0), 0.0)
 MEMO_BITS = 15
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
 NO_WORD = -1
+OPENING = ABSENT - 1  # the context before any word, for a model that reads the first one otherwise
 BITS = 2048
 MOST_EXTENSIONS = 32  # a context with more is kept unchecked
 
@@ -36,16 +37,19 @@ def expand_by_ngram(
     column: str,
     beam: Beam = NO_BEAM,
     forms: Corpus | None = None,
+    openings: Corpus | None = None,
 ) -> Lattice:
-    """`forms` has the tokens, none or several, that the model reads for each word."""
+    """`forms` has the tokens, none or several, that the model reads for each word, and
+    `openings` those for a sentence's first, if they differ."""
     forms = Corpus.of_words(lattice.words[1:]) if forms is None else forms
-    tokens, bounds = model.vocabulary.encode(forms.words)[forms.ids], forms.offsets
+    both, later = (forms, 0) if openings is None else (Corpus.join([forms, openings]), len(forms))
+    tokens, bounds = model.vocabulary.encode(both.words)[both.ids], both.offsets
     labels = words_to_score(lattice)
     has_tokens = np.insert(forms.lengths > 0, EPSILON, False)
     words = np.where(has_tokens, np.arange(-1, len(forms)), NO_WORD).take(labels)
     openers = np.append(tokens, NO_WORD).take(np.where(words == NO_WORD, -1, bounds.take(words)))
     ahead = _next_words(lattice.sources, lattice.targets, openers, lattice.nodes)
-    graph = lattice.sources, words, tokens, bounds, ahead, *lattice.entering()
+    graph = lattice.sources, words, tokens, bounds, later, ahead, *lattice.entering()
     expansion = Expansion(*_expand(*graph, model.tables, model.links, beam, limits.EXPANDED_LINKS))
     if not expansion.states[-1]:
         raise lattice.refusal(
@@ -76,6 +80,7 @@ def _expand(
     words: Integers,
     tokens: Integers,
     bounds: Integers,
+    later: int,
     ahead: Integers,
     entering: Integers,
     offsets: Integers,
@@ -85,11 +90,12 @@ def _expand(
     limit: int,
 ) -> tuple[Integers, Integers, Integers, Integers, Floats]:
     """Node by node, follow each entering link from each state of its source, up to the limit.
-    Word i is `tokens[bounds[i]:bounds[i + 1]]`."""
+    Word i is `tokens[bounds[i]:bounds[i + 1]]`, and opens a sentence as word `i + later`."""
     nodes = len(offsets) - 1
     first, count = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)  # of each node's states
     live = np.zeros(nodes, np.int64)
-    contexts, merits = [state_of(tables, links, START_ID)], [0.0]
+    start = state_of(tables, links, START_ID)
+    contexts, merits = [OPENING if later else start], [0.0]
     count[0] = live[0] = 1
     made = 0
     new = np.empty((4, 8 * len(sources)), np.int32)  # origin, source, target, and the score's bits
@@ -116,11 +122,13 @@ def _expand(
 
         first[node] = len(contexts)
         for link in entering[offsets[node] : offsets[node + 1]]:
-            word, source = words[link], sources[link]
+            source = sources[link]
             for state in range(first[source], first[source] + count[source]):
                 if np.isnan(merits[state]):
                     continue
-                score, context = 0.0, contexts[state]
+                score, context, word = 0.0, contexts[state], np.int64(words[link])
+                if context == OPENING and (word != NO_WORD or node == nodes - 1):
+                    context, word = start, word + later * (word != NO_WORD)
                 if word != NO_WORD:
                     key = (context - ABSENT) << 32 | word
                     at = _hash(key, MEMO_BITS)
@@ -133,7 +141,7 @@ def _expand(
                 if node == nodes - 1:
                     score += advance_state(tables, links, context, END_ID)[0]
                     context = ABSENT
-                elif context != ABSENT:
+                elif context > ABSENT:
                     key = ~(context << 32 | node) - 1
                     at = _hash(key, MEMO_BITS)
                     if memo_keys[at] != key:

@@ -74,9 +74,9 @@ class Search:
             name, automaton = feature.term.name, feature.automaton(lattice.utterance)
             assert automaton is not None
             beam = NO_BEAM if self._beam == np.inf else self._beam_for(lattice, weights, name)
-            lattice = expand_by_ngram(
-                lattice, automaton, name, beam, feature.read(lattice.words[1:])
-            )
+            words = lattice.words[1:]
+            forms, openings = feature.read(words), feature.read_first(words)
+            lattice = expand_by_ngram(lattice, automaton, name, beam, forms, openings)
         for feature in self._stepwise:
             reader = feature.word_reader(lattice.utterance)
             assert reader is not None
