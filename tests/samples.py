@@ -64,3 +64,36 @@ def slf(*slots):
     lines += [f"I={node} t={node}" for node in range(len(slots) + 1)]
     lines += [f"J={n} S={at} E={at + 1} W={w} a={score}" for n, (at, w, score) in enumerate(links)]
     return "\n".join(lines) + "\n"
+
+
+def tiny_tokenizer(path, kind):
+    """Trains one of 90 pieces on `PROSE`. Gives its file, and a function from text to piece ids."""
+    if kind == "sentencepiece":
+        import sentencepiece
+
+        with path.open("wb") as file:
+            options = {"vocab_size": 90, "model_type": "bpe", "minloglevel": 2}
+            train = sentencepiece.SentencePieceTrainer.train
+            train(sentence_iterator=iter(PROSE), model_writer=file, **options)
+        return path, sentencepiece.SentencePieceProcessor(str(path)).encode
+    from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+    if kind == "wordpiece":
+        tokenizer, trainer = Tokenizer(models.WordPiece()), trainers.WordPieceTrainer
+        tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    else:  # as in GPT-2, where only a sentence's first word has no space before it
+        tokenizer, trainer = Tokenizer(models.BPE()), trainers.BpeTrainer
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    options = {"vocab_size": 90, "special_tokens": ["[UNK]"], "show_progress": False}
+    tokenizer.train_from_iterator(PROSE, trainer(**options))
+    tokenizer.save(str(path))
+    return path, lambda text: tokenizer.encode(text).ids
+
+
+PROSE = [
+    "the red fox jumped over the lazy dog",
+    "a red owl watched the foxes",
+    "the dog and the owl were older than the fox",
+    "foxes followed the lowest flower",
+    "red flowers drew the wolf",
+] * 3

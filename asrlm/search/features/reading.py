@@ -22,7 +22,7 @@ _spellings: WeakKeyDictionary[Vocabulary, dict[str, OwnSpelling]] = WeakKeyDicti
 
 
 class Reading:
-    """A model with no vocabulary of words or pieces, such as a pretrained one, reads text as it is."""
+    """A model that lists no words or pieces, such as a pretrained one, reads text as it is."""
 
     def __init__(self, vocabulary: object, options: ScoringOptions) -> None:
         self._options = options

@@ -68,7 +68,7 @@ def read_piece_byte(place: Any, key: int, is_mark: bool, tree: Integers, ngram: 
         if place["letters"] == IN_WORD:
             place["letters"] = AFTER_WORD
         return score
-    for step in range(place["letters"] != AFTER_WORD, 2):
+    for step in range(0 if place["letters"] == AFTER_WORD else 1, 2):
         byte = np.int64(key if step else SPACE)
         while place["node"] != ROOT and follow(tree, place["node"], byte) == OUTSIDE:
             score += _take_piece(place, tree, ngram)
