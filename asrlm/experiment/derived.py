@@ -1,15 +1,18 @@
-"""Plans for HMMs and networks, and for models that are made of the models of earlier rows."""
+"""Plans for n-grams of pieces, HMMs and networks, and for models made of those of earlier rows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from asrlm.core.errors import AsrlmError, choose, quote
 from asrlm.core.models.interfaces import Scorer
+from asrlm.core.options.ngrams import UnitOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.cache import Fingerprints
-from asrlm.experiment.plan import ModelPlan, OwnText, RowPlan, check_words
+from asrlm.experiment.plan import ModelPlan, NgramPlan, OwnText, RowPlan, check_words
 from asrlm.experiment.row_plans import short_count
 from asrlm.experiment.workshop import Workshop
 from asrlm.formats.listing import list_text
+from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.models.hmm.training import check_settings, train_hmm
 from asrlm.models.mixture.cache import CacheSettings
 from asrlm.models.mixture.model import Mixture
@@ -17,8 +20,30 @@ from asrlm.models.mixture.parts import mixable
 from asrlm.models.neural.loading import load_neural, train_neural
 from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.ngram import pruning
+from asrlm.models.ngram.pieces import PieceData, PieceModel
 from asrlm.models.ngram.training import TrainingData
 from asrlm.models.ngram.training_text import Sample
+
+
+@dataclass(frozen=True)
+class PiecePlan:
+    ngram: NgramPlan
+    units: UnitOptions
+
+    def inputs(self, workshop: Workshop) -> object:
+        has_no_checksum = is_hub_name(self.units.tokenizer)
+        return object() if has_no_checksum else (self.units, self.ngram.inputs(workshop))
+
+    def build(self, workshop: Workshop) -> Scorer:
+        data = PieceData.of(workshop.data, self.units)
+        ngram: Any = OwnText(self.ngram, data).build(workshop)
+        return PieceModel(ngram, data.cutter)
+
+
+def of_pieces(row: RowPlan, units: UnitOptions) -> RowPlan:
+    ngram: Any = row.models[0]
+    name = f"{row.name} of {'subwords' if units.tokenizer else 'characters'}"
+    return RowPlan(name, (PiecePlan(ngram, units),))
 
 
 @dataclass(frozen=True)

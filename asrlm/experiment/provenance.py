@@ -20,7 +20,7 @@ from asrlm.report.comparison import Comparison
 # Those that can change a figure, if they are installed.
 LIBRARIES = (
     *("numpy", "scipy", "numba", "kenlm", "torch", "torchaudio", "transformers", "tokenizers"),
-    *("regex", "unicode-rbnf", "whisper-normalizer"),
+    *("regex", "sentencepiece", "unicode-rbnf", "whisper-normalizer"),
 )
 
 
@@ -51,7 +51,9 @@ def provenance(
     names = dict(zip(checksums, short_names(checksums), strict=True))
 
     def leaf(value: object) -> str:
-        return names[value] if isinstance(value, Path) else f"a {type(value).__name__} in memory"
+        if isinstance(value, Path):
+            return names.get(value, value.name)  # `FILE:unit=char` is no file itself
+        return f"a {type(value).__name__} in memory"
 
     plugins = plugin_checksums()
     rows = (row for table in tables.values() for row in table.rows)

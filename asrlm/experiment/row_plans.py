@@ -11,7 +11,7 @@ from asrlm.core.names import short_names
 from asrlm.experiment.plan import GivenModel, NgramPlan, OwnText, RowPlan
 from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.formats.plugins import is_plugin_name
-from asrlm.models.loading import ModelSource
+from asrlm.models.loading import ModelSource, split_unit
 from asrlm.models.ngram.smoothing import SMOOTHERS, Smoothing, smoothing_name
 
 
@@ -63,7 +63,9 @@ def given_rows(sources: Sequence[ModelSource]) -> list[RowPlan]:
 def _name_of(source: ModelSource) -> str:
     if is_plugin_name(source):
         return str(source)
-    return Path(source).name if isinstance(source, str | os.PathLike) else type(source).__name__
+    if isinstance(source, str | os.PathLike):
+        return Path(split_unit(source)[0]).name
+    return type(source).__name__
 
 
 def repeated(rows: Sequence[RowPlan], repeats: int, seed: int) -> list[RowPlan]:

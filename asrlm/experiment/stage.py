@@ -20,7 +20,6 @@ from asrlm.metrics.distributions import why_improper
 from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexity, pooled_perplexity
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.names import model_names
-from asrlm.models.ngram.model import NgramModel
 from asrlm.report.rows import Controls, WeightCurve
 from asrlm.text.case import fold
 
@@ -134,7 +133,7 @@ def measure_stage(
         why_no_perplexity=why_no_perplexity,
         vocabulary=_vocabulary_digest(models[0]),
         order=order if isinstance(order := getattr(models[0], "order", None), int) else None,
-        ngrams=sum(models[0].ngram_counts) if isinstance(models[0], NgramModel) else None,
+        ngrams=sum(getattr(models[0], "ngram_counts", ())) or None,
         mixture_weights=tuple(models[0].weights) if isinstance(models[0], Mixture) else None,
         is_improper=fault is not None,
         precision=" ".join(_precisions(models)) or None,
@@ -152,7 +151,7 @@ def _precisions(models: Iterable[Scorer]) -> Iterator[str]:
 
 
 def _vocabulary_digest(model: Scorer) -> str | None:
-    vocabulary = getattr(model, "vocabulary", None)
+    vocabulary = getattr(getattr(model, "ngram", model), "vocabulary", None)
     if not isinstance(vocabulary, Vocabulary):
         return None
     words = sorted(fold("\n".join(vocabulary)).split("\n"))

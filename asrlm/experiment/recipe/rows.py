@@ -9,8 +9,9 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, choose, list_some, quote
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding
+from asrlm.core.options.ngrams import UnitOptions
 from asrlm.core.options.text import TextOptions
-from asrlm.experiment.derived import HmmPlan, NeuralPlan, mixture_row, pruned_rows
+from asrlm.experiment.derived import HmmPlan, NeuralPlan, mixture_row, of_pieces, pruned_rows
 from asrlm.experiment.plan import GivenModel, ModelPlan, OwnText, RowPlan
 from asrlm.experiment.recipe.tables import ModelTable, Recipe, RecipeFiles, listed
 from asrlm.experiment.row_plans import (
@@ -21,8 +22,12 @@ from asrlm.experiment.row_plans import (
     repeated,
 )
 from asrlm.formats.models.pretrained import is_hub_name
+from asrlm.formats.models.tokenizers import file_of
 from asrlm.models.hmm.training import ITERATIONS
+from asrlm.models.loading import split_unit
 from asrlm.models.ngram.training import TrainingData
+
+UNIT_KEYS = ("unit", "tokenizer")
 
 
 def plan_rows(recipe: Recipe, files: RecipeFiles) -> list[RowPlan]:
@@ -107,6 +112,10 @@ def _rows_of(
     trained = given - {"data"}
     if table.smoothing and "order" in given and trained <= {"smoothing", "order", "words"}:
         rows = ngram_rows(listed(table.smoothing), listed(table.order or 0), sizes)
+    elif table.smoothing and "order" in given and trained <= {"smoothing", "order", *UNIT_KEYS}:
+        units = UnitOptions(unit=table.unit or "word", tokenizer=_tokenizer(table.tokenizer, files))
+        rows = ngram_rows(listed(table.smoothing), listed(table.order or 0))
+        rows = [of_pieces(row, units) for row in rows] if units.cuts_words else rows
     elif "hmm" in given and trained <= {"hmm", "iterations", "words"}:
         rounds, seed = ITERATIONS if table.iterations is None else table.iterations, recipe.seed
         rows = [
@@ -129,7 +138,8 @@ def _rows_of(
     else:
         raise AsrlmError(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
-            remedy="Give smoothing and order (and words, repeats, data, if you like), or hmm (and "
+            remedy="Give smoothing and order (and data, and words and repeats or else unit or "
+            "tokenizer), or hmm (and "
             "iterations, words, repeats, data), or neural (and device, data), or lm, or combine "
             "(and recombine, mbr), or mix (and cache, tune_on), or prune and size (and by).",
         )
@@ -147,7 +157,16 @@ def _rows_of(
 
 
 def _source(name: str, files: RecipeFiles) -> str | Path:
-    return name if is_model_name(name) else files.find(name)
+    if is_model_name(name):
+        return name
+    file, units = split_unit(name)
+    if units.tokenizer:
+        return Path(f"{files.find(file)}:tokenizer={_tokenizer(str(units.tokenizer), files)}")
+    return Path(f"{files.find(file)}{name.removeprefix(str(file))}")
+
+
+def _tokenizer(name: str | None, files: RecipeFiles) -> str | Path | None:
+    return name if name is None or is_hub_name(name) else file_of(files.find(name))
 
 
 def _models_named(name: str, earlier: list[RowPlan], files: RecipeFiles) -> tuple[ModelPlan, ...]:

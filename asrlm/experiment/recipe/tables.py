@@ -37,6 +37,8 @@ class ModelTable:
     smoothing: str | list[str] | None = None
     order: int | list[int] | None = None
     words: int | list[int] | None = None
+    unit: str | None = None
+    tokenizer: str | None = None
     repeats: int | None = None
     lm: str | list[str] | None = None
     combine: list[str] | None = None
