@@ -109,6 +109,9 @@ def legend(comparison: Comparison) -> str:
     if not all(row.shares_vocabulary for row in comparison.rows):
         text += f" {OTHER_VOCABULARY} Another vocabulary, so compare by bits per character."
     for row in comparison.rows:
+        if row.unit != "word":
+            unit = "character" if row.unit == "char" else row.unit
+            text += f" The PPL of {row.name} is for each {unit}."
         if row.why_no_perplexity:
             text += f" {row.name} has no perplexity: {row.why_no_perplexity}."
             text += " Dev passes it over." * (row.is_improper and row is not comparison.choice)

@@ -14,7 +14,7 @@ from typing import Any, Self
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
-from asrlm.core.models.interfaces import LanguageModel, Scorer, for_decoding
+from asrlm.core.models.interfaces import LanguageModel, PieceScorer, Scorer, for_decoding
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import check_size
 from asrlm.core.sentences.transcripts import Transcripts
@@ -92,7 +92,9 @@ class FusedSearch(Rescorer):
         factors = [factor for term, model in largest for factor in space.factors(term, model)]
         general = features_of(space, models)
         self._features = [*general, *factors]  # factors adjust a model's walk, so they come after
-        own = space.path_terms(bool(self._inside))
+        own = space.path_terms(
+            bool(self._inside) or any(isinstance(m, PieceScorer) for m in models)
+        )
         terms = Terms.of([ACOUSTIC], [*own, *(feature.term for feature in (*factors, *general))])
         # A good network leaves few close calls to tune on, and every free weight overfits those.
         terms = terms.with_policy(Policy.IF_IT_GAINS, WORDS, OOVS)
@@ -104,7 +106,8 @@ class FusedSearch(Rescorer):
         return by_name
 
     def candidates(self, weights: Weights, count: int) -> ScoredLists:
-        kept = max(count, LIST_SIZE if self._outside else 1)
+        is_exact = not self._outside and all(f.is_exact_in_beams for f in self._features)
+        kept = max(count, 1 if is_exact else LIST_SIZE)
         return ScoredLists(self._lists(weights, kept, count), self.terms, self.scoring)
 
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:

@@ -16,6 +16,7 @@ from asrlm.core.models.ngram_tables import NgramTables, advance_state, state_of
 from asrlm.core.models.trie import ABSENT, Trie
 from asrlm.core.sentences.vocabulary import END_ID, MARKERS, START_ID, UNKNOWN_ID
 from asrlm.search.fusion.folding import BYTES, Folding
+from asrlm.search.fusion.pieces import read_piece_byte
 from asrlm.search.fusion.spelling_tree import KEY, OUTSIDE, PARENT, ROOT, SPACE, WORD, follow
 
 # Python code is asked through a callback: ask(question, walk, state, word or byte or node).
@@ -86,6 +87,7 @@ class Walk(NamedTuple):
     spelling_weight: float
     bonuses: Floats  # by word id, and weighted; empty if there are none
     promises: Floats  # by state, if it reads hot words; that walk comes first
+    reads_pieces: bool = False  # if so, its tree is a `piece_tree`
 
 
 class Fusion(NamedTuple):
@@ -158,6 +160,10 @@ def _read(
     """Punctuation reads as a space, unless it leads on to one of the feature's words, as in `AT&T`.
     For a feature with no words, only an apostrophe after a letter does."""
     node, marks = place["node"], walk.folding.marks
+    if walk.reads_pieces:
+        score = read_piece_byte(place, key, bool(marks[key]), walk.tree, walk.ngram)
+        text["language"] += _weigh(score, walk.weight)
+        return
     if not len(walk.tree):
         is_space = key == SPACE or (marks[key] and (key != APOSTROPHE or node == ROOT))
         if not (is_space and node == ROOT):

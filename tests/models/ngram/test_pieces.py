@@ -87,7 +87,7 @@ def test_perplexity_is_by_piece_and_bits_are_by_character_of_the_text(cli, write
     bits = -math.log2(0.2**3 * 0.3**2) / 5
     assert (result["unit"], result["tokens"]) == ("char", 5)
     assert (result["bits_per_character"], result["perplexity"]) == pytest.approx((bits, 2**bits))
-    assert " a character," in cli("perplexity", "u.txt", "--lm", "m.asrlm").out
+    assert "perplexity 4.25 a character" in cli("perplexity", "u.txt", "--lm", "m.asrlm").out
     file, ids = tiny_tokenizer(Path("t.model"), "sentencepiece")
     model = asrlm.train_ngram(PROSE, tokenizer=file, **WB)
     result = asrlm.perplexity(TEXTS[0], model)
