@@ -167,7 +167,8 @@ def convert(
     if suffix == ".slf" and out.is_dir():
         remedy = "Old and new lattices would mix. Remove it, or name another."
         raise AsrlmError("this folder is already there", path=out, remedy=remedy)
-    files = sources if suffix in MODEL_SUFFIXES else Source(sources, options=options).files()
+    is_model = suffix in MODEL_SUFFIXES
+    files = model_files(sources) if is_model else Source(sources, options=options).files()
     read = [*files, *model_files(as_models(export.lm), encoding=options.encoding)]
     read += [] if isinstance(weights, Weights | None) else [weights]
     check_output(out, inputs=read, suffixes=suffixes)

@@ -29,6 +29,7 @@ FIRST, REST = SIBLING + 1, SIBLING + 2  # further columns: the longest piece, an
 # Where a walk is between words. A space is read only once another word follows.
 OPENING, IN_WORD, AFTER_WORD = range(3)
 GOES_ON, FIRST_BYTE = 0x80, 0xC0  # UTF-8 has the first for the later bytes of a character
+NO_BYTE = -1
 
 
 def piece_tree(texts: Mapping[int, str], comparable: Callable[[str], str]) -> Integers:
@@ -61,30 +62,46 @@ def piece_tree(texts: Mapping[int, str], comparable: Callable[[str], str]) -> In
 @inner_kernel
 def read_piece_byte(place: Any, key: int, is_mark: bool, tree: Integers, ngram: Any) -> float:
     """The ln P of the pieces that this byte ends. A mark that starts no piece reads as a space."""
-    score = 0.0
-    if key == SPACE or (is_mark and _is_foreign(tree, place["node"], key)):
-        while place["node"] != ROOT:
-            score += _take_piece(place, tree, ngram)
+    score, byte = 0.0, np.int64(key)
+    if byte == SPACE or (is_mark and _is_foreign(tree, place["node"], byte)):
         if place["letters"] == IN_WORD:
             place["letters"] = AFTER_WORD
-        return score
-    for step in range(0 if place["letters"] == AFTER_WORD else 1, 2):
-        byte = np.int64(key if step else SPACE)
-        while place["node"] != ROOT and follow(tree, place["node"], byte) == OUTSIDE:
-            score += _take_piece(place, tree, ngram)
-        if (child := follow(tree, place["node"], byte)) != OUTSIDE:
-            place["node"] = child
-        elif step and not GOES_ON <= byte < FIRST_BYTE:
-            score += _take_piece(place, tree, ngram)  # which is <unk> at the root
+        return _make_way(place, np.int64(NO_BYTE), tree, ngram)
+    if place["letters"] == AFTER_WORD:
+        score += _add_byte(place, np.int64(SPACE), tree, ngram)
     place["letters"] = IN_WORD
-    while place["node"] != ROOT and tree[place["node"], CHILD] == ROOT:
-        score += _take_piece(place, tree, ngram)
+    score += _add_byte(place, byte, tree, ngram)
+    if tree[place["node"], CHILD] == ROOT:  # no piece is longer
+        score += _make_way(place, np.int64(NO_BYTE), tree, ngram)
     return score
 
 
 @inner_kernel
-def _is_foreign(tree: Integers, node: int, key: int) -> bool:
-    return follow(tree, node, key) == OUTSIDE and follow(tree, ROOT, key) == OUTSIDE
+def _is_foreign(tree: Integers, node: int, byte: Any) -> bool:
+    root: Any = np.int32(ROOT)
+    return follow(tree, node, byte) == OUTSIDE and follow(tree, root, byte) == OUTSIDE
+
+
+@inner_kernel
+def _add_byte(place: Any, byte: Any, tree: Integers, ngram: Any) -> float:
+    score = _make_way(place, byte, tree, ngram)
+    child = follow(tree, place["node"], byte)
+    if child != OUTSIDE:
+        place["node"] = child
+    elif byte != SPACE and byte & FIRST_BYTE != GOES_ON:
+        score += _take_piece(place, tree, ngram)  # which is <unk> at the root
+    return score
+
+
+@inner_kernel
+def _make_way(place: Any, byte: Any, tree: Integers, ngram: Any) -> float:
+    """Takes pieces until what is left can go on with this byte, or nothing is left."""
+    score = 0.0
+    while place["node"] != ROOT:
+        if follow(tree, place["node"], byte) != OUTSIDE:
+            break
+        score += _take_piece(place, tree, ngram)
+    return score
 
 
 @inner_kernel
