@@ -1,5 +1,6 @@
 """CTC beam search with the 4-gram of books-1, on the emissions of 480 LibriSpeech utterances."""
 
+import gzip
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +12,9 @@ from benchmarks.ngram import books_model
 
 EMISSIONS = DATA / "librispeech/emissions"
 LABELS = EMISSIONS / "vocab.json"
-SPEED_UP = 5
+HOT_WORDS = DATA / "librispeech/hot-words"
+SPEED_UP, HOT_SPEED_UP = 5, 10
+LONG_LIST = 100_000
 
 
 def peer_python() -> Path:
@@ -50,4 +53,54 @@ def search() -> Iterator[Row]:
     )
 
 
-JOBS = [search]
+def hot_words() -> Iterator[Row]:
+    """With 100 phrases for each utterance, and then with one long list at its default bonus."""
+    model, weights = books_model(), WORK / "hot-weights.json"
+    lists, long_list = HOT_WORDS / "test_clean.jsonl.gz", WORK / "long-list.txt"
+    dev = [EMISSIONS / "tune/emissions.npz", "--ref", EMISSIONS / "tune/reference.txt"]
+    run(
+        [
+            *ASRLM,
+            "tune",
+            *dev,
+            "--labels",
+            LABELS,
+            "--lm",
+            model,
+            "--hot-words",
+            lists,
+            "-o",
+            weights,
+        ]
+    )
+    with gzip.open(HOT_WORDS / "rare-words.txt.gz", "rt") as rare:
+        long_list.write_text("\n".join(rare.read().split()[::2][:LONG_LIST]))
+    inputs = [EMISSIONS / "eval/emissions.npz", LABELS, model]
+    commands = [
+        [sys.executable, PEERS / "asrlm_hot_words.py", *inputs, weights, lists, long_list],
+        [peer_python(), PEERS / "pyctcdecode_ctc.py", *inputs, lists],
+    ]
+    ours, theirs = zip(*([run(c).json for c in commands] for _ in range(RUNS)), strict=True)
+    short, none, long, build = (median(one[key] for one in ours) for key in ours[0])
+    peer = median(one["seconds"] for one in theirs)
+    yield Row(
+        "CTC beam search, 100 hot words an utterance",
+        f"CPU {short:.2f} s",
+        "pyctcdecode, beam 100",
+        f"CPU {peer:.2f} s",
+        f"{peer / short:.1f}x faster",
+        f"at least {HOT_SPEED_UP}x",
+        peer >= HOT_SPEED_UP * short,
+    )
+    yield Row(
+        f"CTC beam search, one list of {LONG_LIST:,} hot words",
+        f"CPU {long:.2f} s, after {build:.2f} s to build",
+        "asrlm with no list",
+        f"CPU {none:.2f} s",
+        f"{long / none:.1f}x the time",
+        "at most 2x, after 5 s",
+        long <= 2 * none and build <= 5,
+    )
+
+
+JOBS = [search, hot_words]

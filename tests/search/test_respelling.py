@@ -51,6 +51,10 @@ def test_other_words_numbers_possessives_and_sentence_ends_stay(heard):
     assert mended(heard) == heard
 
 
+def test_with_no_model_no_word_is_only_inflected():
+    assert mended("an investment", ["Fidelity Investments", "Investments"]) == "an investment"
+
+
 def test_one_listed_phrase_is_not_respelled_as_another():
     assert mended("kristopher", {"Christopher": 3, "Kristopher": 1}) == "kristopher"
 

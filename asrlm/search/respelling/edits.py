@@ -20,6 +20,7 @@ RIVALS = 3  # phrases for each span
 PAIRS_PER_BLOCK = 1 << 22
 _JOINERS = str.maketrans("", "", "'-")
 _ALIKE = str.maketrans("aeiouybdgcqvzjm", "AAAAAAPTKKKFSSN") | str.maketrans("ptkfsn", "PTKFSN")
+_ENDING = re.compile(r"e?[sd]?\Z")
 _NOT_DIGITS = re.compile(r"\D")
 
 Case = Callable[[str], str]
@@ -36,8 +37,11 @@ class Edit(NamedTuple):
     sound_edits: int
 
 
-def proposals(text: Sequence[str], phrases: PhraseList) -> list[Edit]:
-    """In the order of the text. None changes a listed phrase, a number or punctuation."""
+def proposals(text: Sequence[str], phrases: PhraseList, *, endings: bool) -> list[Edit]:
+    """In the order of the text. None changes a listed phrase, a number or punctuation.
+
+    `endings` allows those that only inflect a word, which it takes a language model to judge.
+    """
     keys = tuple(map(comparable, text))
     listed = {
         place
@@ -59,6 +63,8 @@ def proposals(text: Sequence[str], phrases: PhraseList) -> list[Edit]:
         if not (phrase and 0 < len(places) <= MOST_WORDS and listed.isdisjoint(places)):
             continue
         old, new = " ".join(keys[start:stop]), " ".join(phrase)
+        if not endings and _ENDING.sub("", old) == _ENDING.sub("", new):
+            continue
         letters = _letters(phrase)
         letter_edits = Levenshtein.distance(_letters(keys[start:stop]), letters)
         sound_edits = Indel.distance(sound_of(old), sound_of(new))

@@ -50,7 +50,8 @@ class Respeller:
         edits = {}
         with progress("Respelling", len(heard)) as advance:
             for utterance, text in heard.items():
-                edits[utterance] = proposals(text.split(), self._hot_words.of(utterance))
+                phrases = self._hot_words.of(utterance)
+                edits[utterance] = proposals(text.split(), phrases, endings=bool(self._oovs))
                 advance(1)
         if not any(edits.values()):
             return None
