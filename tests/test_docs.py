@@ -43,6 +43,7 @@ PAGES = [
     "docs/ngrams.md",
     "docs/scoring.md",
     "docs/explain.md",
+    "docs/hot-words.md",
 ]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 # A command goes on over lines that end in a backslash, and its output up to the next prompt.
