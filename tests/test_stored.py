@@ -40,6 +40,13 @@ def test_a_model_scores_by_its_formula(name):
     assert asrlm.load_model(name).score(SENTENCES) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize(("name", "tokens"), [("characters.asrlm", 8), ("subwords.asrlm", 4)])
+def test_a_model_of_pieces_keeps_what_cuts_them(name, tokens):
+    """Each of the tokens was seen once, and `<unk>` never."""
+    expected = tokens * math.log(2 / (2 * tokens + 1))
+    assert asrlm.load_model(name).score(["fox red"]) == pytest.approx([expected])
+
+
 def test_the_hmm_keeps_its_tags():
     assert asrlm.load_model("tagger.hmm").tag("red fox") == ["A", "N"]
 
