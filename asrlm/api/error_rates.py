@@ -57,7 +57,7 @@ def wer(
     settings, first = open_settings(options, encoding, join), encoding.split(",")[0].strip()
     extras = Extras(
         characters=cer,
-        by=[unit.strip() for unit in (by.split(",") if isinstance(by, str) else by)],
+        by=tuple(unit.strip() for unit in (by.split(",") if isinstance(by, str) else by)),
         train=None if train is None else text_blocks(as_training_source(train), encoding=first),
         confusions=confusions,
         interval=interval,

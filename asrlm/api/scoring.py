@@ -136,7 +136,9 @@ def _tested(
             continue
         counts = counts[:, rows]
         words, errors = counts[..., :3].sum(axis=2), counts[..., 1:].sum(axis=2)
-        paired = ErrorCounts(words, errors, speakers and [speakers[row] for row in rows], seed)
+        paired = ErrorCounts(
+            words, errors, speakers and [speakers[row] for row in rows.tolist()], seed
+        )
         for system, table in enumerate(tables):
             table[name] = WordErrors.pooled(counts[system], unit)
             if system:

@@ -89,7 +89,7 @@ def _are_hypotheses(source: Any, options: SourceOptions) -> bool:
     if not is_path(first):
         is_record = isinstance(first, Mapping) and first is not source
         return is_record or isinstance(source, SearchSpace | NBestLists)
-    if not options.format and lacks_scores(first, options.encoding):
+    if not options.format and lacks_scores(Path(first), options.encoding):
         return False
     is_named = options.format or options.labels is not None or options.acoustic_model
     return bool(is_named) or holds_hypotheses(Path(first), options)

@@ -19,6 +19,10 @@ def counts(groups):
     }
 
 
+def test_with_nothing_more_asked_the_result_is_the_plain_counts():
+    assert type(asrlm.wer(REFERENCE, FIRST)) is asrlm.WordErrors
+
+
 def test_errors_by_length_and_by_frequency():
     score = asrlm.wer(REFERENCE, FIRST, by="length,frequency", train=TRAIN)
     assert counts(score.by_length) == {"1-5": (5, 1, 0, 1), "6-10": (7, 0, 1, 0)}

@@ -110,8 +110,8 @@ def mark_level(axes: Axes, level: float, label: str) -> None:
     if low < level < high:
         axes.axhline(level, color=GREY, linewidth=0.8, linestyle=(0, (4, 3)), zorder=1)
         place = axes.get_yaxis_transform()
-        x = 0.8 if label == BONUS_ONLY else 1  # it may lie close to the first pass
-        axes.annotate(label, (x, level), (0, 2.5), place, "offset points", **LEVEL_LABEL)
+        x, rise = (0.8, -8.5) if label == BONUS_ONLY else (1, 2.5)  # it may lie by the first pass
+        axes.annotate(label, (x, level), (0, rise), place, "offset points", **LEVEL_LABEL)
 
 
 def label_logarithmic(axis: Axis) -> None:
