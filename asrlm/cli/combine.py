@@ -47,8 +47,12 @@ def combine(
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import weights_text
 
-    read = text_files(*hyps, *(dev or ()), ref, dev_ref)
-    read += [*weighing.files(), *options.files(), *model_files(lm or (), encoding=options.encoding)]
+    read = [
+        *text_files(*hyps, *(dev or ()), ref, dev_ref),
+        *weighing.files(),
+        *options.files(),
+        *model_files(lm or (), encoding=options.encoding),
+    ]
     check_output(out, inputs=read, suffixes=[".txt", ".trn", ".ctm"])
     check_output(save_weights, inputs=read, suffixes=[".json"], outputs=[out])
 

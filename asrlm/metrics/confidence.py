@@ -61,7 +61,8 @@ class Confidence:
         with one confidence, a random part is checked."""
         _, levels = np.unique(self.chances, return_inverse=True)
         checked, found = (np.cumsum(np.bincount(levels, w)) for w in (None, ~self.right))
-        return np.interp(shares, [0, *checked / self.words], [0, *found / max(found[-1], 1)])
+        curve: Floats = np.interp(shares, [0, *checked / self.words], [0, *found])
+        return curve / max(int(found[-1]), 1)
 
     def __str__(self) -> str:
         nce, auc = ("undefined" if x is None else f"{x:.3f}" for x in (self.nce, self.auc))
@@ -94,8 +95,8 @@ def _normalised_cross_entropy(chances: Floats, right: Flags) -> float:
 
 def _bins(chances: Floats, right: Flags) -> Bins:
     bins = np.minimum((chances * BINS).astype(int), BINS - 1)
-    sums = (np.bincount(bins, weights, BINS) for weights in (chances, right))
-    return Bins(np.bincount(bins, minlength=BINS), *sums)
+    stated, true = (np.bincount(bins, each, BINS).astype(float) for each in (chances, right))
+    return Bins(np.bincount(bins, minlength=BINS), stated, true)
 
 
 def _area_under_curve(chances: Floats, right: Flags) -> float:

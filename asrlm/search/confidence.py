@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Flags, Floats
+from asrlm.core.compute.arrays import Flags, Floats, log_of
 from asrlm.core.hypotheses.confusion_network import TimedWord, as_texts
 from asrlm.core.notes import note
 from asrlm.core.sentences.transcripts import Transcripts
@@ -106,7 +106,7 @@ def _usual(signs: Signs) -> Calibration:
 def _inputs(signs: Signs, calibration: Calibration, count: int) -> Floats:
     def logit(name: str) -> Floats:
         chance = np.nan_to_num(signs[name], nan=0.5).clip(0, 1)
-        return np.log((chance + FLOORS[name]) / (1 - chance + FLOORS[name]))
+        return log_of((chance + FLOORS[name]) / (1 - chance + FLOORS[name]))
 
     return np.column_stack([np.ones(count) if n == BIAS else logit(n) for n in calibration])
 

@@ -34,8 +34,8 @@ def read_systems(
         raise AsrlmError("lists pair in order, but differ in length", remedy=remedy)
     given = list(map(opened, sources))
     order = sorted(range(len(given)), key=lambda n: (is_path(given[n]), str(_path(given[n]))))
-    first, *others = (given[number] for number in order)
-    first, others = read_sides(first, others or [first], "error", format, encoding, reading.join)
+    lead, *rest = (given[number] for number in order)
+    first, others = read_sides(lead, rest or [lead], "error", format, encoding, reading.join)
     systems = [[first, *others][order.index(number)] for number in range(len(given))]
     _check_shared(systems)
 
