@@ -17,6 +17,7 @@ FILES = [
     "neural",
     "families",
     "ctc",
+    "recognisers",
     "combination",
     "scale",
 ]

@@ -31,25 +31,34 @@ class EncoderDecoder(Recogniser):
         return Labels(names=known, blank=self.size).spellings
 
     def write(self, path: Path, pieces: Sequence[Piece]) -> None:
-        from safetensors.torch import save
-
-        heard = [piece for piece in pieces if piece.output is not None]
-        tensors = {str(index): piece.output.contiguous() for index, piece in enumerate(heard)}
-        tensors["spans"] = self.torch.tensor([p[:2] for p in heard], dtype=self.torch.float64)
-        with create(path) as stream:
-            stream.write(save(tensors, {"format_version": str(VERSION)}))
+        write_pieces(path, pieces)
 
     def read(self, path: Path) -> list[Piece]:
-        """The file is mapped, so a piece takes memory only while it is used."""
-        from safetensors import SafetensorError, safe_open
+        return read_pieces(path)
 
-        try:
-            with safe_open(path, "pt") as file:
-                check_version(
-                    {"format_version": int(file.metadata()["format_version"])}, VERSION, path
-                )
-                spans = enumerate(file.get_tensor("spans").tolist())
-                return [Piece(*span, file.get_tensor(str(index))) for index, span in spans]
-        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
-            remedy = "Delete it, and the network will hear that recording again."
-            raise AsrlmError(f"it is damaged ({error})", path=path, remedy=remedy) from error
+
+def write_pieces(path: Path, pieces: Sequence[Piece]) -> None:
+    import torch
+    from safetensors.torch import save
+
+    heard = [piece for piece in pieces if piece.output is not None]
+    tensors = {str(index): piece.output.contiguous() for index, piece in enumerate(heard)}
+    tensors["spans"] = torch.tensor([piece[:2] for piece in heard], dtype=torch.float64)
+    with create(path) as stream:
+        stream.write(save(tensors, {"format_version": str(VERSION)}))
+
+
+def read_pieces(path: Path) -> list[Piece]:
+    """The file is mapped, so a piece takes memory only while it is used."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(path, "pt") as file:
+            version = int(file.metadata()["format_version"])
+            spans = enumerate(file.get_tensor("spans").tolist() if version <= VERSION else ())
+            pieces = [Piece(a, b, file.get_tensor(str(index))) for index, (a, b) in spans]
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        remedy = "Delete it, and the network will hear that recording again."
+        raise AsrlmError(f"it is damaged ({error})", path=path, remedy=remedy) from error
+    check_version({"format_version": version}, VERSION, path)
+    return pieces

@@ -67,6 +67,7 @@ class Encoded:
 class _Found:
     """What a network has found. Conditions that have the same sound share it."""
 
+    alphabets: Alphabets
     unaided: dict[Any, NBestLists] = field(default_factory=dict)
     trails: dict[tuple[Path, int, str], Any] = field(default_factory=dict)  # by file, beam and text
 
@@ -82,8 +83,8 @@ class DecoderSpace(BeamSpace):
         self.encoded, self.options, self.beam = encoded, options, beam
         self.network, self.utterances = encoded.network, list(encoded.files)
         self._spellings = [*self.network.spellings, b" "]  # the last label parts two pieces
-        self.alphabets = Alphabets(self._spellings)
-        self._found = _found.setdefault(self.network, _Found())
+        self._found = _found.setdefault(self.network, _Found(Alphabets(self._spellings)))
+        self.alphabets = self._found.alphabets
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.utterances):,} utterances)"

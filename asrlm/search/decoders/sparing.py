@@ -54,21 +54,22 @@ class SparingSearch(FusedSearch):
         found = self._measured(found, self.weights_of(trials[0]))
         errors = ScoredLists(found, self.terms, self.scoring).errors_under(references, trials)
         for index, weights in enumerate(trials):
-            if _key(self.weights_of(weights), 1) in self._searched:
+            if _key(self.weights_of(weights)) in self._searched:
                 [errors[index]] = self.candidates(weights, 1).errors_under(references, [weights])
         return errors
 
     def _found(self, weights: TermWeights, count: int, least: int) -> NBestLists:
-        if (key := _key(weights, least)) not in self._searched:
-            is_plain = key == _key({ACOUSTIC: 1.0}, 1)
-            count = max(count, LIST_SIZE)
-            found = self._space.unaided() if is_plain else super()._found(weights, count, least)
-            self._searched[key] = found
+        """A search is not made again to lengthen its lists."""
+        if (key := _key(weights)) not in self._searched:
+            if key == _key({ACOUSTIC: 1.0}) and least == 1:
+                self._searched[key] = self._space.unaided()
+            else:
+                self._searched[key] = super()._found(weights, max(count, LIST_SIZE), least)
         return self._searched[key]
 
 
-def _key(weights: TermWeights, least: int) -> Any:
-    return frozenset(item for item in weights.items() if item[1]), least
+def _key(weights: TermWeights) -> frozenset[tuple[str, float]]:
+    return frozenset(item for item in weights.items() if item[1])
 
 
 def _joined(searches: Sequence[NBestLists]) -> NBestLists:

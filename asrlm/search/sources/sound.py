@@ -36,7 +36,7 @@ from asrlm.search.decoders.transducer import TransducerSpace
 from asrlm.search.fusion.folding import is_punctuated
 from asrlm.search.sources.kinds import Kind
 from asrlm.search.sources.networks import beam_of, emission_space
-from asrlm.search.space import NOT_FOR_SEARCHES, SearchSpace
+from asrlm.search.space import NOT_FOR_SEARCHES, SHORT_LIST, SearchSpace
 from asrlm.text.languages import ENGLISH
 
 DECODERS: dict[type, type[DecoderSpace]] = {Whisper: AttentionSpace, Transducer: TransducerSpace}
@@ -156,7 +156,8 @@ class Sound(Kind):
         options = self.options
         if is_punctuated(encoded.network.spellings):
             options = replace(options, normalise=_steps_for_written_text(options))
-        return decoder(encoded, options, beam_of(self, decoder.default_beam))
+        usual = max(decoder.default_beam, SHORT_LIST if self.request.deciding.given() else 1)
+        return decoder(encoded, options, beam_of(self, usual))
 
 
 class EncoderOutput(Sound):

@@ -9,6 +9,7 @@ import pytest
 
 import asrlm
 from asrlm.core.options.hypotheses import SourceOptions
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.hot_words import open_hot_words
 from asrlm.recognisers.base import Piece
 from asrlm.recognisers.transducer import Answer
@@ -115,8 +116,8 @@ class Scripted:
             tokens = np.log([[t.get(label, 0) for label in self.labels] for t, _ in said])
             return Answer(tokens, np.log([[d.get(n, 0) for n in self.durations] for _, d in said]))
 
-    def search(self, models=(), beam=8, **options):
-        encoded = Encoded(self, {"u": None})
+    def search(self, models=(), beam=8, utterances=("u",), **options):
+        encoded = Encoded(self, {utterance: utterance for utterance in utterances})
         return TransducerSpace(encoded, SourceOptions(**options), beam).with_models(models)
 
 
@@ -182,3 +183,17 @@ def test_a_long_recording_is_searched_in_pieces_with_times_from_its_start(tmp_pa
     assert times == sorted(times)
     assert 5 < times[-1] <= 7
     assert len(set(result.lists.texts)) == 3
+
+
+def test_tuning_subtracts_a_model_of_the_networks_own_bias():
+    """The network leans to `a`, as the second model does, but `b` is what is said."""
+    network = Scripted([" a", " b"], 1, lambda *_: ({" a": 0.6, " b": 0.4}, {1: 1}))
+    flat, internal = (
+        asrlm.train_ngram(text, order=1, smoothing="additive")
+        for text in (["a b c"], ["a a a a a a a b"])
+    )
+    references = Transcripts.of({f"u{number}": "b" for number in range(100)})
+    search = network.search([flat, internal], utterances=references)
+    tuned = search.tune(references)
+    assert tuned.lm_weights[1] < 0
+    assert set(search.choose(tuned).transcripts.values()) == {"b"}
