@@ -20,6 +20,7 @@ from asrlm.core.sentences.hot_words import HotWords
 from asrlm.formats.files import UTF8, read_lines, read_start
 from asrlm.formats.files.numbers import NUMBER
 from asrlm.formats.files.structured import expect, read_json_values
+from asrlm.text.case import visible
 
 HotWordSource = StrPath | Iterable[Any] | HotWords
 Line = tuple[int | None, Any]  # its number, and a phrase or a record
@@ -28,6 +29,7 @@ LARGEST_FACTOR = 1e6
 JSON = re.compile(r'\{\s*["\'}]|\[\s*["\'{\]]')
 # As a spreadsheet or another toolkit parts a factor from its phrase, or many phrases on one line.
 OTHER_FACTOR = re.compile(r"(\s:|[^\d\s]\s*[,;|])\s*-?\d{1,3}([.,]\d+)?\Z")
+COMMENT = re.compile(r"#\s|```")
 RUN_ON = re.compile(r"[,;].+[,;]")
 AS_TEXT = "Put a phrase on each line, and then perhaps a tab and a factor such as 2 or 0.5."
 AS_JSON = 'Each line is like {"utterance": "u1", "phrases": ["Kaldi", "New York"]}.'
@@ -49,8 +51,11 @@ def open_hot_words(source: HotWordSource, encoding: str = UTF8) -> HotWords:
         return _gathered(((None, item) for item in _items(source)), None)
     if JSON.match(read_start(source, encoding=encoding)):
         return _gathered(read_json_values(source, encoding), source)
-    lines = list(read_lines(source, encoding=encoding))
+    lines = [line for line in read_lines(source, encoding=encoding) if not COMMENT.match(line[1])]
     for number, text in lines:
+        if JSON.match(text):
+            cause = "JSON follows a line that is none"
+            raise AsrlmError(cause, path=source, line=number, remedy=AS_JSON)
         is_doubtful = OTHER_FACTOR.search(text) or (len(lines) == 1 and RUN_ON.search(text))
         if is_doubtful and "\t" not in text:
             remedy = f"{AS_TEXT} If it is one phrase, give it the factor 1."
@@ -85,7 +90,7 @@ def _gathered(lines: Iterable[Line], path: StrPath | None) -> HotWords:
                 factors = for_all
             given = record.phrases
             for text, factor in given.items() if isinstance(given, dict) else map(_parsed, given):
-                _add(factors, " ".join(text.split()), factor)
+                _add(factors, " ".join(visible(text).split()), factor)
         except AsrlmError as error:
             error.path, error.line = path, number
             raise
@@ -109,7 +114,8 @@ def _parsed(line: str) -> tuple[str, float]:
     text, tab, factor = line.strip().partition("\t")
     if not tab:
         return text, 1.0
-    if not re.fullmatch(NUMBER, factor := factor.strip().replace("\N{MINUS SIGN}", "-")):
+    text, factor = (cell.strip().strip('"') for cell in (text, factor))  # as a spreadsheet quotes
+    if not re.fullmatch(NUMBER, factor := factor.replace("\N{MINUS SIGN}", "-")):
         raise AsrlmError(f"the factor {quote(factor)} is not a number", remedy=AS_TEXT)
     return text, float(factor)
 

@@ -11,8 +11,9 @@ EXPECTED = {("c++",): 1, ("new", "york"): 2.5, ("gate", "12"): 1}
 @pytest.mark.parametrize(
     "text",
     [
-        "C++\nNew York\t2.5\ngate 12\n",
+        "C++\u200e\nNew York\t2.5\ngate 12\n",
         "\ufeff C++\t\r\n\r\nNew\u00a0 York \t\t+2.5\r\ngate 12\r\nC++",
+        '# names\n"C++"\t"1"\n"New York"\t"2.5"\n"gate 12"\n',
         '{"phrases": ["C++", "New York\\t2.5"]}\n{"utterance": "u-1", "phrases": ["gate 12"]}\n',
         '{\n "recording": "u",\n "phrases": {"C++": 1, "New York": 2.5, "gate 12": 1}\n}',
         '[\n "C++", "New York\\t2.5", "gate 12"]',
@@ -55,6 +56,7 @@ def test_a_line_is_plain_text(write, line):
         ("Kaldi, HTK, ESPnet\n", "more than a phrase"),
         ('{"id": "u1", "phrases": ["Kaldi"]}\n', "name no utterance and no recording"),
         ('{"utterance": "u1", "phrases": "Kaldi"}\n', "line 1: not a list of hot words"),
+        ('// names\n{"phrases": ["Kaldi"]}\n', "line 2: JSON follows"),
         ('{"u1": ["Kaldi"]}\n', "not a list of hot words"),
         ('{"phrases": []}\n{"phrases": ["Kal', "line 2: not valid JSON"),
     ],

@@ -127,6 +127,15 @@ def test_tuning_also_tries_lists_that_lack_the_spoken_names():
     assert mended("we met katherina", ["catherine"], weights=weights) == "we met katherina"
 
 
+def test_lattices_are_tuned_and_respelled(model_m):
+    said = {f"u{number}": "red kaldi fox" for number in range(20)}
+    rows = records(("red caldy fox", -10), ("red owl fox", -40))
+    lists = asrlm.read_hypotheses([row | {"utterance": u} for u in said for row in rows])
+    options = {"lm": model_m, "hot_words": ["Kaldi"]}
+    weights = asrlm.tune(lattices := lists.as_lattices(None), said, **options)
+    assert dict(asrlm.rescore(lattices, weights=weights, **options).transcripts) == said
+
+
 def test_held_weights_stay():
     held = {"hot_words": 3.0, "sound_edits": -1.0}
     weights = asrlm.tune({"u": "caldi"}, {"u": "kaldi"}, hot_words=NAMES, column_weights=held)
