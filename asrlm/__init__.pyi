@@ -49,12 +49,14 @@ from .metrics.breakdown import Confusion as Confusion
 from .metrics.characters import CharacterErrors as CharacterErrors
 from .metrics.confidence import Confidence as Confidence
 from .metrics.perplexity import Perplexity as Perplexity
+from .metrics.settings import SignedErrors as SignedErrors
 from .metrics.wer import AlignedWord as AlignedWord
 from .metrics.wer import ListedErrors as ListedErrors
 from .metrics.wer import WordErrors as WordErrors
 from .models.hmm.model import HmmModel as HmmModel
 from .models.loading import load_model as load_model
 from .models.ngram.model import NgramModel as NgramModel
+from .models.ngram.pieces import PieceModel as PieceModel
 from .models.ngram.sparsity import CountOfCount as CountOfCount
 from .models.ngram.sparsity import OrderStatistics as OrderStatistics
 from .models.ngram.working import Step as Step

@@ -32,6 +32,7 @@ MEMBERS = {
     "LanguageModel": "vocabulary score start advance finish distribution",
     "NBestLists": "",
     "NgramModel": "order ngram_counts save score start advance finish distribution",
+    "PieceModel": "unit order ngram_counts save score",
     "Scorer": "score",
     "SearchSpace": "first_pass",
     "Transcripts": "keys values items",

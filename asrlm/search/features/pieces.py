@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.models.interfaces import BackoffModel
 from asrlm.core.options.scoring import ScoringOptions
@@ -13,9 +11,9 @@ from asrlm.models.ngram.pieces import PieceModel
 from asrlm.search.features.base import Feature
 from asrlm.search.features.reading import Reading
 from asrlm.search.fusion.fuser import Fuser
-from asrlm.search.fusion.pieces import AFTER_WORD, OPENING, piece_tree
+from asrlm.search.fusion.piece_tree import piece_tree
+from asrlm.search.fusion.pieces import AFTER_WORD, OPENING
 from asrlm.search.fusion.readers import Automaton
-from asrlm.search.fusion.spelling_tree import best_below
 from asrlm.search.fusion.walks import NO_WALK, Ngram, Walk
 from asrlm.search.terms import Term
 from asrlm.text.case import letters_exactly, letters_in_any_case
@@ -56,14 +54,14 @@ class PieceFeature(Feature):
     @cached_property
     def _walk(self) -> Walk:
         assert self._ngram is not None
-        model, (_, logs, _) = self._model, self._ngram.tables
-        texts = {self._ngram.vocabulary.id(piece): text for piece, text in model.texts.items()}
-        tree = piece_tree(texts, self._comparable)
+        model, tables = self._model, self._ngram.tables
+        texts = [model.texts.get(piece, "") for piece in self._ngram.vocabulary]
+        tree, best = piece_tree(tables, texts, self._comparable, has_runs=model.unit != "char")
         [[first, *_]] = model.cutter.cut([ANCHOR], opening=True)
         start = AFTER_WORD if model.cutter.text_of(first).startswith(" ") else OPENING
         return NO_WALK._replace(
             tree=tree,
-            best=best_below(tree, logs[: len(self._ngram.vocabulary)].astype(np.float64)),
+            best=best,
             ngram=Ngram.of(self._ngram.tables, self._ngram.links),
             letters=NO_WALK.letters._replace(start=start),
             reads_pieces=True,

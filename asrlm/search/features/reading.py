@@ -33,7 +33,7 @@ class Reading:
     def of(model: object, options: ScoringOptions) -> "Reading":
         reading = Reading(getattr(model, "vocabulary", None), options)
         if isinstance(model, PieceModel):
-            reading._own = model.own_spelling(options.language)
+            reading._own = model.own_spelling(options.text_language)
         return reading
 
     @property

@@ -59,6 +59,21 @@ def test_it_acts_inside_the_beam(model, caplog):
     assert "cannot run inside" not in caplog.text
 
 
+def test_the_search_cuts_a_seen_word_as_its_tokeniser_does(tmp_path):
+    """`fox` is `f ox`, where the longest piece first gives `fo x`, which the model never saw."""
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    pieces = [*"\u2581abfox", "\u2581f", "\u2581b", "ox", "\u2581fo"]
+    merges = [("o", "x"), ("\u2581", "f"), ("\u2581", "b"), ("\u2581f", "o")]
+    tokenizer = Tokenizer(models.BPE({piece: n for n, piece in enumerate(pieces)}, merges))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.save(str(tmp_path / "t.json"))
+    model = asrlm.train_ngram(["fox fox fox fox box fo"] * 9, tokenizer=tmp_path / "t.json", **WB)
+    scores = frames(*[{"b": 0.55, "f": 0.45}, "ox "] * 3, labels=LABELS)
+    best = asrlm.decode(scores, labels=LABELS, lm=model, weights=weights(1), beam=2).best["1"]
+    assert best.text == "fox fox fox"
+
+
 def test_a_letter_ngram_needs_its_unit(cli, write):
     asrlm.train_ngram(["r e d | f o x", "b"], **WB).save("m.arpa")
     scores = frames("red ", {"b": 0.55, "f": 0.45}, "ox", labels=LABELS)
