@@ -4,7 +4,7 @@ No code that comes with a model is run, and weights are read from safetensors al
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ def is_pretrained(source: StrPath) -> bool:
     return is_hub_name(source) or (Path(source).is_dir() and Path(source, "config.json").is_file())
 
 
-def split_settings(source: StrPath, keys: Iterable[str]) -> tuple[StrPath, dict[str, str]]:
+def split_settings(source: StrPath, keys: Collection[str]) -> tuple[StrPath, dict[str, str]]:
     """`hf:gpt2:context=64` is `hf:gpt2` with that setting."""
     given: dict[str, str] = {}
     while is_hub_name(source) and (match := _LAST_SETTING.fullmatch(str(source))):

@@ -38,7 +38,7 @@ MEMORY_BYTES = 1 << 29  # for the keys and values of the sound in one batch
 
 
 class AttentionSpace(DecoderSpace):
-    default_beam, add_up = 5, max
+    default_beam = 5
     network: Whisper
 
     def __init__(self, encoded: Encoded, options: SourceOptions, beam: int) -> None:
@@ -49,6 +49,10 @@ class AttentionSpace(DecoderSpace):
     def batch_size(self) -> int:
         fitting = MEMORY_BYTES // whisper_decoder.bytes_per_piece(self.network)
         return max(1, min(super().batch_size, fitting))
+
+    @staticmethod
+    def add_up(a: float, b: float) -> float:
+        return max(a, b)
 
     def answer(self, questions: Sequence[Any]) -> Sequence[Any]:
         return whisper_decoder.answer(self.network, questions)
@@ -148,5 +152,6 @@ class _Beam:
                 return total - HANDICAP
             if prefix.before is None:
                 break
-            prefix, acoustic = prefix.before, self._acoustic[prefix.before]
+            prefix = prefix.before
+            acoustic = self._acoustic[prefix]
         return total

@@ -77,7 +77,6 @@ _found: WeakKeyDictionary[EncoderDecoder, _Found] = WeakKeyDictionary()
 
 class DecoderSpace(BeamSpace):
     default_beam: ClassVar[int]
-    add_up: ClassVar[Callable[[float, float], float]]  # the scores of two ways to cut up one text
 
     def __init__(self, encoded: Encoded, options: SourceOptions, beam: int) -> None:
         self.encoded, self.options, self.beam = encoded, options, beam
@@ -92,6 +91,11 @@ class DecoderSpace(BeamSpace):
     @abstractmethod
     def search_piece(self, piece: Piece, prefixes: Prefixes, is_last: bool) -> Search[list[Ending]]:
         """Empty if the features allow no text."""
+
+    @staticmethod
+    @abstractmethod
+    def add_up(a: float, b: float) -> float:
+        """The score of a text that two sequences of tokens spell."""
 
     @abstractmethod
     def answer(self, questions: Sequence[Any]) -> Sequence[Any]: ...
@@ -125,8 +129,9 @@ class DecoderSpace(BeamSpace):
 
     def deciding_with(self, models: Sequence[Scorer], deciding: Deciding) -> Rescorer:
         """Recombining needs lists, so the models then only rescore."""
-        space = ListSpace(self.unaided(), self.options) if deciding.recombine else super()
-        return space.deciding_with(models, deciding)
+        if deciding.recombine:
+            return ListSpace(self.unaided(), self.options).deciding_with(models, deciding)
+        return self.with_models(models)
 
     def only(self, utterances: Sequence[str]) -> Self:
         space = copy.copy(self)
@@ -155,7 +160,8 @@ class DecoderSpace(BeamSpace):
 
     def search_pieces(self, utterance: str, prefixes: Prefixes) -> Search[list[dict[str, Text]]]:
         """The texts of each piece, best first."""
-        pieces, found = self.network.read(self.encoded.files[utterance]), []
+        pieces = self.network.read(self.encoded.files[utterance])
+        found: list[dict[str, Text]] = []
         while len(found) < len(pieces):
             piece, is_last = pieces[len(found)], len(found) + 1 == len(pieces)
             try:
@@ -201,7 +207,7 @@ class DecoderSpace(BeamSpace):
             if (twin := texts.get(words)) is None:
                 texts[words] = Text(acoustic, total, ((piece.start, piece.stop, trail),))
             else:
-                gain = type(self).add_up(twin.acoustic, acoustic) - twin.acoustic
+                gain = self.add_up(twin.acoustic, acoustic) - twin.acoustic
                 texts[words] = Text(twin.acoustic + gain, twin.total + gain, twin.trails)
         return texts
 

@@ -42,8 +42,12 @@ def log_add(a: float, b: float) -> float:
 
 
 class TransducerSpace(DecoderSpace):
-    default_beam, add_up = 8, log_add
+    default_beam = 8
     network: Transducer
+
+    @staticmethod
+    def add_up(a: float, b: float) -> float:
+        return log_add(a, b)
 
     def answer(self, questions: Sequence[Any]) -> Sequence[Any]:
         return self.network.answer(questions)

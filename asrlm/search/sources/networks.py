@@ -59,7 +59,8 @@ def emission_space(emissions: Emissions, kind: Kind) -> SearchSpace:
 
 def beam_of(kind: Kind, default: int) -> int:
     """It is at least as wide as the lists that are asked for."""
-    search, beam = kind.request.search, kind.options.beam
-    if beam is not None:
-        check_size("beam", beam := int(beam) if float(beam).is_integer() else beam)
-    return max(search.beam or int(beam or default), search.nbest or 1)
+    search, beam = kind.request.search, kind.options.beam or default
+    if not float(beam).is_integer():
+        raise AsrlmError(f"beam is {beam}", remedy="For a network it is a count, such as 8.")
+    check_size("beam", int(beam))
+    return max(search.beam or int(beam), search.nbest or 1)

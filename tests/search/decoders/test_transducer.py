@@ -197,3 +197,12 @@ def test_tuning_subtracts_a_model_of_the_networks_own_bias():
     tuned = search.tune(references)
     assert tuned.lm_weights[1] < 0
     assert set(search.choose(tuned).transcripts.values()) == {"b"}
+
+
+@pytest.mark.parametrize("unit", ["word", "char"])
+def test_a_model_of_plain_text_steers_the_search_of_written_text(unit):
+    """With a beam of 1, rescoring alone could not bring the second choice back."""
+    script = [{" Red": 1}, {",": 1}, {" box": 0.55, " fox": 0.45}, {".": 1}]
+    network = Scripted([" Red", ",", " box", " fox", "."], 4, lambda at, _: (script[at], {1: 1}))
+    lm = asrlm.train_ngram(["red fox"] * 9 + ["box"], order=3, smoothing="witten-bell", unit=unit)
+    assert network.search([lm], beam=1).choose(weights(0.5)).transcripts["u"] == "Red, fox."
