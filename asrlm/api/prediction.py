@@ -37,7 +37,7 @@ def predict(
     text = without_markers(Corpus.of([prefix]))
     model = open_model(lm, encoding=encoding)
     if isinstance(model, PieceScorer):
-        model, text = model.ngram, model.cut(text)
+        text, model = model.cut(text), model.ngram
     if not isinstance(model, LanguageModel):
         cause = "this model scores whole sentences, not word by word"
         remedy = "Rescore with it, and predict with an n-gram or a model from `train-neural`."

@@ -226,7 +226,7 @@ def word_scores(
 ) -> Iterator[list[WordScore]]:
     """For each sentence, the score of each word and of its end."""
     if isinstance(model, PieceScorer):
-        model, sentences = model.ngram, model.cut(sentences)
+        sentences, model = model.cut(sentences), model.ngram
     end = [END] if sentence_end and predicts_end(model) else []
     scores, unknown, orders = score_tokens(model, sentences, Contexts.text_so_far(sentences))
     for index in range(len(sentences)):

@@ -38,7 +38,11 @@ def write_binary_model(path: StrPath, model: NgramData) -> None:
     arrays = (*trie, log_probabilities, backoffs)
     digest = xxhash.xxh3_64()
     with create(path) as stream:
-        for part in [header, *(array.data for array in arrays), words, model.cutter]:
+        for part in [
+            memoryview(header),
+            *(a.data for a in arrays),
+            memoryview(words + model.cutter),
+        ]:
             digest.update(part)
             stream.write(part)
         stream.write(digest.digest())

@@ -42,7 +42,7 @@ class PieceFeature(Feature):
         return self._model.cut(self._reading.words(words))
 
     def automaton(self, utterance: str) -> Automaton | None:
-        return self._ngram and Automaton.of(self._ngram)
+        return Automaton.of(self._ngram) if self._ngram else None
 
     def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
         if self._ngram:

@@ -27,7 +27,9 @@ class Reading:
     def __init__(self, vocabulary: object, options: ScoringOptions) -> None:
         self._options = options
         self.vocabulary = vocabulary if isinstance(vocabulary, Vocabulary) else None
-        self._own = self.vocabulary and _own_spelling(self.vocabulary, options.text_language)
+        self._own = (
+            _own_spelling(self.vocabulary, options.text_language) if self.vocabulary else None
+        )
 
     @staticmethod
     def of(model: object, options: ScoringOptions) -> "Reading":

@@ -126,7 +126,8 @@ def _expand(
             for state in range(first[source], first[source] + count[source]):
                 if np.isnan(merits[state]):
                     continue
-                score, context, word = 0.0, contexts[state], np.int64(words[link])
+                score, context = 0.0, contexts[state]
+                word: Any = np.int64(words[link])
                 if context == OPENING and (word != NO_WORD or node == nodes - 1):
                     context, word = start, word + later * (word != NO_WORD)
                 if word != NO_WORD:

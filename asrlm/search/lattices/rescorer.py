@@ -178,7 +178,8 @@ def _consensus(
     path = nearest_path(lattice, words, losses / (1 + losses.sum()), scoring)
     if len(stand_ins) < len(alike):
         sides = Corpus.of([" ".join(words)]), path.texts()
-        edits = align_texts(*(side.respell(lambda w: stand_ins[alike[w]]) for side in sides))
+        voted, nearest = (side.respell(lambda w: stand_ins[alike[w]]) for side in sides)
+        edits = align_texts(voted, nearest)
         steps = AlignedTranscripts([""], *sides, edits).words(0)
         words = [str(own if step == "match" else word) for step, word, own in steps if word]
     return " ".join(words), float(path.sums(totals)[0])

@@ -144,7 +144,9 @@ class ScoredLists(Rescorer):
             return winners
         posteriors = self.posteriors(weights)
         if not mbr:
-            winners = best_of_each(np.bincount(candidate, posteriors)[candidate], offsets)
+            winners = best_of_each(
+                np.bincount(candidate, posteriors).astype(float)[candidate], offsets
+            )
         is_variant = candidate == candidate[winners][owners(offsets)]
         return best_of_each(np.where(is_variant, posteriors, -1.0), offsets)
 
