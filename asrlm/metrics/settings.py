@@ -78,7 +78,8 @@ class ScoringSettings(LenientScoring):
     def tells_apart(self, texts: Corpus) -> bool:
         """True only if texts that are written differently also have different units."""
         is_rewritten = self.normalise or self.ignore or self._cuts(texts) or _hides(texts)
-        return not is_rewritten and len(set(map(self.key, texts.words))) == len(texts.words)
+        keys = self.key(" ".join(texts.words)).split()
+        return not is_rewritten and len(set(keys)) == len(texts.words)
 
     def pair_errors(
         self, references: Transcripts, utterances: Sequence[str], texts: Corpus

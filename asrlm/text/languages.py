@@ -56,8 +56,8 @@ def caseless(text: str, language: str = ENGLISH) -> str:
 
     Unlike Unicode's case folding, it keeps the German words `maße` and `masse` apart.
     """
+    if text.isascii() and language not in TURKIC:
+        return text.lower()
     text = lower(text, language)
-    if text.isascii():
-        return text
     folded = "ß".join(map(str.casefold, plain(text).split("ß")))
     return plain(folded if language in LITHUANIAN else folded.replace(f"i{DOT}", "i"))

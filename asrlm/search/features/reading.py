@@ -46,9 +46,12 @@ class Reading:
     def texts(self, texts: Corpus) -> Corpus:
         """Each is rewritten whole, if any of its words shows that it is written text."""
         texts = self._without_fillers(texts)
-        if self._own is None or not any(flags := list(map(self._own.is_written, texts.words))):
+        if self._own is None or _are_plain(texts.words):
             return texts
-        rows = np.flatnonzero(row_sums(np.array(flags)[texts.ids], texts.offsets))
+        flags = list(map(self._own.is_written, texts.words))
+        rows = np.flatnonzero(row_sums(np.array(flags, np.bool_)[texts.ids], texts.offsets))
+        if not len(rows):
+            return texts
         order = np.arange(len(texts))
         order[rows] = len(texts) + np.arange(len(rows))
         rewritten = Corpus.of(map(self._own.sentence, texts.take(rows)))
@@ -91,6 +94,12 @@ class Reading:
             return texts
         is_filler = self._options.is_filler
         return texts.expand(lambda w: [] if is_filler(w) or is_filler(w.strip(".,?!")) else [w])
+
+
+def _are_plain(words: Sequence[str]) -> bool:
+    """A quick test that spares most lists a look at each word."""
+    letters = "".join(words).replace("'", "")
+    return letters.isascii() and letters.isalpha() and (letters.islower() or letters.isupper())
 
 
 def _own_spelling(vocabulary: Vocabulary, language: str) -> OwnSpelling:
