@@ -113,7 +113,8 @@ def phrase_automaton(listed: PhraseList) -> PhraseAutomaton:
 
     def look_ahead() -> Floats:
         tree = spelling_tree(vocabulary)
-        return best_below(tree, np.array(rates)).clip(0) * depths(tree)
+        promised: Floats = best_below(tree, np.array(rates)).clip(0) * depths(tree)
+        return promised
 
     tables = NgramTables(trie, completed, np.zeros(levels[-2], np.float32))
     return PhraseAutomaton(vocabulary, tables, failures, look_ahead, promises)
