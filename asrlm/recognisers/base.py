@@ -13,7 +13,7 @@ from asrlm.formats.models.pretrained import digest_network, load_network, load_p
 from asrlm.recognisers.windows import Window
 
 LARGE = 50_000_000  # weights. A smaller network is quick in float32, and has less margin for error
-BATCH_SECONDS = {"cpu": 64, "cuda": 640}  # of sound with its padding
+BATCH_SECONDS = {"cpu": 40, "cuda": 640}  # of sound with its padding
 
 
 class Piece(NamedTuple):

@@ -18,6 +18,7 @@ from asrlm.recognisers.base import Piece, Recogniser
 from asrlm.recognisers.windows import Window, is_silent, quietest_moment, resample
 
 Failures = dict[str, AsrlmError]  # by utterance. Where there is None, a failure ends the run.
+PADDED = 1.05  # a batch's length over its sound's: more padding costs what the batch gains
 
 
 class Excerpt(NamedTuple):
@@ -102,14 +103,13 @@ def halves_of(recording: Recording, piece: Piece, recogniser: Recogniser) -> lis
 
 def _batches(excerpts: Iterator[Excerpt], recogniser: Recogniser) -> Iterator[list[Excerpt]]:
     batch: list[Excerpt] = []
-    longest = 0
     for excerpt in excerpts:
-        seconds = math.ceil(excerpt.window.stop)
-        if batch and (len(batch) + 1) * max(longest, seconds) > recogniser.batch_seconds:
+        seconds = [each.window.stop for each in (*batch, excerpt)]
+        padded = len(seconds) * max(seconds)
+        if batch and padded > min(recogniser.batch_seconds, PADDED * sum(seconds) + 1):
             yield batch
-            batch, longest = [], 0
+            batch = []
         batch.append(excerpt)
-        longest = max(longest, seconds)
     yield batch
 
 
