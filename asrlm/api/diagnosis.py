@@ -15,7 +15,7 @@ from asrlm.search.features.reading import Reading
 from asrlm.search.first_pass import baseline, completed
 from asrlm.search.sources import HypothesisSource, Source
 from asrlm.search.sources.kinds import Request
-from asrlm.search.space import FIRST_PASS, NOT_FOR_SEARCHES
+from asrlm.search.space import FIRST_PASS
 
 
 @with_plugins
@@ -39,8 +39,7 @@ def explain(
     source = Source(hypotheses, ref, options, Request(deciding=deciding))
     models = models_for(source, lm, given)
     space, references = source.open()
-    if deciding.recombine and not space.is_enumerated:
-        raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
+    space.check_deciding(deciding)
     name, first_pass = FIRST_PASS, space.first_pass()
     if references is not None:
         name, first_pass = baseline(space, references)

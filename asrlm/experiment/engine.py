@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
 from asrlm.core.compute.workspace import bounded_workspace
@@ -31,7 +31,6 @@ from asrlm.report.folder import result_files, write_results
 from asrlm.report.ownership import result_folder
 from asrlm.report.rows import BONUS_ONLY
 from asrlm.search.sources.kinds import Request
-from asrlm.search.space import NOT_FOR_SEARCHES
 
 
 def run_experiment(
@@ -112,11 +111,13 @@ def _run(
 
 
 def _check_recombining(experiment: Experiment, sets: Sets) -> None:
-    for name, both in sets.items():
-        rows = [row.name for row in experiment.rows if both[0].deciding_for(row).recombine]
-        if rows and not all(data.space.is_enumerated for data in both):
-            cause = f"{quote(rows[0])} is to `recombine`, but condition {quote(name)} has no lists"
-            raise AsrlmError(cause, remedy=NOT_FOR_SEARCHES)
+    for (name, both), row in product(sets.items(), experiment.rows):
+        try:
+            for data in both:
+                data.space.check_deciding(data.deciding_for(row))
+        except AsrlmError as error:
+            error.cause = f"{quote(row.name)} on condition {quote(name)}: {error.cause}"
+            raise
 
 
 def _stage_key(

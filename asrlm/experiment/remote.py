@@ -33,7 +33,7 @@ HYPOTHESES_PER_BATCH = 2_000
 def run_on_cluster(
     experiment: Experiment, pending: Pending, sets: Sets, workshop: Workshop, cluster: DaskCluster
 ) -> Iterator[Finished]:
-    all_lists = all(s.space.is_enumerated for pair in sets.values() for s in pair)
+    all_lists = all(s.space.scores_whole_texts for pair in sets.values() for s in pair)
     if all_lists and len(pending) < cluster.workers:
         yield from run_rows(
             pending, sets, workshop, partial(_in_batches, cluster, experiment.encoding)

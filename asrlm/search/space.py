@@ -29,7 +29,11 @@ FIRST_PASS = "first pass"
 LIST_SIZE = 100  # of a search's lists: for tuning, for features outside it, and for the oracle
 SHORT_LIST = 10  # for minimum Bayes risk, and for a look at one utterance
 RIVALS = 20  # for the posteriors of words; more are slower to find, and tell little more
-NOT_FOR_SEARCHES = "Leave it out: a search of lattices or emissions joins the best parts already."
+
+
+def cannot_recombine() -> AsrlmError:
+    remedy = "Leave it out: a search of lattices or emissions joins the best parts already."
+    return AsrlmError("recombining is for n-best lists", remedy=remedy)
 
 
 class Choices(NamedTuple):
@@ -88,7 +92,7 @@ class Rescorer(ABC):
 
     def recombining(self) -> "Rescorer":
         """One that also offers the text that joins the best parts of each list."""
-        raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
+        raise cannot_recombine()
 
     def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
         """For the confidences of texts that were chosen among `candidates(weights, count)`."""
@@ -121,7 +125,7 @@ class SearchSpace(ABC):
     options: SourceOptions
     first_pass_name = FIRST_PASS
     knows_first_pass = True  # not if it depends on an LM weight that the input does not state
-    is_enumerated = False  # if so, every hypothesis is written out, and is only scored whole
+    scores_whole_texts = False  # only; so a model's stand-in needs no more than `score`
     spells_freely = False  # if so, a search can reach any hot word, and none is respelled
 
     @abstractmethod
@@ -174,6 +178,11 @@ class SearchSpace(ABC):
 
     def with_hot_words(self, hot_words: HotWords | None) -> Self:
         return self.with_options(replace(self.options, hot_words=hot_words))
+
+    def check_deciding(self, deciding: Deciding) -> None:
+        """Refuses, before any model is built, what `deciding_with` would."""
+        if deciding.recombine:
+            raise cannot_recombine()
 
     def first_pass_scores(self) -> Floats:
         """The acoustic ones, or NaN where they are not known."""

@@ -125,7 +125,10 @@ def test_recombining_is_refused_for_emissions(cli, write):
     sets += 'labels="vocab.json"\n'
     models = '[[models]]\nname="m"\nlm="m.arpa"\n[[models]]\ncombine=["m"]\nrecombine=true\n'
     write("r.toml", f"{models}[conditions.search]\n{sets}")
-    assert "condition 'search' has no lists" in cli("run", "r.toml", "--data", ".").err
+    assert (
+        "condition 'search': recombining is for n-best lists"
+        in cli("run", "r.toml", "--data", ".").err
+    )
     assert "is for n-best lists" in cli("rescore", *SET, "--recombine").err
 
 

@@ -131,7 +131,8 @@ class ScoredLists(Rescorer):
         wrong = ~self.scoring.verdicts(truths, truths.utterances, texts).right
         words = ranges(chosen.texts.offsets[rows], texts.lengths)
         doubts = np.bincount(words, posteriors.repeat(texts.lengths) * wrong, len(chosen.texts.ids))
-        return 1 - doubts.astype(float)
+        shares: Floats = 1 - doubts.astype(float)
+        return shares
 
     def _winners(self, weights: Weights, mbr: bool) -> Integers:
         offsets = self.lists.offsets

@@ -36,7 +36,7 @@ from asrlm.search.decoders.transducer import TransducerSpace
 from asrlm.search.fusion.folding import is_punctuated
 from asrlm.search.sources.kinds import Kind
 from asrlm.search.sources.networks import beam_of, emission_space
-from asrlm.search.space import NOT_FOR_SEARCHES, SHORT_LIST, SearchSpace
+from asrlm.search.space import SHORT_LIST, SearchSpace, cannot_recombine
 from asrlm.text.languages import ENGLISH
 
 DECODERS: dict[type, type[DecoderSpace]] = {Whisper: AttentionSpace, Transducer: TransducerSpace}
@@ -62,7 +62,7 @@ class Sound(Kind):
         request, keep, decoder = self.request, self.request.save_emissions, self._decoder
         is_archive = keep is not None and keep.suffix.lower() == ".npz"
         if decoder is None and request.deciding.recombine:
-            raise AsrlmError("recombining is for n-best lists", remedy=NOT_FOR_SEARCHES)
+            raise cannot_recombine()
         if decoder and is_archive:
             cause = "only a CTC network's output fits an .npz"
             raise AsrlmError(cause, path=keep, remedy="Name a folder.")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import asrlm
 from asrlm import AsrlmError
 from asrlm.core.hypotheses.emissions import BYTE_ALPHABET
-from asrlm.formats.emissions import open_emissions, write_archive, write_utterance
+from asrlm.formats.emissions import file_of, open_emissions, write_archive, write_frames
 from tests.search.ctc.tiny import random_frames
 
 NAMES = ["<pad>", "|", "A", "'"]
@@ -73,6 +73,11 @@ def test_an_archive_of_one_utterance_is_not_held_open(tmp_path):
     emissions = open_emissions(tmp_path, NAMES)
     assert len(list(Path("/dev/fd").iterdir())) <= before
     assert emissions["u19"] == pytest.approx(SCORES, abs=1e-5)
+
+
+def write_utterance(folder, utterance, frames):
+    write_frames(path := file_of(folder, utterance, ".npy"), frames)
+    return path
 
 
 def test_any_id_is_saved_inside_the_folder_and_read_back(tmp_path):

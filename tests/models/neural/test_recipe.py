@@ -5,7 +5,7 @@ import pytest
 pytest.importorskip("torch")
 
 import asrlm
-from asrlm.experiment import neural
+from asrlm.experiment import derived
 
 RECIPE = """
 [data]
@@ -44,7 +44,7 @@ def test_a_recipe_trains_a_network_once_and_keeps_it(run, tmp_path, monkeypatch)
     assert (row["name"], row["errors"]) == ("word feedforward", 0)
     [file] = (tmp_path / "out/models").iterdir()
     assert asrlm.perplexity("red fox", file).perplexity == pytest.approx(row["perplexity"])
-    monkeypatch.delattr(neural, "train_neural")
+    monkeypatch.delattr(derived, "train_neural")
     _, mixed = rows_of(run(f'{recipe}\n[[models]]\nmix = "word feedforward"\ncache = 10'))
     assert mixed["errors"] == 0
 

@@ -45,7 +45,7 @@ WORDS = st.sampled_from(["a", "b", "c", "d"])
 TEXTS = st.lists(st.lists(WORDS, min_size=1, max_size=5).map(" ".join), min_size=1, max_size=25)
 
 
-@pytest.mark.parametrize("smoothing", [*SMOOTHERS, Dirichlet(), Geometric()], ids=str)
+@pytest.mark.parametrize("smoothing", [*SMOOTHERS, Dirichlet(), Geometric()])
 @settings(max_examples=30)
 @given(
     text=TEXTS,
