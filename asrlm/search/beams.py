@@ -5,7 +5,6 @@ were found, so totals come from the combiner, as those of any n-best list do.
 """
 
 import copy
-import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -30,7 +29,6 @@ from asrlm.search.lists.scored import ScoredLists, measured
 from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import LIST_SIZE, Rescorer, SearchSpace
 from asrlm.search.terms import OOVS, WORDS, Policy, Term, Terms, TermWeights
-from asrlm.search.tuning import tune_weights
 from asrlm.search.tuning.rounds import Pool, tune_in_rounds
 
 TUNING_ROUNDS = 3
@@ -125,14 +123,10 @@ class FusedSearch(Rescorer):
             return [self._lists(weights, LIST_SIZE)] if inside else []
 
         weights = tune_in_rounds(search, pool, start, TUNING_ROUNDS)
-        # Lists cannot show all the harm that a model with zeros does inside the search, so the
-        # weights must also beat those without its probabilities, and no weights at all.
-        trials, (lists, errors) = [weights], pool.lists()
-        if vetoing := [name for name in terms.models if lists.columns[name].min() == -math.inf]:
-            trials.append(tune_weights(terms.with_policy(Policy.FIXED, *vetoing), lists, errors))
-        *tuned, untuned = self.errors_under(references, [*trials, off])
-        if min(tuned) <= untuned:
-            return trials[tuned.index(min(tuned))]
+        # Lists cannot show all the harm that a model with zeros does inside the search.
+        tuned, untuned = self.errors_under(references, [weights, off])
+        if tuned <= untuned:
+            return weights
         fixed = terms.with_policy(Policy.FIXED, *terms)
         return ScoredLists(unaided, fixed, self.scoring).tune(references)
 

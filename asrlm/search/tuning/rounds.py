@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers, offsets_of
-from asrlm.core.hypotheses.nbest import NBestLists
+from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
@@ -33,7 +33,8 @@ class Pool:
         return sum(map(len, self._lists.values()))
 
     def add(self, found: Iterable[NBestLists], weights: Weights) -> None:
-        """Pruning only loses paths, so of a text's two totals the higher is the truer."""
+        """Pruning only loses paths, so of a text's two totals the higher is the truer. Between
+        two impossible ones, the acoustic score tells."""
         by_name = self.terms.weights_of(weights)
         for lists in found:
             keys = list(zip(lists.utterance_of_each(), lists.texts, strict=True))
@@ -41,7 +42,8 @@ class Pool:
             pooled = (self._lists.setdefault(utterance, {}) for utterance, _ in keys)
             old = np.array([p.get(k[1], row) for p, k, row in zip(pooled, keys, new, strict=True)])
             before, now = (totals_of(self._columns(rows), by_name) for rows in (old, new))
-            for row in np.flatnonzero(now >= before).tolist():
+            sounds_likelier = self._columns(new)[ACOUSTIC] >= self._columns(old)[ACOUSTIC]
+            for row in np.flatnonzero(np.where(now == before, sounds_likelier, now > before)):
                 self._lists[keys[row][0]][keys[row][1]] = new[row]
 
     def lists(self) -> tuple[NBestLists, Integers]:

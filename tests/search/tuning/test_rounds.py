@@ -1,3 +1,5 @@
+import math
+
 import asrlm
 from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
 from asrlm.metrics.settings import ScoringSettings
@@ -28,6 +30,12 @@ def test_a_pool_keeps_each_text_once_at_its_highest_total_and_in_the_order_of_co
     assert list(lists.texts) == ["fox", "owl"] * 10
     assert lists.columns["acoustic"].tolist() == [0, -0.4] * 10
     assert errors.tolist() == [1, 0] * 10
+
+
+def test_an_impossible_text_keeps_its_best_acoustic_score():
+    pool, weights = new_pool(), asrlm.Weights(column_weights={"other": 1})
+    pool.add([found(("fox", -1, -math.inf)), found(("fox", -9, -math.inf))], weights)
+    assert pool.lists()[0].columns["acoustic"].tolist() == [-1] * 10
 
 
 def test_each_round_searches_with_the_last_weights_until_nothing_new_is_found():
