@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from asrlm.core.errors import StrPath, quote
 from asrlm.core.notes import note
@@ -30,6 +31,8 @@ def comparable(word: str) -> str:
 def words_of(text: str) -> Words:
     """In a script that has no spaces, each character is a word."""
     if text.isascii():
+        if text.isalnum():  # as most are
+            return (text.lower(),)
         return tuple(map(comparable, text.split()))
     return tuple(comparable(unit) for word in text.split() for unit in mixed_units(bare(word)))
 
@@ -65,17 +68,13 @@ class PhraseList:
     def matches(self, words: Words) -> Iterator[tuple[int, Words]]:
         """Each phrase in a text, and where it starts. They may overlap."""
         for start, word in enumerate(words):
-            for length in self._lengths.get(word, ()):
+            for length in self._lengths if word in self.words else ():
                 if len(span := words[start : start + length]) == length and span in self.factors:
                     yield start, span
 
     @cached_property
-    def _lengths(self) -> dict[str, list[int]]:
-        """Of the phrases that start with each word, the shortest first."""
-        lengths: dict[str, list[int]] = {}
-        for word, length in sorted({(words[0], len(words)) for words in self.factors}):
-            lengths.setdefault(word, []).append(length)
-        return lengths
+    def _lengths(self) -> list[int]:
+        return sorted(set(map(len, self.factors)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,10 +103,12 @@ class HotWords:
         kinds = self.by_recording.values(), self.by_utterance.values()
         return len(self.for_all) + sum(sum(map(len, each)) / len(each) for each in kinds if each)
 
+    def lists(self) -> list[Factors]:
+        return [self.for_all, *self.by_recording.values(), *self.by_utterance.values()]
+
     def phrases(self) -> list[str]:
         """Of all the lists."""
-        lists = self.for_all, *self.by_recording.values(), *self.by_utterance.values()
-        return list(dict.fromkeys(text for listed in lists for text in listed))
+        return list(dict.fromkeys(chain.from_iterable(self.lists())))
 
     def rewritten(self, texts: Mapping[str, str]) -> "HotWords":
         """With another text for each phrase. One that becomes empty goes."""

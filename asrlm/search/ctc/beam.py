@@ -14,14 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asrlm.core.compute.arrays import Floats, Integers
-from asrlm.core.compute.kernels import kernel
+from asrlm.core.compute.kernels import inner_kernel, kernel
 from asrlm.search.ctc.departures import change_word, write_in
 from asrlm.search.ctc.hypotheses import HYPOTHESIS, Hypotheses, merge, prune, sure, total, with_room
+from asrlm.search.fusion.records import Ask, Fusion, Places
 from asrlm.search.fusion.spelling_tree import SPACE
-from asrlm.search.fusion.walks import Ask, Fusion, Places, finish, spell
+from asrlm.search.fusion.walks import finish, spell
 
 STEP = np.dtype([("label", np.int32), ("before", np.int32)])
-NO_LABEL = -1
+NO_LABEL = NO_ROOM = -1
 EFFORT = 1 << 22  # hypotheses times labels: compiled code then returns, to show progress or stop
 
 
@@ -63,9 +64,14 @@ def search_on(state: Beam, frames: Floats, settings: Settings, fusion: Fusion, a
         effort, done = effort + alive * len(frame), done + 1
         has_overflowed |= alive * len(frame) > settings.size
         margin = settings.margin if has_overflowed else np.inf
-        candidates, new_places, count = _extend(
-            beam[:alive], places, frame, margin, settings, fusion, ask, candidates, new_places
-        )
+        while True:
+            count = _extend(
+                beam[:alive], places, frame, margin, settings, fusion, ask, candidates, new_places
+            )
+            if count != NO_ROOM:
+                break
+            candidates = np.empty(2 * len(candidates) + alive, beam.dtype)
+            new_places = np.empty(len(candidates) * len(fusion.walks), places.dtype)
         alive = prune(candidates[: merge(candidates[:count])], settings.size, margin)
         beam, candidates, places, new_places = candidates, beam, new_places, places
         steps = with_room(steps, taken + alive)
@@ -79,7 +85,7 @@ def search_on(state: Beam, frames: Floats, settings: Settings, fusion: Fusion, a
     return Beam(beam[:alive], places, steps, taken, done, has_overflowed, True)
 
 
-@kernel
+@inner_kernel
 def _extend(
     beam: Hypotheses,
     places: Places,
@@ -90,19 +96,23 @@ def _extend(
     ask: Ask,
     candidates: Hypotheses,
     new_places: Places,
-) -> tuple[Hypotheses, Places, int]:
-    """Follow each hypothesis with each label, the likeliest first so that the floor rises early."""
-    leader, floor, count, likeliest = -np.inf, -np.inf, 0, int(np.argmax(frame))
+) -> int:
+    """Follow each hypothesis with each label, the likeliest first so that the floor rises early.
+    Returns how many candidates that makes, or NO_ROOM."""
+    leader, floor, count, likeliest = -np.inf, -np.inf, 0, 0
     alphabet, walks, sure_floor = fusion.alphabet, len(fusion.walks), -np.inf
     for hypothesis in beam:
         leader = max(leader, total(hypothesis))
+    for label in range(len(frame)):
+        if frame[label] > frame[likeliest]:
+            likeliest = label
     for turn in range(len(frame)):
         label = likeliest if turn == 0 else turn - (turn <= likeliest)
         at_most = frame[label] + fusion.gains[label]
         if leader + at_most <= floor and leader + frame[label] <= sure_floor:
             continue
-        candidates = with_room(candidates, count + len(beam))
-        new_places = with_room(new_places, (count + len(beam)) * walks)
+        if count + len(beam) > len(candidates):
+            return NO_ROOM
         is_silent = alphabet.offsets[label] == alphabet.offsets[label + 1]
         ends_in_letter = not is_silent and alphabet.keys[alphabet.offsets[label + 1] - 1] != SPACE
         for hypothesis in beam:
@@ -131,7 +141,7 @@ def _extend(
             floor = max(floor, total(candidate) - margin)
             sure_floor = max(sure_floor, sure(candidate) - margin)
             count += total(candidate) > floor or sure(candidate) > sure_floor
-    return candidates, new_places, count
+    return count
 
 
 @kernel

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.compute.kernels import kernel, step_kernel
-from asrlm.search.fusion.walks import TEXT, mix
+from asrlm.search.fusion.records import TEXT
+from asrlm.search.fusion.walks import mix
 
 HYPOTHESIS = np.dtype(
     [
@@ -47,6 +48,8 @@ def merge(beam: Hypotheses) -> int:
 
     What depends on the path is that of the likeliest one.
     """
+    if len(beam) < 2:  # as in most frames
+        return len(beam)
     table, count = _empty_table(len(beam)), 0
     for hypothesis in beam:
         row = _find(table, mix(hypothesis["text"], np.int64(hypothesis["label"])))

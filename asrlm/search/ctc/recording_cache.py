@@ -44,27 +44,33 @@ class RecordingCache(Feature):
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
         ids = self._model.vocabulary.encode(texts.words)
-        scores = [
-            self._by_id(name)[ids[part.ids]] for name, part in by_utterance(texts, utterances)
-        ]
+        scores = []
+        for utterance, part in by_utterance(texts, utterances):
+            words, ratios, of_others = self._ratios(utterance)
+            rows = words.searchsorted(wanted := ids[part.ids])
+            is_heard = words.searchsorted(wanted, "right") > rows
+            scores.append(found := np.full(len(wanted), of_others))
+            found[is_heard] = ratios[rows[is_heard]]
         return row_sums(np.concatenate(scores), texts.offsets)
 
     def fuse(self, fuser: Fuser, weight: float, utterance: str) -> bool:
         if weight:
-            fuser.adjust(self._model_term, bonuses=weight * self._by_id(utterance))
+            words, ratios, of_others = self._ratios(utterance)
+            bonuses = np.full(len(self._unigrams), weight * of_others)
+            bonuses[words] = weight * ratios
+            fuser.adjust(self._model_term, bonuses=bonuses)
         return True
 
-    def _by_id(self, utterance: str) -> Floats:
-        """ln Q(w) / P(w) in this utterance."""
+    def _ratios(self, utterance: str) -> tuple[Integers, Floats, float]:
+        """Its recording's words in order, ln Q(w) / P(w) of each, and that of any other word."""
         row = self._space.first_pass().rows[utterance]
         words, counts = self._counts[self._recordings[row]]
-        own = np.searchsorted(words, self._known_words[row])
+        own = words.searchsorted(self._known_words[row])
         counts = counts - np.bincount(own, minlength=len(words))
         heard = counts.sum()
         prior = PRIOR_WORDS + heard
-        scores = np.full(len(self._unigrams), np.log(prior / (heard + prior)))
-        scores[words] += np.log1p(counts / (prior * self._unigrams[words]))
-        return scores
+        of_others = np.log(prior / (heard + prior))
+        return words, of_others + np.log1p(counts / (prior * self._unigrams[words])), of_others
 
     @cached_property
     def _unigrams(self) -> Floats:

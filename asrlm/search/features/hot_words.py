@@ -85,8 +85,9 @@ class Biasing(Feature):
             letters = {" ", *alphabets[as_letters].keys.tobytes().decode()}
         except UnicodeDecodeError:  # labels that are single bytes spell anything
             return
-        texts = self._hot_words.phrases()
-        if lacking := set(as_letters(" ".join(texts))) - letters:
+        listed = as_letters(" ".join(map(" ".join, self._hot_words.lists())))
+        if lacking := set(listed.translate(dict.fromkeys(map(ord, letters)))):
+            texts = self._hot_words.phrases()
             lost = [text for text in texts if lacking.intersection(as_letters(text))]
             note(f"the labels cannot spell the hot word(s) {list_some(lost)}; write them as spoken")
 

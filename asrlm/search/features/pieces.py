@@ -14,7 +14,7 @@ from asrlm.search.fusion.fuser import Fuser
 from asrlm.search.fusion.piece_tree import piece_tree
 from asrlm.search.fusion.pieces import AFTER_WORD, OPENING
 from asrlm.search.fusion.readers import Automaton
-from asrlm.search.fusion.walks import NO_WALK, Ngram, Walk
+from asrlm.search.fusion.records import NO_WALK, Ngram, Walk
 from asrlm.search.terms import Term
 from asrlm.text.case import letters_exactly, letters_in_any_case
 from asrlm.text.pieces import ANCHOR, one_case

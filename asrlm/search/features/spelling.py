@@ -24,8 +24,8 @@ from asrlm.search.features.base import Feature
 from asrlm.search.features.models import FIRST_WEIGHT
 from asrlm.search.features.reading import Reading
 from asrlm.search.fusion.fuser import Fuser
+from asrlm.search.fusion.records import Ngram
 from asrlm.search.fusion.spelling_tree import NEWLINE, keys_of
-from asrlm.search.fusion.walks import Ngram
 from asrlm.search.terms import Policy, Term
 
 SPELLING = "spelling"

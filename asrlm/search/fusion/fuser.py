@@ -12,9 +12,9 @@ from asrlm.core.notes import note
 from asrlm.core.sentences.vocabulary import MARKERS, Vocabulary
 from asrlm.search.fusion.folding import Folding
 from asrlm.search.fusion.readers import Automaton
+from asrlm.search.fusion.records import NO_WALK, Alphabet, Fusion, Walk
 from asrlm.search.fusion.server import ServedModel, ServedReader, Server
 from asrlm.search.fusion.spelling_tree import NEWLINE, keys_of
-from asrlm.search.fusion.walks import NO_WALK, Alphabet, Fusion, Walk
 from asrlm.search.terms import TermWeights
 
 SAMPLED_WORDS = 1000

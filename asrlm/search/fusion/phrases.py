@@ -9,15 +9,17 @@ factor. A promise is only a look-ahead: if the rest does not come, it is gone.
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, offsets_of, row_sums
+from asrlm.core.compute.arrays import Flags, Floats, Integers, offsets_of, row_sums
 from asrlm.core.models.ngram_tables import NgramTables
 from asrlm.core.models.trie import ABSENT, Trie, suffix_links
 from asrlm.core.sentences.hot_words import CLOSERS, OPENERS, PhraseList, comparable
 from asrlm.core.sentences.vocabulary import MARKERS, UNKNOWN_ID, Vocabulary
 from asrlm.search.fusion.readers import Automaton
+from asrlm.search.fusion.records import NO_WALK, Alphabet, Ngram, Walk
 from asrlm.search.fusion.spelling_tree import (
     KEY,
     NEWLINE,
@@ -27,10 +29,9 @@ from asrlm.search.fusion.spelling_tree import (
     WORD,
     best_below,
     depths,
+    grow,
     keys_of,
-    spelling_tree,
 )
-from asrlm.search.fusion.walks import Alphabet, Walk
 from asrlm.text.case import letters_in_any_case
 from asrlm.text.error_units import has_unspaced
 
@@ -52,14 +53,20 @@ class _ListedWords(Vocabulary):
     def id(self, word: str) -> int:
         return self._ids.get(comparable(word), UNKNOWN_ID)
 
+    def listed_ids(self, words: list[str]) -> Integers:
+        """For words that are in the list's own form already."""
+        return np.fromiter(map(self._ids.__getitem__, words), np.int64, len(words))
+
 
 @dataclass(frozen=True, eq=False)
 class PhraseAutomaton(Automaton):
     promises: Floats  # of the whole words so far, for each entry and lastly for ABSENT
+    tree: Integers
 
     @cached_property
     def walk(self) -> Walk:
-        return super().walk._replace(promises=self.promises)
+        ngram, best = Ngram.of(self.tables, self.links), self.look_ahead()
+        return NO_WALK._replace(tree=self.tree, best=best, ngram=ngram, promises=self.promises)
 
     def gains(self, alphabet: Alphabet) -> Floats:
         """The most that each label can add to the term and its promise."""
@@ -82,39 +89,52 @@ class PhraseAutomaton(Automaton):
 
 @lru_cache(8)
 def phrase_automaton(listed: PhraseList) -> PhraseAutomaton:
-    vocabulary = _ListedWords(word for words in listed.factors for word in words)
-    ids = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    phrases = {tuple(map(ids.__getitem__, words)): f for words, f in listed.factors.items()}
-    sizes = np.diff(np.flatnonzero(keys_of(vocabulary, vocabulary) == NEWLINE), prepend=-1).tolist()
-    shares: dict[tuple[int, ...], float] = {(word,): 0.0 for word in range(len(vocabulary))}
-    rates = [0.0] * len(vocabulary)  # the most that a byte of each word promises
-    for phrase, factor in phrases.items():
-        # A size counts the space after the word, but the last letter keeps the whole promise.
-        rate, promise = factor / max(sum(map(sizes.__getitem__, phrase)) - 1, 1), 0.0
-        for length, word in enumerate(phrase, 1):
-            promise = promise + rate * sizes[word] if length < len(phrase) else 0.0
-            shares[phrase[:length]] = max(shares.get(phrase[:length], 0.0), promise)
-            rates[word] = max(rates[word], rate)
-
-    entries = sorted(shares, key=lambda beginning: (len(beginning), beginning))
-    numbers = {beginning: entry for entry, beginning in enumerate(entries)}
-    parents = np.array([numbers.get(beginning[:-1], ABSENT) for beginning in entries])
-    levels = offsets_of(np.bincount(list(map(len, entries)))[1:])
-    children = np.searchsorted(parents, np.arange(levels[-2] + 1)).astype(np.int32)
-    trie = Trie(levels, np.array([beginning[-1] for beginning in entries], np.int32), children)
+    tokens = list(chain.from_iterable(listed.factors))  # all the phrases, end to end
+    vocabulary, factors = _ListedWords(tokens), np.fromiter(listed.factors.values(), float)
+    words, lengths = vocabulary.listed_ids(tokens), np.fromiter(map(len, listed.factors), int)
+    offsets, is_last = offsets_of(lengths), np.zeros(len(words), np.bool_)
+    is_last[offsets[1:] - 1] = True
+    keys = keys_of(vocabulary, vocabulary)
+    ends = np.flatnonzero(keys == NEWLINE)
+    # A size counts the space after the word, but the last letter keeps the whole promise.
+    sizes = (ends - np.concatenate(([-1], ends[:-1])))[words]
+    rates = (factors / np.maximum(row_sums(sizes, offsets) - 1, 1)).repeat(lengths)
+    trie, entries, shares = _beginnings(words, offsets, is_last, rates * sizes, len(vocabulary))
     failures = suffix_links(trie)
 
-    completed = np.array([phrases.get(beginning, 0.0) for beginning in entries], np.float32)
+    completed, promises = np.zeros(len(trie.words), np.float32), np.zeros(len(trie.words) + 1)
+    completed[entries[is_last]] = factors
     completed[: len(MARKERS)] = 0
-    promises = np.array([*map(shares.__getitem__, entries), 0.0])
+    np.maximum.at(promises, entries[~is_last], shares[~is_last])
     for level in map(trie.level, range(2, trie.order + 1)):
         completed[level] += completed[failures[level]]
         promises[level] = np.maximum(promises[level], promises[failures[level]])
 
+    tree = grow(keys[ends[len(MARKERS) - 1] + 1 :], len(MARKERS))
+
     def look_ahead() -> Floats:
-        tree = spelling_tree(vocabulary)
-        promised: Floats = best_below(tree, np.array(rates)).clip(0) * depths(tree)
+        most = np.zeros(len(vocabulary))  # that a byte of each word promises
+        np.maximum.at(most, words, rates)
+        promised: Floats = np.maximum(best_below(tree, most), 0) * depths(tree)
         return promised
 
-    tables = NgramTables(trie, completed, np.zeros(levels[-2], np.float32))
-    return PhraseAutomaton(vocabulary, tables, failures, look_ahead, promises)
+    tables = NgramTables(trie, completed, np.zeros(trie.level_starts[-2], np.float32))
+    return PhraseAutomaton(vocabulary, tables, failures, look_ahead, promises, tree)
+
+
+def _beginnings(
+    words: Integers, offsets: Integers, is_last: Flags, shares: Floats, size: int
+) -> tuple[Trie, Integers, Floats]:
+    """The trie of phrases over `size` words. Then, for each word of each phrase, the entry that
+    ends with it and the sum of the shares up to it."""
+    arcs, starts = [ABSENT * size + np.arange(size)], [0, size]  # an arc is parent * size + word
+    entries, sums, rows = words.copy(), shares.copy(), offsets[:-1]
+    while len(rows := rows[~is_last[rows]] + 1):
+        level, numbers = np.unique(entries[rows - 1] * size + words[rows], return_inverse=True)
+        entries[rows] = starts[-1] + numbers
+        sums[rows] += sums[rows - 1]
+        arcs.append(level)
+        starts.append(starts[-1] + len(level))
+    parents, last_words = np.divmod(np.concatenate(arcs), size)
+    children = parents.searchsorted(np.arange(starts[-2] + 1)).astype(np.int32)
+    return Trie(np.array(starts), last_words.astype(np.int32), children), entries, sums

@@ -11,7 +11,8 @@ from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.compute.kernels import kernel
 from asrlm.search.fusion.folding import is_mark
 from asrlm.search.fusion.fuser import Fused
-from asrlm.search.fusion.walks import TEXT, Ask, Fusion, Places, finish, spell
+from asrlm.search.fusion.records import TEXT, Ask, Fusion, Places
+from asrlm.search.fusion.walks import finish, spell
 
 RECORD = np.dtype(TEXT, align=True)
 LEAST = np.finfo(np.float32).min

@@ -10,9 +10,9 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.models.interfaces import BackoffModel
 from asrlm.core.models.ngram_tables import NgramTables
-from asrlm.core.sentences.vocabulary import Vocabulary
+from asrlm.core.sentences.vocabulary import MARKERS, UNKNOWN_ID, Vocabulary
+from asrlm.search.fusion.records import NO_WALK, Ngram, Walk
 from asrlm.search.fusion.spelling_tree import best_below, spelling_tree
-from asrlm.search.fusion.walks import NO_WALK, Ngram, Walk
 
 
 class Reader(Protocol):
@@ -86,6 +86,8 @@ def _expected_scores(model: BackoffModel) -> Floats:
     may still follow some history, so its best n-gram stands in."""
     words, scores = model.tables.trie.words, model.tables.log_probabilities
     expected = scores[: len(model.vocabulary)].astype(np.float64)
-    rows = np.isneginf(expected)[words]
-    np.maximum.at(expected, words[rows], scores[rows])
+    are_zero = np.isneginf(expected)
+    if are_zero[len(MARKERS) :].any() or are_zero[UNKNOWN_ID]:
+        rows = are_zero[words]
+        np.maximum.at(expected, words[rows], scores[rows])
     return expected

@@ -1,8 +1,8 @@
 """Serves features written in Python to a compiled search, which knows their states by number."""
 
 import ctypes
-from collections.abc import Hashable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ from asrlm.core.compute.arrays import Floats
 from asrlm.core.models.interfaces import BackoffModel, LanguageModel
 from asrlm.core.sentences.vocabulary import UNKNOWN
 from asrlm.search.fusion.readers import Reader
+from asrlm.search.fusion.records import ADVANCE, FINISH, NO_WALK
 from asrlm.search.fusion.spelling_tree import OUTSIDE, best_below, spelling_tree
-from asrlm.search.fusion.walks import ADVANCE, FINISH, NO_WALK
 
 SMALL_VOCABULARY = 5000  # up to here, the look-ahead is worked out for each state
 _Callback = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)
@@ -75,7 +75,6 @@ class Server:
         self._served = served
         self._states = {walk: [each.start] for walk, each in served.items()}
         self._numbers = {(walk, each.start): 0 for walk, each in served.items()}
-        self._answers = lru_cache(1 << 16)(self._work_out)
         self._failure: BaseException | None = None
         self.answer = np.zeros(2)
         self.ask = _Callback(self._reply) if served else None
@@ -84,6 +83,10 @@ class Server:
         """An exception cannot cross compiled code, so it ends the search and waits here."""
         if self._failure is not None:
             raise self._failure
+
+    @cached_property
+    def _answers(self) -> Callable[[int, int, int, int], tuple[float, float]]:
+        return lru_cache(1 << 16)(self._work_out)
 
     def _reply(self, question: int, walk: int, state: int, subject: int) -> None:
         try:

@@ -24,7 +24,7 @@ def spelling_tree(vocabulary: Vocabulary) -> Integers:
     """
     if vocabulary not in _trees:
         keys = keys_of(vocabulary[len(MARKERS) :], vocabulary)
-        tree = _grow(keys, len(MARKERS))
+        tree = grow(keys, len(MARKERS))
         tree[:, WORD] = vocabulary.encode(vocabulary)[tree[:, WORD]]  # `I` may stand for `i`
         _trees[vocabulary] = tree
     return _trees[vocabulary]
@@ -32,12 +32,13 @@ def spelling_tree(vocabulary: Vocabulary) -> Integers:
 
 def keys_of(words: Sequence[str], vocabulary: Vocabulary) -> Bytes:
     """The bytes by which the vocabulary compares these words, with a newline after each."""
-    text = vocabulary.comparable("".join(f"{word}\n" for word in words))
+    text = vocabulary.comparable("\n".join([*words, ""]))
     return np.frombuffer(text.encode(errors="replace"), np.uint8)
 
 
 @kernel
-def _grow(text: Bytes, word: int) -> Integers:
+def grow(text: Bytes, word: int) -> Integers:
+    """The tree of a word to a line, with ids that count up from `word`."""
     tree = np.zeros((len(text) + 2, 5), np.int32)
     node, size = ROOT, OUTSIDE + 1
     for key in text:
