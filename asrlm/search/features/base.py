@@ -74,5 +74,7 @@ def by_utterance(texts: Corpus, utterances: Sequence[str]) -> Iterator[tuple[str
     start = 0
     for utterance, run in groupby(utterances):
         stop = start + len(list(run))
-        yield utterance, texts[start:stop]
+        offsets = texts.offsets[start : stop + 1]
+        ids = texts.ids[offsets[0] : offsets[-1]]
+        yield utterance, Corpus(texts.words, ids, offsets - offsets[0])
         start = stop
