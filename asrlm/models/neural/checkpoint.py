@@ -19,6 +19,7 @@ class Position:
     text_digest: str
     held_out: list[float] = field(default_factory=list)  # the perplexity after each epoch
     chunk: int = 0  # the next one of the running epoch
+    averaged: int = 0  # updates
 
 
 def checkpoint_path(model: Path) -> Path:

@@ -50,7 +50,7 @@ class Loss:
         wanted = [inputs.flatten(), targets, sample]
         looked_up = functional.embedding(torch.cat(wanted), network.embeddings)
         embedded, of_targets, of_sample = torch.split(looked_up, list(map(len, wanted)))
-        features, memory = network.read(embedded.view(*inputs.shape, -1), memory)
+        features, memory = network.read(inputs, embedded.view(*inputs.shape, -1), memory)
         features, biases = features[real], network.biases - chances.log()
 
         # Column 0 is the target's, unless the sample has it already.

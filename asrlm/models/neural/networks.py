@@ -7,8 +7,12 @@ In a word model, W is the embedding matrix itself (Press and Wolf, 2017).
 Tensors are (time, row, feature). A layer's memory is one vector a row, and starts as zeros.
 """
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import torch
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from asrlm.core.compute.arrays import slices
 from asrlm.core.sentences.vocabulary import START_ID
@@ -16,6 +20,18 @@ from asrlm.models.neural.settings import Shape
 
 CHARACTER_EMBEDDING = 32
 LOGITS_PER_BLOCK = 1 << 21
+RECURRENT_WEIGHTS = "cell.weight_hh_l0"  # U, in a layer that has it
+
+
+class Dropout(NamedTuple):
+    """The shares that a training step drops. One mask holds for all the step's tokens."""
+
+    features: float = 0.0  # variational dropout (Gal and Ghahramani, 2016)
+    words: float = 0.0  # whole rows of the input embeddings (the same)
+    weights: float = 0.0  # of the recurrent matrix (Merity et al., 2017)
+
+
+NO_DROPOUT = Dropout()
 
 
 class FixedWindow(nn.Module):
@@ -71,7 +87,7 @@ def _random_weights(rows: int, columns: int, deviation: float) -> nn.Parameter:
 
 
 class Network(nn.Module):
-    def __init__(self, shape: Shape, symbols: int, dropout: float = 0.0) -> None:
+    def __init__(self, shape: Shape, symbols: int, dropout: Dropout = NO_DROPOUT) -> None:
         super().__init__()
         self.shape, self.dropout, self.tied = shape, dropout, shape.unit == "word"
         width = shape.size if self.tied else CHARACTER_EMBEDDING
@@ -93,14 +109,17 @@ class Network(nn.Module):
 
     def forward(self, tokens: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         """The features after each token, and the memory after the last."""
-        return self.read(nn.functional.embedding(tokens, self.embeddings), memory)
+        return self.read(tokens, nn.functional.embedding(tokens, self.embeddings), memory)
 
-    def read(self, embedded: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-        features, memories = self._drop(embedded), []
+    def read(self, tokens: Tensor, embedded: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        dropout = self.dropout if self.training else NO_DROPOUT
+        if dropout.words:
+            embedded = embedded * _mask(self.biases, dropout.words)[tokens, None]
+        features, memories = _drop_features(embedded, dropout.features), []
         parts = torch.split(memory, self.memory_sizes, dim=1)
         for layer, part in zip(self.layers, parts, strict=True):
-            features, part = layer(features, part)
-            features = self._drop(features)
+            features, part = _drop_weights(layer, dropout.weights)(features, part)
+            features = _drop_features(features, dropout.features)
             memories.append(part)
         return features, torch.cat(memories, dim=1)
 
@@ -119,8 +138,19 @@ class Network(nn.Module):
         ]
         return torch.cat(scores)
 
-    def _drop(self, values: Tensor) -> Tensor:
-        """Dropout with one mask for all of a row's steps (Gal and Ghahramani, 2016)."""
-        if not (self.training and self.dropout):
-            return values
-        return values * nn.functional.dropout(torch.ones_like(values[:1]), self.dropout)
+
+def _mask(like: Tensor, share: float) -> Tensor:
+    """0 for a random share, and 1 / (1 - share) for the rest, so that its mean is 1."""
+    return nn.functional.dropout(torch.ones_like(like), share)
+
+
+def _drop_features(features: Tensor, share: float) -> Tensor:
+    return features * _mask(features[:1], share) if share else features
+
+
+def _drop_weights(layer: nn.Module, share: float) -> Callable[..., Any]:
+    if not share:
+        return layer
+    weights = layer.get_parameter(RECURRENT_WEIGHTS)
+    dropped = {RECURRENT_WEIGHTS: weights * _mask(weights, share)}
+    return lambda *inputs: functional_call(layer, dropped, inputs)

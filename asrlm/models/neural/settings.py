@@ -31,6 +31,11 @@ class Shape(Group):
 class NeuralSettings(Shape):
     epochs: int = option(8, "N", "The most passes to make.")
     dropout: float | None = option(None, "P", "Default: 0.2 for words, 0 for characters.")
+    word_dropout: float = option(
+        0.0, "P", "The share of the vocabulary that an update cannot read."
+    )
+    weight_dropout: float = option(0.0, "P", "The share of the recurrent weights that it lacks.")
+    average: int = option(0, "N", "Average the weights over the last N epochs.")
     learning_rate: float | None = option(None, "R", "The peak (default: lstm 0.006, else 0.003).")
     samples: int = option(1000, "N", "Train against a sample of N words; 0 for all of them.")
     seed: int = option(0, "N", "The random seed.")
@@ -39,6 +44,12 @@ class NeuralSettings(Shape):
         super().__post_init__()
         _check_range("number of epochs", self.epochs, 1)
         _check_range("dropout", self.dropout_rate, 0, 0.95)
+        _check_range("word dropout", self.word_dropout, 0, 0.95)
+        _check_range("weight dropout", self.weight_dropout, 0, 0.95)
+        if self.weight_dropout and self.architecture == "feedforward":
+            cause = "a feed-forward network has no recurrent weights"
+            raise AsrlmError(cause, remedy="Leave out --weight-dropout.")
+        _check_range("number of epochs to average", self.average, 0, self.epochs)
         _check_range("learning rate", self.peak_rate, 1e-9, 1)
         _check_range("number of samples", self.samples, 0)
         _check_range("seed", self.seed, 0)

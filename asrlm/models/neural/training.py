@@ -1,5 +1,10 @@
-"""Training by AdamW, with a rate that falls to zero, and early stopping on held-out text."""
+"""Training by AdamW, with a rate that falls to zero, and early stopping on held-out text.
 
+With averaging, the rate stops falling for the last epochs, and the model is the mean of the weights
+after each of their updates (Polyak and Juditsky, 1992).
+"""
+
+import copy
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +27,7 @@ from asrlm.models.neural.checkpoint import (
 )
 from asrlm.models.neural.loss import Loss
 from asrlm.models.neural.model import NeuralModel
-from asrlm.models.neural.networks import Network
+from asrlm.models.neural.networks import Dropout, Network
 from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.neural.storage import write_neural_model
 from asrlm.models.neural.training_text import NetworkText
@@ -68,7 +73,9 @@ class Trainer:
         self.text, self.settings, self.device, self.checkpoint = text, settings, device, checkpoint
         self.position = Position(settings, text.digest())
         self._seed()
-        self.network = Network(settings.shape, len(text.units), settings.dropout_rate).to(device)
+        dropout = Dropout(settings.dropout_rate, settings.word_dropout, settings.weight_dropout)
+        self.network = Network(settings.shape, len(text.units), dropout).to(device)
+        self.mean = copy.deepcopy(self.network) if settings.average else self.network
         shares = (text.counts + 1) / (text.counts + 1).sum()
         self.network.biases.data.copy_(torch.from_numpy(np.log(shares)))  # start as a unigram
         self.loss = Loss(self.network, text.counts, settings.samples)
@@ -106,7 +113,10 @@ class Trainer:
                 self._seed()
                 for index in range(part.start, part.stop):
                     done = (epoch + (index + 0.5) / len(chunks)) / epochs
-                    self._update(rows, chunks[index], min(done / WARM_UP, 1 - done))
+                    falling = max(1 - done, self.settings.average / epochs)
+                    self._update(rows, chunks[index], min(done / WARM_UP, falling))
+                    if epoch >= epochs - self.settings.average:
+                        self._add_to_mean()
                     advance(1)
                 self.position.chunk = part.stop
                 self._save()
@@ -127,17 +137,24 @@ class Trainer:
             group["lr"] = self.settings.peak_rate * share_of_rate
         self.optimiser.step()
 
+    @torch.no_grad()
+    def _add_to_mean(self) -> None:
+        self.position.averaged += 1
+        for mean, latest in zip(self.mean.parameters(), self.network.parameters(), strict=True):
+            mean.lerp_(latest, 1 / self.position.averaged)
+
     def _validate(self) -> None:
+        network = self.mean if self.position.averaged else self.network
         rows, scores = self.text.held_out_rows(), self.position.held_out
         memories = self.network.empty_memory(1).expand(len(rows.offsets) - 1, -1)
-        total = float(score_rows(self.network.eval(), rows, memories).sum())
+        total = float(score_rows(network.eval(), rows, memories).sum())
         perplexity = perplexity_of(total, self.text.held_out_words)
         if not math.isfinite(perplexity):
             if self.checkpoint is not None and not scores:
                 self.checkpoint.unlink()
             raise AsrlmError("the training diverged", remedy="Lower --learning-rate.")
         if perplexity < min(scores, default=math.inf):
-            self.best = {name: w.cpu().clone() for name, w in self.network.state_dict().items()}
+            self.best = {name: w.cpu().clone() for name, w in network.state_dict().items()}
         scores.append(perplexity)
         note(f"epoch {len(scores)}: held-out perplexity {perplexity:,.2f}")
 
@@ -152,6 +169,7 @@ class Trainer:
                 str(key): state for key, state in self.optimiser.state_dict()["state"].items()
             }
             groups |= {"network": self.network.state_dict(), "best": self.best}
+            groups |= {"mean": self.mean.state_dict()} if self.position.averaged else {}
             write_checkpoint(
                 self.checkpoint, self.position, groups | {"rows": {"memory": self.memory}}
             )
@@ -159,6 +177,8 @@ class Trainer:
     def _resume(self, checkpoint: Path) -> None:
         self.position, groups = read_checkpoint(checkpoint, self.position)
         self.network.load_state_dict(groups.pop("network"))
+        if self.position.averaged:
+            self.mean.load_state_dict(groups.pop("mean"))
         self.best, self.memory = (
             groups.pop("best", {}),
             groups.pop("rows")["memory"].to(self.device),

@@ -15,7 +15,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END_ID, START_ID
 from asrlm.models.neural import batches
 from asrlm.models.neural.model import NeuralModel
-from asrlm.models.neural.networks import Network
+from asrlm.models.neural.networks import Dropout, Network
 from asrlm.models.neural.settings import Shape
 from asrlm.models.neural.storage import write_neural_model
 from asrlm.models.neural.units import Units
@@ -29,7 +29,7 @@ def random_model(words=WORDS, **options):
     by_word = shape.unit == "word"
     units = Units(vocabulary) if by_word else Units.characters_of(vocabulary, Corpus.of([]))
     torch.manual_seed(0)
-    network = Network(shape, len(units), dropout=0.5)
+    network = Network(shape, len(units), Dropout(0.5, 0.5, 0.5))
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=0.6)
     return NeuralModel(network, units)

@@ -13,7 +13,7 @@ import asrlm
 from asrlm.models.neural import training
 from asrlm.models.neural.loading import train_neural
 from asrlm.models.neural.loss import Loss, inclusion_probabilities
-from asrlm.models.neural.networks import Network
+from asrlm.models.neural.networks import Dropout, Network
 from asrlm.models.neural.settings import NeuralSettings, Shape
 from asrlm.models.ngram.training import TrainingData
 
@@ -79,6 +79,42 @@ def test_the_sample_has_the_size_asked_for():
     assert chances.max() == 1
 
 
+def test_word_dropout_hides_a_word_wherever_it_stands():
+    torch.manual_seed(0)
+    network = Network(Shape(size=4), 400, Dropout(words=0.25))
+    tokens = torch.arange(400).repeat(3, 1)
+    network(tokens, network.empty_memory(400))[0].sum().backward()
+    unread = (network.embeddings.grad == 0).all(1)
+    assert unread.float().mean() == pytest.approx(0.25, abs=0.07)  # 0.25 ** 3 if by place
+
+
+@pytest.mark.parametrize("architecture", ["rnn", "lstm"])
+def test_weight_dropout_drops_recurrent_weights_for_all_steps(architecture):
+    torch.manual_seed(0)
+    network = Network(Shape(architecture=architecture, size=30), 9, Dropout(weights=0.4))
+    before = {name: weights.clone() for name, weights in network.state_dict().items()}
+    network(torch.randint(9, (6, 5)), network.empty_memory(5))[0].sum().backward()
+    cell = network.layers[0].cell
+    assert (cell.weight_hh_l0.grad == 0).float().mean() == pytest.approx(0.4, abs=0.06)
+    assert cell.weight_ih_l0.grad.all()
+    torch.testing.assert_close(network.state_dict(), before)
+
+
+def test_averaging_gives_the_mean_of_the_last_epochs_weights(monkeypatch):
+    update, seen = training.Trainer._update, []
+
+    def watched_update(trainer, rows, chunk, share_of_rate):
+        update(trainer, rows, chunk, share_of_rate)
+        if trainer.position.held_out:
+            seen.append((trainer.network.embeddings.detach().clone(), share_of_rate))
+
+    monkeypatch.setattr(training.Trainer, "_update", watched_update)
+    result = train(echoes(100), epochs=2, average=1, learning_rate=0.001)
+    embeddings, shares = zip(*seen, strict=True)
+    assert set(shares) == {0.5}
+    torch.testing.assert_close(result.model.network.embeddings, torch.stack(embeddings).mean(0))
+
+
 def test_training_stops_early_and_keeps_the_best_epoch():
     held_out = ["p q", "r s"]  # the better it learns the echo, the worse these score
     result = train(echoes(100), held_out, epochs=40)
@@ -98,6 +134,7 @@ def test_a_killed_run_goes_on_to_the_very_same_model(killed_at, tmp_path, monkey
     monkeypatch.setattr(training, "UPDATES_PER_CHECKPOINT", 10)
     text, update, updates = echoes(560), training.Trainer._update, []
     options = {"carry_state": True, "dropout": 0.2, "samples": 3, "epochs": 2}
+    options |= {"word_dropout": 0.1, "weight_dropout": 0.3, "average": 1}
 
     def run(name, limit=math.inf, **changes):
         def mortal_update(*arguments):
@@ -131,6 +168,8 @@ def test_the_seed_decides_the_model():
     [
         (["--architecture", "lsmt"], "Did you mean 'lstm'?"),
         (["--dropout", "1"], "from 0 to 0.95"),
+        (["--architecture", "feedforward", "--weight-dropout", "0.5"], "no recurrent weights"),
+        (["--average", "9"], "from 0 to 8"),
         (["--epochs", "0"], "at least 1"),
         (["--device", "gpu"], "cannot use the device 'gpu'"),
         (["-o", "t.txt"], "would replace an input"),
