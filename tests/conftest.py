@@ -1,5 +1,6 @@
 import json
 import os
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+EXTRAS = "the extras (pip install '.[all]', with a compiler and cmake)"
+
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="fail if any test is skipped")
@@ -31,12 +34,24 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
+def pytest_terminal_summary(terminalreporter):
+    """One line for all that was skipped. Each reason reads `needs WHAT (HOW TO GET IT)`."""
+    reasons = (report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    needs = Counter(
+        EXTRAS if "could not import" in reason else reason.partition("needs ")[2] or reason
+        for reason in reasons
+    )
+    if needs:
+        counted = "; ".join(f"{count} that need {need}" for need, count in needs.most_common())
+        terminalreporter.write_line(f"Skipped: {counted}.", yellow=True)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data, which is not part of the project."""
     root = Path(os.environ.get("ASRLM_DATA", "data")).resolve()
     if not (root / "formats").is_dir():
-        pytest.skip("needs the reference data: set ASRLM_DATA (see data/README.md)")
+        pytest.skip("needs the reference data (set ASRLM_DATA; see data/README.md)")
     return root
 
 

@@ -74,7 +74,7 @@ def package(environment):
 def installed(environment, package, tmp_path):
     """Runs the installed `asrlm` in `tmp_path/work`, unable to write to the package or to home."""
     if IS_ROOT and not shutil.which("setpriv"):
-        pytest.skip("as root, needs setpriv from util-linux")
+        pytest.skip("as root, needs setpriv (apt install util-linux)")
     home, work = tmp_path / "home", tmp_path / "work"
     home.mkdir(mode=0o555)
     work.mkdir()

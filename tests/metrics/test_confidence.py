@@ -67,7 +67,7 @@ def test_errors_are_found_from_the_least_sure_up_and_evenly_among_ties():
 
 def test_nce_equals_that_of_sclite(write):
     if not shutil.which("sctk"):
-        pytest.skip("needs NIST's sctk")
+        pytest.skip("needs sclite (apt install sctk)")
     rng, stm, lines = random.Random(0), "", ""
     for number in range(40):
         said = rng.choices("abcdefgh", k=20)

@@ -66,7 +66,7 @@ def trn(texts):
 def sclite(*arguments):
     """Each utterance's counts."""
     if not shutil.which("sctk"):
-        pytest.skip("needs NIST's sctk")
+        pytest.skip("needs sclite (apt install sctk)")
     command = ["sctk", "sclite", *map(str, arguments), "-o", "pralign", "stdout", "-f", "0"]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     rows = re.findall(r"id: \((.*)\)\n(?:.*\n)*?Scores: \(#C #S #D #I\) (.*)", report)

@@ -23,7 +23,7 @@ FLAGS = [
 def browser():
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on the PATH")
+        pytest.skip("needs Chromium (apt install chromium-driver)")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

@@ -22,7 +22,7 @@ def test_signs_are_escaped():
 @pytest.mark.parametrize("file", ["results.tex", "paper.tex"])
 def test_the_table_compiles_alone_and_in_a_paper(file, write, tmp_path):
     if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex with booktabs")
+        pytest.skip("needs pdfLaTeX (apt install texlive-latex-recommended)")
     rows = [row(name, math.inf, 3, p_value=1e-4, shares_vocabulary=False) for name in NAMES]
     many = [row(f"model {n}", 10, 2) for n in range(90)]
     tables = {NAMES[1]: comparison(rows), "long": comparison(many)}

@@ -78,7 +78,9 @@ def test_words_stay_text_in_graphviz(tmp_path):
     assert r'0 -> 1 [label="\"];\\N&amp;lt;"];' in (tmp_path / "g.dot").read_text()
 
 
-@pytest.mark.skipif(not shutil.which("fstcompile"), reason="needs OpenFst's programs")
+@pytest.mark.skipif(
+    not shutil.which("fstcompile"), reason="needs OpenFst (apt install libfst-tools)"
+)
 def test_openfst_reads_the_text_and_sums_its_paths_to_1(tmp_path):
     source = grammar("S -> S 'b' [0.4] | A [0.6]\nA -> 'a' A [0.3] | [0.7]")
     text, table = tmp_path / "g.txt", tmp_path / "g.txt.syms"
