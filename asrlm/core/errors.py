@@ -2,8 +2,11 @@
 
 import difflib
 import importlib
+import shlex
+import sys
 from collections.abc import Collection, Iterable
 from os import PathLike
+from pathlib import Path
 from types import ModuleType
 
 StrPath = str | PathLike[str]
@@ -54,13 +57,27 @@ def choose(name: str, valid: Collection[str], what: str) -> str:
     return name
 
 
+def install_command(extra: str) -> str:
+    """A command that adds an extra to this interpreter, wherever asrlm came from.
+
+    It never names asrlm, since pip would look for that on PyPI, where it is not ours.
+    """
+    from importlib.metadata import distributions
+
+    marker = f"; extra == '{extra}'"
+    declared = next((found.requires or [] for found in distributions(name="asrlm")), [])
+    packages = [line.removesuffix(marker) for line in declared if line.endswith(marker)]
+    clone = f"{Path(__file__).parents[2]}[{extra}]"  # one that runs without being installed
+    return shlex.join([sys.executable, "-m", "pip", "install", *(packages or [clone])])
+
+
 def import_extra(module: str, *, extra: str) -> ModuleType:
     """Import an optional dependency, or say what to install."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
         cause = f"this needs the package {module}, which cannot be imported"
-        remedy = f"Install it with: pip install 'asrlm[{extra}]'"
+        remedy = f"Install the extra `{extra}` with: {install_command(extra)}"
         raise AsrlmError(cause, remedy=remedy) from error
     except OSError as error:  # as when torchaudio is built for CUDA, and torch for the CPU
         cause = f"the package {module} is installed, but does not load ({error})"

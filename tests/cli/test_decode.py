@@ -153,7 +153,7 @@ def test_sound_without_the_extra_says_what_to_install(cli, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     run = cli("decode", write("a.wav", b"RIFF"))
     assert run.status == 2
-    assert "pip install 'asrlm[audio]'" in run.err
+    assert "the extra `audio`" in run.err
 
 
 @pytest.mark.parametrize(

@@ -151,7 +151,7 @@ def test_an_optional_model_that_lacks_its_extra_is_left_out(study, caplog, monke
     monkeypatch.setitem(sys.modules, "transformers", None)
     edit(study, "[conditions", '[[models]]\nlm = "hf:gpt2"\noptional = true\n[conditions')
     assert len(asrlm.run_recipe(study).conditions["small"].rows) == 2
-    assert "asrlm[neural]" in caplog.text
+    assert "the extra `neural`" in caplog.text
 
 
 def test_a_method_is_named_in_any_case(study):

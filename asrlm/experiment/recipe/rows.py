@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
-from asrlm.core.errors import AsrlmError, choose, list_some, quote
+from asrlm.core.errors import AsrlmError, choose, install_command, list_some, quote
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding
 from asrlm.core.options.ngrams import UnitOptions
@@ -76,7 +76,7 @@ def _lack(table: ModelTable, files: RecipeFiles) -> str | None:
         return " ".join([f"there is no {files.missing[0].path}.", *supply])
     needs_extra = table.neural or any(map(is_hub_name, listed(table.lm or [])))
     if needs_extra and not (find_spec("torch") and find_spec("transformers")):
-        return "it needs `pip install 'asrlm[neural]'`."
+        return f"it needs the extra `neural`: {install_command('neural')}"
     return None
 
 

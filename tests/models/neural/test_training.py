@@ -192,4 +192,4 @@ def test_without_torch_one_line_says_what_to_install(cli, write, monkeypatch):
     ):
         run = cli(*command)
         assert (run.status, run.err.count("\n")) == (2, 1)
-        assert "asrlm[neural]" in run.err
+        assert "the extra `neural`" in run.err
