@@ -167,7 +167,7 @@ def recipes(
 
 
 def fetch(
-    name: Annotated[str, Argument(metavar="librispeech", help="The data to download.")],
+    name: Annotated[str, Argument(metavar="demo|librispeech", help="The data to bring.")],
     only: Annotated[
         str | None, Option(metavar="nbest|text", help="Just the lists, or just the text (1.4 GiB).")
     ] = None,
@@ -177,7 +177,7 @@ def fetch(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Download the data of the LibriSpeech recipes. What is already there stays.
+    """Copy the demo's data, or download LibriSpeech's. What is already there stays.
 
     Example: asrlm fetch librispeech --only nbest
     """

@@ -1,11 +1,11 @@
-"""The recipes that come with the package."""
+"""The recipes and the demo data that come with the package."""
 
 import re
 from pathlib import Path
 
 import asrlm
 from asrlm.core.errors import AsrlmError, StrPath, choose, suggest
-from asrlm.formats.files import check_exists, is_file, read_text, write_text
+from asrlm.formats.files import check_exists, create, is_file, open_bytes, read_text, write_text
 from asrlm.formats.files.structured import read_toml
 
 PACKAGE = Path(asrlm.__file__).parent
@@ -57,3 +57,12 @@ def copy_recipe(name: str, target: Path | None = None) -> Path:
     own_folder = f'out = "out/{target.stem}-copy"\n' if is_taken else ""
     write_text(target, re.sub(r"(?m)^out = .*\n", own_folder, read_text(source)))
     return target
+
+
+def copy_demo_data(folder: Path) -> Path:
+    """Copy the files that the folder lacks."""
+    for source in filter(Path.is_file, DEMO_DATA.rglob("*")):
+        if not (target := folder / source.relative_to(DEMO_DATA)).exists():
+            with open_bytes(source) as original, create(target) as copy:
+                copy.write(original.read())
+    return folder
