@@ -10,9 +10,9 @@ from asrlm.core.models.hmm import STOP
 from asrlm.core.options import with_keywords
 from asrlm.core.options.text import TrainingOptions
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.markers import without_markers
 from asrlm.core.sentences.vocabulary import END, END_ID, START_ID
 from asrlm.formats.sources import TextSource, as_training_source
-from asrlm.formats.text import without_markers
 from asrlm.formats.text.tagged_text import read_tagged, tag_of, word_of
 from asrlm.models.hmm import training
 from asrlm.models.hmm.model import HmmModel

@@ -8,10 +8,10 @@ import numpy as np
 from asrlm.core.errors import AsrlmError
 from asrlm.core.models.interfaces import LanguageModel, PieceScorer
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.markers import without_markers
 from asrlm.core.sentences.vocabulary import UNKNOWN_ID
 from asrlm.formats.files import UTF8
 from asrlm.formats.plugins import with_plugins
-from asrlm.formats.text import without_markers
 from asrlm.metrics.distributions import gives_probabilities, why_no_distribution
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.loading import ModelSource, open_model

@@ -28,9 +28,12 @@ Line = tuple[int | None, Any]  # its number, and a phrase or a record
 LARGEST_FACTOR = 1e6
 JSON = re.compile(r'\{\s*["\'}]|\[\s*["\'{\]]')
 # As a spreadsheet or another toolkit parts a factor from its phrase, or many phrases on one line.
-OTHER_FACTOR = re.compile(r"(\s:|[^\d\s]\s*[,;|])\s*-?\d{1,3}([.,]\d+)?\Z")
+OTHER_FACTOR = re.compile(r"(\s:|[^\d\s]\s*[,;|:])\s*-?\d{1,3}([.,]\d+)?\Z")
 COMMENT = re.compile(r"#\s|```")
-RUN_ON = re.compile(r"[,;].+[,;]")
+RUN_ON_OR_DECIMAL = re.compile(r"[,;].+[,;]| -?\d+\.\d+\Z")  # doubtful if most lines are so
+# As a document or a program lists them: `- Kaldi`, `1. Kaldi`, `"Kaldi",`
+BULLET, NUMBERED = re.compile(r"[-*+\u2013•◦▪]\s+"), re.compile(r"\d{1,4}[.)]\s+")
+QUOTED = re.compile(r"""["'\u2018\u201c]([^"\t]*)["'\u2019\u201d]""")
 AS_TEXT = "Put a phrase on each line, and then perhaps a tab and a factor such as 2 or 0.5."
 AS_JSON = 'Each line is like {"utterance": "u1", "phrases": ["Kaldi", "New York"]}.'
 
@@ -51,17 +54,32 @@ def open_hot_words(source: HotWordSource, encoding: str = UTF8) -> HotWords:
         return _gathered(((None, item) for item in _items(source)), None)
     if JSON.match(read_start(source, encoding=encoding)):
         return _gathered(read_json_values(source, encoding), source)
-    lines = [line for line in read_lines(source, encoding=encoding) if not COMMENT.match(line[1])]
-    for number, text in lines:
+    return _gathered(_phrase_lines(source, encoding), source)
+
+
+def _phrase_lines(path: StrPath, encoding: str) -> Iterator[Line]:
+    lines = {n: text for n, text in read_lines(path, encoding=encoding) if not COMMENT.match(text)}
+    is_numbered = len(lines) > 1 and all(map(NUMBERED.match, lines.values()))  # or `1. FC Köln`
+    phrases = {
+        n: _out_of_list(text, NUMBERED if is_numbered else BULLET) for n, text in lines.items()
+    }
+    odd = {number for number, text in phrases.items() if RUN_ON_OR_DECIMAL.search(text)}
+    for number, text in phrases.items():
         if JSON.match(text):
-            cause = "JSON follows a line that is none"
-            raise AsrlmError(cause, path=source, line=number, remedy=AS_JSON)
-        is_doubtful = OTHER_FACTOR.search(text) or (len(lines) == 1 and RUN_ON.search(text))
+            raise AsrlmError(
+                "JSON follows a line that is none", path=path, line=number, remedy=AS_JSON
+            )
+        is_doubtful = OTHER_FACTOR.search(text) or (number in odd and 2 * len(odd) > len(lines))
         if is_doubtful and "\t" not in text:
             remedy = f"{AS_TEXT} If it is one phrase, give it the factor 1."
             cause = f"{quote(text)} seems to be more than a phrase"
-            raise AsrlmError(cause, path=source, line=number, remedy=remedy)
-    return _gathered(lines, source)
+            raise AsrlmError(cause, path=path, line=number, remedy=remedy)
+        yield number, text
+
+
+def _out_of_list(line: str, item: re.Pattern[str]) -> str:
+    line = (line[mark.end() :] if (mark := item.match(line)) else line).rstrip(",; ")
+    return quoted[1] if (quoted := QUOTED.fullmatch(line)) and "', '" not in line else line
 
 
 def _items(source: Iterable[Any]) -> Iterator[Any]:

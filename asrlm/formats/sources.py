@@ -10,11 +10,13 @@ from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.sentences.corpus import Corpus, as_sentences, items_of
+from asrlm.core.sentences.markers import without_markers
+from asrlm.core.sentences.raw_output import refuse_python_objects, without_special_tokens
 from asrlm.core.sentences.transcripts import Transcripts, as_id, check_pairing
 from asrlm.formats import nbest, transcripts
 from asrlm.formats.files import UTF8, TextBlock, check_exists, is_file
 from asrlm.formats.listing import is_path
-from asrlm.formats.text import Lines, sentence_blocks, without_markers
+from asrlm.formats.text import Lines, sentence_blocks
 from asrlm.formats.text.sentences import read_sentences
 from asrlm.formats.transcripts.ids import keyed_like
 from asrlm.formats.transcripts.lines import read_plain, without_padding
@@ -59,7 +61,7 @@ def text_blocks(
 ) -> Iterator[Corpus]:
     """The sentences of files, of a string with one to a line, or of a list or mapping of them."""
     if isinstance(source, Mapping):
-        source = open_transcripts(source).texts
+        source = Corpus.of(as_sentences(source.values(), source))
     if isinstance(source, Corpus):
         yield without_markers(source)
         return
@@ -106,7 +108,9 @@ def open_transcripts(
     if len(set(ids)) < len(ids):
         cause = f"the id {quote(Counter(ids).most_common(1)[0][0])} is repeated"
         raise AsrlmError(cause, remedy="Give each sentence its own id, or give lists.")
-    return Transcripts(ids, Corpus.of(as_sentences((text for _, text in pairs), ids)))
+    texts = Corpus.of(as_sentences((text for _, text in pairs), ids))
+    refuse_python_objects(texts, None)
+    return Transcripts(ids, without_special_tokens(texts))
 
 
 def split_formats(format: str | None) -> tuple[str | None, str | None]:

@@ -20,6 +20,7 @@ from asrlm.metrics.spans import Verdicts
 
 CLIP = 1e-4  # so that one wrong word at confidence 1 does not cost infinitely much
 BINS = 10
+ROUNDING = 0.01  # posteriors that were summed as logs come out like 1.0002
 
 
 class Bins(NamedTuple):
@@ -76,12 +77,12 @@ def measure_ctm(
     """None unless it states probabilities. `judge` takes a text for each of the utterances."""
     timed = [output.timed.get(utterance, ()) for utterance in utterances] if output.timed else []
     chances = np.array([word.posterior for words in timed for word in words])
-    if ((chances < 0) | (chances > 1)).any():
+    if ((chances < 0) | (chances > 1 + ROUNDING)).any():
         note(f"{output.path}: its confidences are not all from 0 to 1, so none is measured")
     elif (known := ~np.isnan(chances)).any():
         counted, right = judge(as_texts(timed))
         if (measured := known & counted).any():
-            return Confidence.of(chances[measured], right[measured])
+            return Confidence.of(chances[measured].clip(max=1), right[measured])
     return None
 
 

@@ -98,6 +98,7 @@ RULES = [
     _rule(r"(?<=\b[A-G])#", lambda: "sharp"),
 ]
 SHORT_SCALE = re.compile(rf"([{CURRENCIES}]\d[\d.,]*)({'|'.join(SCALES)})\b", re.I)
+PRICE_RANGE = re.compile(rf"([{CURRENCIES}])(\d{{1,3}}(?:,\d{{3}})*[-\u2013])(?=\d)")  # $5-10
 
 # As in SI, and in India. `5 100` may be two numbers, but no number is `000`.
 OTHER_GROUPS = re.compile(
@@ -107,5 +108,6 @@ OTHER_GROUPS = re.compile(
 
 def read_english_numbers(text: str) -> str:
     text = OTHER_GROUPS.sub(lambda match: f"{int(re.sub('[ ,]', '', match[0])):,}", text)
+    text = PRICE_RANGE.sub(r"\2\1", text)
     text = SHORT_SCALE.sub(lambda match: f"{match[1]} {SCALES[match[2].lower()]}", text)
     return READER(apply_rules(RULES, text))

@@ -1,6 +1,5 @@
 """Steps that rewrite references and hypotheses alike, before errors are counted."""
 
-import importlib
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -18,6 +17,7 @@ CONTRACTION = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 
+TAG = re.compile(r"\[[^][]*\]|<(?!\s)[^<>]*(?<!\s)>")  # but not `a < b and c > d`
 MINUS = r"(?<![^\s(])-(?=[$£€]?\.?\d)"
 HYPHEN = re.compile(rf"({MINUS})|[-\N{{HYPHEN}}-\N{{EM DASH}}]")
 MARK = re.compile(
@@ -47,15 +47,7 @@ def _whisper_normaliser() -> Callable[[str], str]:
 
 
 def without_tags(text: str) -> str:
-    """After the last closing bracket, jiwer would search to the end from each opening one."""
-    end = max(text.rfind("]"), text.rfind(">")) + 1
-    return f"{_tag_remover()(text[:end])}{text[end:]}" if end else text
-
-
-@cache
-def _tag_remover() -> Callable[[str], str]:
-    remover: Callable[[str], str] = importlib.import_module("jiwer").RemoveKaldiNonWords()
-    return remover
+    return TAG.sub("", text)
 
 
 def expand_contractions(text: str) -> str:

@@ -89,6 +89,10 @@ def test_normalisation_reaches_into_alternations(write):
     assert asrlm.wer(ref, hyp, normalise="all").errors == 0
 
 
+def test_signs_of_comparison_are_no_tag():
+    assert asrlm.wer("a < b and c > d", "a d", normalise="all").deletions == 5
+
+
 def test_the_signature_changes_with_each_setting_and_with_the_references(files, cli, write):
     def signature(*arguments):
         return cli("wer", *arguments, "--json").json["signature"]

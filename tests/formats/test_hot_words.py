@@ -36,9 +36,17 @@ def test_lists_in_python(given):
     assert open_hot_words(given).of("7").factors == EXPECTED
 
 
-@pytest.mark.parametrize("line", ["[noise]", "#metoo", "Smith, John", "Warhammer 40,000", "9:30"])
+@pytest.mark.parametrize(
+    "line", ["[noise]", "#metoo", "Smith, John", "Warhammer 40,000", "9:30", "1. FC Köln"]
+)
 def test_a_line_is_plain_text(write, line):
     assert open_hot_words(write("names.txt", f"{line}\n")).for_all == {line: 1}
+
+
+@pytest.mark.parametrize("item", ["- {}", "• {}", "1. {}", '"{}"', "'{}',", "{},,", "{};"])
+def test_the_marks_of_a_list_are_no_part_of_a_phrase(write, item):
+    path = write("names.txt", "\n".join(map(item.format, ["Kaldi", "Web 2.0", "O'Hara"])))
+    assert list(open_hot_words(path).for_all) == ["Kaldi", "Web 2.0", "O'Hara"]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +62,9 @@ def test_a_line_is_plain_text(write, line):
         ("Kaldi :2.0\n", "more than a phrase"),
         ("HTK\nKaldi,2\n", "line 2: 'Kaldi,2' seems to be more than a phrase"),
         ("Kaldi, HTK, ESPnet\n", "more than a phrase"),
+        ("Kaldi, HTK, ESPnet\nAnn, Bob, Cy\n", "more than a phrase"),
+        ("Kaldi:2\n", "more than a phrase"),
+        ("Kaldi 2.0\nNew York 1.5\n", "more than a phrase"),
         ('{"id": "u1", "phrases": ["Kaldi"]}\n', "name no utterance and no recording"),
         ('{"utterance": "u1", "phrases": "Kaldi"}\n', "line 1: not a list of hot words"),
         ('// names\n{"phrases": ["Kaldi"]}\n', "line 2: JSON follows"),

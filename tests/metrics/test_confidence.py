@@ -84,6 +84,11 @@ def test_nce_equals_that_of_sclite(write):
     assert ours == pytest.approx(theirs, abs=0.0005)
 
 
+def test_a_posterior_that_is_rounded_above_one_is_one(write):
+    sides = write("ref.txt", "u1 red box\n"), write("hyp.ctm", ctm("red:1.0002 fox:0.2"))
+    assert asrlm.wer(*sides).confidence.ece == pytest.approx(0.1)
+
+
 @pytest.mark.parametrize("words", ["red: fox:", "red:NA fox:NA", "red:-3.5 fox:0", "red:95 fox:1"])
 def test_what_is_no_probability_is_not_measured(cli, write, words):
     run = cli("wer", write("ref.txt", "u1 red box\n"), write("hyp.ctm", ctm(words)), "--json")

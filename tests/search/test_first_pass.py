@@ -208,6 +208,13 @@ def test_two_runs_in_one_table_are_refused(cli, write, layout, last_column):
     assert run.status == 2 and "two runs are joined" in run.err
 
 
+@pytest.mark.parametrize(("behind", "loads"), [(0, True), (100, False)])
+def test_later_ranks_may_follow_in_a_second_part(cli, write, behind, loads):
+    first = [(u, f"w{rank}", -rank) for u in "abcd" for rank in range(5)]
+    second = [(u, f"w{rank}", -rank - behind) for u in "abcd" for rank in range(5, 10)]
+    assert (cli("rescore", write("h.jsonl", jsonl(*first, *second))).status == 0) == loads
+
+
 def test_lists_of_unequal_length_written_rank_by_rank_load(write):
     lists = [one[: 1 + number * number] for number, one in enumerate(ranked(4, size=10))]
     found = asrlm.read_hypotheses(write("h.jsonl", jsonl(*by_rank(lists)))).lists

@@ -19,6 +19,7 @@ SERVED = ["en", "de", "es", "fr"]
         ("1 000 000 or 1,00,000", "one million or one hundred thousand"),
         ("$10/month, 3/4ths of x²", "ten dollars per month three quarters of x squared"),
         ("(555) 123-4567", "five five five one two three four five six seven"),
+        ("$5-10 million", "five to ten million dollars"),
         ("$1200", "one thousand two hundred dollars"),
         ("5-10% at -5°C", "five to ten percent at minus five degrees celsius"),
         ("C++, C# & AT&T", "c plus plus c sharp and at and t"),

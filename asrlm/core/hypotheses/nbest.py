@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges, row_sums
+from asrlm.core.compute.arrays import Flags, Floats, Integers, offsets_of, owners, ranges, row_sums
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.core.sentences.markers import strip_markers
+from asrlm.core.sentences.raw_output import refuse_python_objects, without_special_tokens
 from asrlm.core.sentences.transcripts import Transcripts
 
 ACOUSTIC = "acoustic"
@@ -63,10 +63,11 @@ class NBestLists:
         lists = NBestLists(
             list(numbers),
             offsets_of(np.bincount(list_of)),
-            strip_markers(Corpus.of(texts)).take(order),
+            without_special_tokens(Corpus.of(texts)).take(order),
             {name: np.array(scores, np.float64)[order] for name, scores in columns.items()},
             path,
         )
+        refuse_python_objects(lists.texts, path)
         if len(joined := _joined_lists(lists, order)):
             ids = list_some([lists.utterances[index] for index in joined.tolist()])
             cause = f"there is more than one list for {ids}, as when two runs are joined"
@@ -124,8 +125,9 @@ class NBestLists:
 def _joined_lists(lists: NBestLists, places: Integers) -> Integers:
     """The utterances that were given two ranked lists. Hypothesis i came in at `places[i]`.
 
-    Where lists come whole, such an utterance comes in pieces of several hypotheses each. Where they
-    come rank by rank, only the scores show it: those of most lists fall, rise once, and fall again.
+    Where lists come whole, such an utterance comes in pieces of several hypotheses each, unless
+    those are its ranks 1-5 and 6-10. Where they come rank by rank, only the scores show it: those
+    of most lists fall, rise once, and fall again.
     """
     starts, ends = lists.offsets[:-1], lists.offsets[1:] - 1
     continues = np.diff(places, prepend=-2) == 1
@@ -138,10 +140,19 @@ def _joined_lists(lists: NBestLists, places: Integers) -> Integers:
     twice = in_pieces & (row_sums(lone, lists.offsets) == 0)
     # In a table sorted by score, a few lists come in such pieces by chance.
     if twice.sum() > in_pieces.sum() / 2 and rises[continues].mean() < UNRANKED:
-        return np.flatnonzero(twice)
+        seams = ~continues
+        seams[starts] = False
+        is_one_run = len(lists.columns) == 1 and _fall_evenly(scores, continues, seams)
+        return np.flatnonzero(twice & (not is_one_run))
     at_an_end = rises[np.minimum(starts + 1, ends)] | rises[ends]
     restarts = np.flatnonzero(in_pieces & (row_sums(rises, lists.offsets) == 1) & ~at_an_end)
     return restarts if len(restarts) > max(2, in_pieces.sum() / 2) else restarts[:0]
+
+
+def _fall_evenly(scores: Floats, within: Flags, seams: Flags) -> bool:
+    """Whether they fall from piece to piece, and by about as much as they do within one."""
+    falls = -np.diff(scores.clip(-LARGEST_SCORE), prepend=0)
+    return bool(falls[seams].min() >= 0 and np.median(falls[seams]) <= 3 * falls[within].mean())
 
 
 def _check(hypothesis: Hypothesis, columns: Mapping[str, object], path: StrPath | None) -> None:

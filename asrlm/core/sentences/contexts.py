@@ -1,21 +1,18 @@
 """What was said before each sentence, as ranges of one shared text."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import overload
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Integers, offsets_of
+from asrlm.core.compute.arrays import Floats, Integers, offsets_of
 from asrlm.core.errors import AsrlmError
 from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.core.sentences.recordings import places_in_recordings
 from asrlm.core.sentences.transcripts import Transcripts
 
 STRING_WORDS = 2_000  # whole contexts as strings would take time quadratic in the text
-
-_NUMBERED = re.compile(r"(.+)[-_]([0-9]{1,18})")
-_TIMED = re.compile(r"(.+)[-_]([0-9]{1,18})[-_]([0-9]{1,18})")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,14 +94,8 @@ class Contexts(Sequence[str]):
             yield int(self.starts[indices[0]]), int(self.stops[indices[0]]), indices
 
 
-def recordings_of(utterances: Sequence[str]) -> tuple[Integers, Integers]:
-    """Each utterance's recording, and its place there, from ids like `RECORDING-NUMBER` or
-    `RECORDING-START-END`. Any other utterance is a recording of its own."""
-    matches = [_NUMBERED.fullmatch(utterance) for utterance in utterances]
-    if len({match[1] for match in matches if match}) == len(utterances):
-        timed = [_TIMED.fullmatch(utterance) for utterance in utterances]
-        if all(match and int(match[2]) < int(match[3]) for match in timed):
-            matches = timed
+def recordings_of(utterances: Sequence[str]) -> tuple[Integers, Floats]:
+    """Each utterance's recording, and its place there. One whose id shows none is alone in one."""
     # No id has a space in it, so these names of lone utterances clash with none.
-    names = [match[1] if match else f" {row}" for row, match in enumerate(matches)]
-    return WordIds().of(names), np.array([int(match[2]) if match else 0 for match in matches])
+    places = [found or (f" {n}", 0) for n, found in enumerate(places_in_recordings(utterances))]
+    return WordIds().of([name for name, _ in places]), np.array([place for _, place in places])

@@ -2,27 +2,35 @@
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Flags, Integers
+from asrlm.core.compute.arrays import Integers
 from asrlm.core.compute.kernels import kernel
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END, END_ID, START, START_ID, canonical
 
 
-def find_marker(sentences: Corpus, marker: str) -> Flags | None:
-    """Which tokens are this marker, or None if none is."""
+def without_markers(
+    sentences: Corpus, path: StrPath | None = None, lines: Integers | None = None
+) -> Corpus:
+    """Drop a `<s>` that opens a sentence and a `</s>` that closes one, and refuse any other."""
     if "<" not in "".join(sentences.words):
-        return None
-    matches = [i for i, word in enumerate(sentences.words) if canonical(word) == marker]
-    return np.isin(sentences.ids, matches) if matches else None
-
-
-def strip_markers(sentences: Corpus) -> Corpus:
-    """Drop a `<s>` that opens a sentence and a `</s>` that closes one."""
+        return sentences
     for marker, side, step in ((START, slice(None, -1), 0), (END, slice(1, None), -1)):
-        if (is_marker := find_marker(sentences, marker)) is not None:
-            at_edge = np.zeros_like(is_marker)
-            at_edge[sentences.offsets[side][sentences.lengths > 0] + step] = True
-            sentences = sentences.without(is_marker & at_edge)
+        spellings = [i for i, word in enumerate(sentences.words) if canonical(word) == marker]
+        if not spellings:
+            continue
+        is_marker = np.isin(sentences.ids, spellings)
+        is_inner = is_marker.copy()
+        is_inner[sentences.offsets[side][sentences.lengths > 0] + step] = False
+        if is_inner.any():
+            sentence = int(np.searchsorted(sentences.offsets, is_inner.argmax(), "right")) - 1
+            raise AsrlmError(
+                f"the marker {marker} stands inside a sentence",
+                path=path,
+                line=sentence + 1 if lines is None else int(lines[sentence]),
+                remedy="Put one sentence on each line; the markers are added for you.",
+            )
+        sentences = sentences.without(is_marker)
     return sentences
 
 

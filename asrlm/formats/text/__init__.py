@@ -11,8 +11,8 @@ from asrlm.core.compute.arrays import Integers
 from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.core.sentences.markers import find_marker, strip_markers
-from asrlm.core.sentences.vocabulary import END, START
+from asrlm.core.sentences.markers import without_markers
+from asrlm.core.sentences.raw_output import refuse_python_objects
 from asrlm.formats.files import UTF8, TextBlock, read_lines
 from asrlm.formats.text.token_text import refuse_token_text
 
@@ -57,6 +57,7 @@ def sentence_blocks(
 
     def parse(block: TextBlock) -> Lines:
         lines = split_lines(block, keyed=has_ids)
+        refuse_python_objects(lines.texts, path)
         return lines._replace(texts=without_markers(lines.texts, path, lines.numbers))
 
     parsed = parallel_map(parse, chain(first, blocks))
@@ -98,23 +99,6 @@ def _with_ids_checked(blocks: Iterable[Lines], path: StrPath | None) -> Iterator
     firsts = np.unique(np.concatenate(hashes), return_index=True)[1]
     for line in np.delete(np.concatenate(numbers), firsts):
         raise refusal("this one repeats an earlier line's", line)
-
-
-def without_markers(
-    sentences: Corpus, path: StrPath | None = None, numbers: Integers | None = None
-) -> Corpus:
-    """Drop the markers around sentences, and refuse one inside a sentence."""
-    sentences = strip_markers(sentences)
-    for marker in (START, END):
-        if (is_marker := find_marker(sentences, marker)) is not None and is_marker.any():
-            sentence = int(np.searchsorted(sentences.offsets, is_marker.argmax(), "right")) - 1
-            raise AsrlmError(
-                f"the marker {marker} stands inside a sentence",
-                path=path,
-                line=sentence + 1 if numbers is None else int(numbers[sentence]),
-                remedy="Put one sentence on each line; the markers are added for you.",
-            )
-    return sentences
 
 
 def read_word_list(path: StrPath, *, encoding: str = UTF8) -> list[str]:

@@ -9,10 +9,11 @@ import numpy as np
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.raw_output import refuse_python_objects, without_special_tokens
 from asrlm.formats import transcripts
 from asrlm.formats.files import UTF8, format_suffix, read_blocks, read_first_lines
 from asrlm.formats.listing import librispeech_files
-from asrlm.formats.text import Lines, is_id, sentence_blocks, spreadsheets, without_markers
+from asrlm.formats.text import Lines, is_id, sentence_blocks, spreadsheets
 from asrlm.formats.transcripts import folders, long_form, records, trn
 from asrlm.formats.transcripts.foreign import refuse_foreign
 
@@ -48,7 +49,8 @@ def read_sentences(
         texts = read.texts
     if name in transcripts.NIST:
         texts = texts.respell(lambda word: OPTIONAL_WORD.sub(r"\1", word))
-    yield Lines(numbers, [], without_markers(texts, path, numbers))
+    refuse_python_objects(texts, path)
+    yield Lines(numbers, [], without_special_tokens(texts))
 
 
 def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str | None:

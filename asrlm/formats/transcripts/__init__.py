@@ -10,7 +10,12 @@ from typing import NamedTuple
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.hypotheses.confusion_network import TimedWord
-from asrlm.core.sentences.markers import strip_markers
+from asrlm.core.sentences.alternations import Mark
+from asrlm.core.sentences.raw_output import (
+    SPECIAL_TOKEN,
+    refuse_python_objects,
+    without_special_tokens,
+)
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import UTF8, format_suffix, read_first_lines, write_lines
 from asrlm.formats.lattices.timed_words import NO_WORDS, write_ctm
@@ -21,13 +26,13 @@ from asrlm.formats.text.spreadsheets import has_header
 from asrlm.formats.transcripts import folders, lines, long_form, records, timed, trn
 from asrlm.formats.transcripts.foreign import refuse_foreign
 from asrlm.formats.transcripts.ids import clearly_keyed, names_utterance
-from asrlm.formats.transcripts.markup import COMMENT, without_outer_markers
+from asrlm.formats.transcripts.markup import COMMENT
 
 Reader = Callable[[StrPath, str], Transcripts]  # given the path and the encoding
 JSON_START = re.compile(r'^(\[\s*)?\{\s*"|\A[\[\s]*\[\s*"[^"]*"\s*(,\s*"|\])', re.MULTILINE)
 JOINED_CELLS = re.compile(r'\S+[,;|]\S|"[^"]*"[\t,;|]|"\S+" "|\( \S+ ".*" \)$')
-# After an id: a start and an end, a printed Python list, or words and then a score.
-MORE_FIELDS = re.compile(r"\S+\s+(?:\d+\.\d+\s+\d+\.\d+\s+\D.*|\['.*'\]|\D+\s-\d+\.\d+)")
+# After an id: a start and an end, or words and then a score.
+MORE_FIELDS = re.compile(r"\S+\s+(?:\d+\.\d+\s+\d+\.\d+\s+\D.*|\D+\s-\d+\.\d+)")
 NIST = ("trn", "stm", "ctm")
 
 
@@ -124,8 +129,8 @@ def read_transcripts(
     """Read references or a system's output, as a mapping from utterance id to text."""
     name = format_of(path, format, encoding)
     if name in RECORDING_SUFFIXES and Path(path).is_dir():
-        return _finished(folders.read(path, encoding, name))
-    return _finished(FORMATS[name].read(path, encoding))
+        return finished(folders.read(path, encoding, name))
+    return finished(FORMATS[name].read(path, encoding))
 
 
 def read_output(
@@ -138,10 +143,10 @@ def read_output(
     if name == "ctm" and references.segments:
         output = timed.read_ctm_by_segment(path, references, encoding)
     elif name == "stm" and references.segments:
-        return _finished(timed.read_stm_by_segment(path, references, encoding))
+        return finished(timed.read_stm_by_segment(path, references, encoding))
     else:
         output = (FORMATS[name].read_output or FORMATS[name].read)(path, encoding)
-    output = _finished(output)
+    output = finished(output)
     if name not in NIST:
         return output
     spellings = {utterance.lower(): utterance for utterance in references}  # as sclite pairs ids
@@ -179,12 +184,21 @@ def recognised_format(path: StrPath, format: str | None, encoding: str) -> str |
     return names[0] if names else "text" if clearly_keyed(rows_of(head)) else None
 
 
-def _finished(transcripts: Transcripts) -> Transcripts:
-    """As in n-best lists, ids are composed, and `<s>` and `</s>` around a text are no words."""
+def finished(transcripts: Transcripts) -> Transcripts:
+    """As in n-best lists, ids are composed, and special tokens are no words."""
+    refuse_python_objects(transcripts.texts, transcripts.path)
     if not "".join(transcripts.utterances).isascii():
         transcripts = _renamed(transcripts, partial(unicodedata.normalize, "NFC"))
-    alternations = {u: without_outer_markers(t) for u, t in transcripts.alternations.items()}
-    return replace(transcripts, texts=strip_markers(transcripts.texts), alternations=alternations)
+    alternations = {
+        utterance: [Mark.NOTHING if SPECIAL_TOKEN.fullmatch(str(t)) else t for t in tokens]
+        for utterance, tokens in transcripts.alternations.items()
+    }
+    timed = {
+        utterance: [each for each in words if not SPECIAL_TOKEN.fullmatch(each.word)]
+        for utterance, words in transcripts.timed.items()
+    }
+    texts = without_special_tokens(transcripts.texts)
+    return replace(transcripts, texts=texts, alternations=alternations, timed=timed)
 
 
 def _renamed(transcripts: Transcripts, rename: Callable[[str], str]) -> Transcripts:

@@ -11,12 +11,11 @@ import numpy as np
 from asrlm.core.errors import choose
 from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.recordings import places_in_recordings
 from asrlm.core.sentences.transcripts import Transcripts
 
 JOINS = ("recording", "all")
 UNNAMED = "all"  # the id of a text that is all of its file
-# `talk-003`, `talk-2.500`, or Kaldi's `talk-0012-0034` with a start and an end of equal width.
-SEGMENT_NUMBER = re.compile(r"(?:[-_](\d{4,})(?=[-_]\d+$))?[-_]([\d.]+)$")
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 Groups = Mapping[str, Sequence[str]]  # a recording's utterances, in order of time
@@ -104,22 +103,16 @@ def _recordings(side: Transcripts, names: set[str], join: str) -> Groups:
             name = spellings.get(f"{recording}-{channel}") or spellings.get(recording, recording)
             groups[name] += [utterance] if utterance else []
         return dict(sorted(groups.items()))
-    for utterance in side:
-        known = next((start for start in _starts(utterance) if start in names), None)
-        groups[known or _own_recording(utterance, side, join)].append(utterance)
+    for utterance, place in zip(side, places_in_recordings(side.utterances), strict=True):
+        if known := next((start for start in _starts(utterance) if start in names), None):
+            groups[known].append(utterance)
+        elif side.whole_recordings:
+            groups[utterance].append(utterance)
+        elif join == "all" or utterance.isdecimal():
+            groups[UNNAMED].append(utterance)
+        else:
+            groups[place[0] if place else utterance].append(utterance)
     return {name: _in_order(own) for name, own in groups.items()}
-
-
-def _own_recording(utterance: str, side: Transcripts, join: str) -> str:
-    if side.whole_recordings:
-        return utterance
-    if join == "all" or utterance.isdecimal():
-        return UNNAMED
-    if not (number := SEGMENT_NUMBER.search(utterance)):
-        return utterance
-    start, end = number.groups("")
-    is_span = len(start) == len(end) and start < end
-    return utterance[: number.start() if is_span else number.start(2) - 1]
 
 
 def _in_order(utterances: list[str]) -> list[str]:

@@ -67,7 +67,14 @@ def read_whisper(path: StrPath, encoding: str) -> list[Passage]:
     if len(values) > 1 or not value.keys() & vars(output):
         raise AsrlmError("not Whisper's JSON", path=path, line=line, remedy=WHISPER_REMEDY)
     texts = [segment.text for segment in output.segments or output.chunks or output.transcription]
+    if not output.segments and any(text.startswith(" ") for text in texts):
+        texts = _whole_words(texts)
     return [Passage(line, text.strip()) for text in texts or [output.text or ""] if text.strip()]
+
+
+def _whole_words(pieces: list[str]) -> list[str]:
+    """A piece that has no space before it goes on with the last word: ` 1` and `,000`."""
+    return "".join(f"\0{piece}" if piece[:1] == " " else piece for piece in pieces).split("\0")
 
 
 KINDS: dict[str, Callable[[StrPath, str], list[Passage]]] = {

@@ -12,7 +12,6 @@ from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.sentences.alternations import Mark, Marked, first_reading
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.core.sentences.vocabulary import END, START, canonical
 from asrlm.formats.files import read_lines
 from asrlm.formats.transcripts.lines import refuse_repeated_ids
 
@@ -70,11 +69,6 @@ def check_marks(tokens: Marked, path: StrPath, line: int) -> None:
         raise AsrlmError(
             cause or "an alternation is not closed", path=path, line=line, remedy=remedy
         )
-
-
-def without_outer_markers(tokens: Marked) -> Marked:
-    first, last = (canonical(str(token)) for token in (tokens[0], tokens[-1]))
-    return tokens[first == START : len(tokens) - (last == END)]
 
 
 def gather(rows: Iterable[Row], path: StrPath) -> Transcripts:

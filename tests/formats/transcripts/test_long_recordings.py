@@ -65,6 +65,45 @@ def test_subrip_as_it_is_really_saved(text, write):
     assert asrlm.read_transcripts(write("a.srt", text))["a"] == WORDS
 
 
+def subrip(*cues):
+    timed = (f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{cue}\n\n" for n, cue in enumerate(cues, 1))
+    return "".join(timed)
+
+
+@pytest.mark.parametrize(
+    ("cues", "words"),
+    [
+        (
+            ["[SPEAKER_00]: red", "SPEAKER_01: fox", "(speaker 0) ran", "Speaker 2: off"],
+            "red fox ran off",
+        ),
+        (["Ann Lee: red", "fox", "Bob: ran"], "red fox ran"),
+        (["ANN: RED", "BOB: FOX"], "RED FOX"),
+        (["RED", ">> BOB: FOX", "I SAID: RUN"], "RED FOX I SAID: RUN"),
+        (["red", "JOSÉ: fox", "MAN (V.O.): ran"], "red fox ran"),
+        (["red", "Note: fox", "Note: ran"], "red Note: fox Note: ran"),
+        (["Question: why", "he said: so"], "Question: why he said: so"),
+        (["-Red. -Fox.", "[BLANK_AUDIO]", "-5"], "Red. Fox. -5"),
+        (["<u>no</u> no", "no no", "no <u>no</u>", "<u>no</u> no", "no <u>no</u>"], "no no no no"),
+        (["a <u>b</u>", "no", "no"], "a b no no"),
+    ],
+)
+def test_only_what_is_said_is_read_from_cues(cues, words, write):
+    assert asrlm.read_transcripts(write("a.srt", subrip(*cues)))["a"] == words
+
+
+def test_joined_subtitles_keep_their_order(write):
+    path = write("a.srt", subrip("a", "b") + subrip("c", "d"))
+    assert asrlm.read_transcripts(path)["a"] == "a b c d"
+
+
+@pytest.mark.parametrize("key", ["chunks", "transcription"])
+def test_a_word_may_lie_in_several_timed_pieces(key, write):
+    pieces = [{"text": text} for text in ("", " well", "-known", " 1", ",000", ".")]
+    path = write("a.json", json.dumps({key: pieces}))
+    assert asrlm.read_transcripts(path)["a"] == "well-known 1,000."
+
+
 def test_rolling_captions_are_read_once(write):
     cues = [" \nno<00:00:00.500><c> no</c>", "no no\n ", "no no\nno<00:00:02.500><c> no</c>"]
     text = "".join(f"\n00:0{n}.000 --> 00:0{n}.900\n{cue}\n" for n, cue in enumerate(cues))
@@ -161,6 +200,19 @@ def test_a_word_in_the_wrong_segment_is_no_error_once_joined(write):
     assert asrlm.wer({"ann-1": "a", "bob-1": "b", "ann-2": "c"}, "a b c", join="all").errors == 0
 
 
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [
+        (["t-seg1", "t-seg2"], ["t-seg1", "t-seg2"]),
+        (["t_0.5_2.0", "t_2.0_10.5"], ["t_0_5", "t_5_12"]),
+        (["19-0198-0200", "19-0198-0201"], ["19-0198-1", "19-0198-2"]),
+    ],
+)
+def test_ids_show_their_recording(said, heard):
+    sides = dict(zip(said, ["a b", "c"], strict=True)), dict(zip(heard, ["a", "b c"], strict=True))
+    assert asrlm.wer(*sides, join="recording").errors == 0
+
+
 def test_a_folder_is_text_too_unless_it_has_no_transcripts(write):
     folder = write("in/a.wav", b"RIFF\0").parent
     with pytest.raises(AsrlmError, match=r"no \*\.trans\.txt file"):
@@ -200,7 +252,7 @@ def test_what_recognisers_print_is_read_without_its_times(text, write):
         ("id text\nu1 red fox\n", "Remove its header"),
         ("u1 0.0 1.5 red fox\nu2 1.5 2.5 owl\n", "a table"),
         ("u1 red fox -1.5\nu2 owl -2.25\n", "a table"),
-        ("u1 ['red', 'fox']\nu2 ['owl']\n", "a table"),
+        ("u1 ['red', 'fox']\nu2 ['owl']\n", "Python's"),
         ('["red fox", "an owl"]', "manifest"),
         ('( a1 "red fox" )\n( a2 "an owl" )\n', "a table"),
         ("1\tred fox\n2\tan owl\n", "--keyed"),
