@@ -7,7 +7,6 @@ import gzip
 import json
 import math
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -18,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
+from make_lattices import SAMPLE_RATE, hear, lattice_of, new_decoder
 from piper import PiperConfig, PiperVoice
-from pocketsphinx import Decoder
 from scipy.signal import resample_poly
 
 from asrlm.core.models.grammar import Grammar, Rule, Symbol
@@ -33,7 +32,6 @@ TRAINING_SEED, SPEECH_SEED = 1, 2
 TRAINING_SENTENCES = 22_500
 SPOKEN_SENTENCES = 400  # in each of dev and test
 VOICES = ("ljspeech", "john")
-SAMPLE_RATE = 16_000
 SIGNAL_TO_NOISE_DB = (20, 35)
 HYPOTHESES = 20
 PATHS_SEARCHED = 5000  # many paths differ only in their times and pronunciations
@@ -84,9 +82,7 @@ def load_voice(name: str) -> PiperVoice:
     )
 
 
-@cache
-def load_decoder() -> Decoder:
-    return Decoder(samprate=SAMPLE_RATE, loglevel="ERROR")
+load_decoder = cache(new_decoder)
 
 
 def speak(number: int, sentence: str) -> bytes:
@@ -103,20 +99,15 @@ def speak(number: int, sentence: str) -> bytes:
 
 def recognise(number: int, sentence: str) -> Recognition:
     decoder = load_decoder()
-    decoder.start_utt()
-    decoder.process_raw(speak(number, sentence), full_utt=True)
-    decoder.end_utt()
+    hear(decoder, speak(number, sentence))
     scores: dict[str, float] = {}
     for path in islice(decoder.nbest(), PATHS_SEARCHED):
         if path is not None:
             # Python gets 1.0001 ** s for the search's integer s, which lacks its 10 lowest bits.
             score = round(1024 * math.log(path.score), 2)
             scores[path.hypstr] = max(score, scores.get(path.hypstr, -math.inf))
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "lattice.slf")
-        decoder.get_lattice().write_htk(str(file))
-        lattice = file.read_text(encoding="utf-8")
-    return Recognition(sorted(scores.items(), key=lambda item: -item[1])[:HYPOTHESES], lattice)
+    hypotheses = sorted(scores.items(), key=lambda item: -item[1])[:HYPOTHESES]
+    return Recognition(hypotheses, lattice_of(decoder))
 
 
 def write(name: str, lines: Iterable[str]) -> None:

@@ -63,6 +63,29 @@ def books_4gram(shared, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def tiny_network(tmp_path_factory):
+    """wav2vec2's layout and frame rate, with few and random weights."""
+    torch, transformers, _ = map(pytest.importorskip, ("torch", "transformers", "torchaudio"))
+    folder = tmp_path_factory.mktemp("network")
+    config = transformers.Wav2Vec2Config(
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=16,
+        conv_dim=(4, 4),
+        conv_kernel=(40, 10),
+        conv_stride=(40, 8),
+        num_conv_pos_embeddings=4,
+    )
+    torch.manual_seed(0)
+    transformers.Wav2Vec2ForCTC(config).save_pretrained(folder)
+    transformers.AutoProcessor.from_pretrained("facebook/wav2vec2-base-960h").save_pretrained(
+        folder
+    )
+    return folder
+
+
 @pytest.fixture
 def write(tmp_path):
     """Write text or bytes, exactly as given, to a file in the test's folder."""

@@ -169,7 +169,11 @@ def recipes(
 def fetch(
     name: Annotated[str, Argument(metavar="demo|librispeech", help="The data to bring.")],
     only: Annotated[
-        str | None, Option(metavar="nbest|text", help="Just the lists, or just the text (1.4 GiB).")
+        str | None,
+        Option(
+            metavar="PART",
+            help="nbest, text, hot-words or audio; or transcripts, which come only so.",
+        ),
     ] = None,
     data: DataRoot = None,
     mirror: Annotated[

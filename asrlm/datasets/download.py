@@ -1,10 +1,9 @@
-"""Downloads, which appear under their name only when whole."""
+"""Downloads that retry, resume, and check what came."""
 
 import hashlib
 from http import HTTPStatus
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -23,23 +22,29 @@ RESUMES = 10
 TRY_AGAIN = "Check the connection and try again, or name another server with --mirror."
 
 
-def scratch_folder(parent: Path) -> TemporaryDirectory[str]:
-    """It is on the disk of `parent`, so what is made in it moves there in one step."""
-    parent.mkdir(parents=True, exist_ok=True)
-    return TemporaryDirectory(prefix=".partial-", dir=parent)
+class Download(NamedTuple):
+    server: str  # the address of its folder
+    name: str
+    megabytes: float | None
+    md5: str | None = None
 
+    @property
+    def url(self) -> str:
+        return f"{self.server}/{self.name}"
 
-def download(url: str, target: Path, *, md5: str | None = None) -> None:
-    with scratch_folder(target.parent) as scratch:
-        partial = Path(scratch, target.name)
+    def at(self, mirror: str | None) -> "Download":
+        return self._replace(server=mirror.rstrip("/")) if mirror else self
+
+    def into(self, folder: Path) -> Path:
+        file = folder / self.name
         try:
-            _receive(url, partial)
+            _receive(self.url, file)
         except requests.RequestException as error:
-            raise AsrlmError(_cause(error), path=url, remedy=TRY_AGAIN) from error
-        if md5 and (found := md5_of(partial)) != md5:
-            cause = f"the download has MD5 {found}, and should have {md5}"
-            raise AsrlmError(cause, path=url, remedy=TRY_AGAIN)
-        partial.replace(target)
+            raise AsrlmError(_cause(error), path=self.url, remedy=TRY_AGAIN) from error
+        if self.md5 and (found := md5_of(file)) != self.md5:
+            cause = f"the download has MD5 {found}, and should have {self.md5}"
+            raise AsrlmError(cause, path=self.url, remedy=TRY_AGAIN)
+        return file
 
 
 def md5_of(path: Path) -> str:

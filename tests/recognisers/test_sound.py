@@ -17,7 +17,7 @@ from asrlm.core.progress import showing_progress
 from asrlm.recognisers import windows
 from asrlm.recognisers.recognition import Hearing
 
-soundfile, torch, transformers = map(pytest.importorskip, ("soundfile", "torch", "transformers"))
+soundfile, transformers = map(pytest.importorskip, ("soundfile", "transformers"))
 pytest.importorskip("torchaudio")
 
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
@@ -38,26 +38,6 @@ def clips(tree):
 @pytest.fixture(scope="module")
 def references(tree):
     return asrlm.read_transcripts(tree)
-
-
-@pytest.fixture(scope="module")
-def tiny_network(tmp_path_factory):
-    """wav2vec2's layout and frame rate, with few and random weights."""
-    folder = tmp_path_factory.mktemp("network")
-    config = transformers.Wav2Vec2Config(
-        hidden_size=16,
-        num_hidden_layers=1,
-        num_attention_heads=1,
-        intermediate_size=16,
-        conv_dim=(4, 4),
-        conv_kernel=(40, 10),
-        conv_stride=(40, 8),
-        num_conv_pos_embeddings=4,
-    )
-    torch.manual_seed(0)
-    transformers.Wav2Vec2ForCTC(config).save_pretrained(folder)
-    transformers.AutoProcessor.from_pretrained(WAV2VEC2).save_pretrained(folder)
-    return folder
 
 
 def test_one_command_takes_a_librispeech_tree_to_a_wer(cli, shared, clips, references, write):

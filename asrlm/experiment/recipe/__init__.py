@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, choose
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
@@ -9,7 +10,7 @@ from asrlm.core.options.text import FileOptions
 from asrlm.experiment.plan import Condition, Experiment, RowPlan, Shortlist
 from asrlm.experiment.recipe.copy import copy_of_recipe
 from asrlm.experiment.recipe.rows import plan_rows
-from asrlm.experiment.recipe.tables import ConditionTable, Recipe, RecipeFiles, data_root
+from asrlm.experiment.recipe.tables import ConditionTable, Recipe, RecipeFiles, data_root, listed
 from asrlm.formats.files.structured import read_toml, validate
 
 VERSION = 1
@@ -53,6 +54,7 @@ def _plan(recipe: Recipe, files: RecipeFiles) -> Experiment:
 
 
 def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: RecipeFiles) -> Condition:
+    table = _saved_or_heard(table, files)
     return Condition(
         dev=files.find_each(table.dev),
         dev_ref=files.find(table.dev_ref),
@@ -65,6 +67,21 @@ def _plan_condition(table: ConditionTable, rows: list[RowPlan], files: RecipeFil
         speakers=files.find_optional(table.speakers),
         shortlist=_plan_shortlist(table, rows),
     )
+
+
+def _saved_or_heard(table: ConditionTable, files: RecipeFiles) -> ConditionTable:
+    """With the audio in place of the emissions, if those are missing."""
+    if table.from_audio is None:
+        return table
+    of_emissions: dict[str, Any] = dict.fromkeys(["labels", "blank", "frame_shift"])
+    heard = replace(table, **vars(table.from_audio), **of_emissions)
+    # Both sides are looked up, so that the recipe's copy can make every path relative.
+    saved, sound = (RecipeFiles(files.root, files.found) for _ in range(2))
+    for side, lookup in (table, saved), (heard, sound):
+        lookup.find_each([*listed(side.dev), *listed(side.test)])
+        lookup.options(SourceOptions, side)
+    lacking = {error.path for error in saved.missing} - {error.path for error in sound.missing}
+    return heard if lacking else table
 
 
 def _plan_shortlist(table: ConditionTable, rows: list[RowPlan]) -> Shortlist | None:

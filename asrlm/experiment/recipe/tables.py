@@ -57,6 +57,13 @@ class ModelTable:
 
 
 @dataclass(frozen=True, kw_only=True)
+class AudioTable:
+    acoustic_model: str
+    dev: str | list[str]
+    test: str | list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 @with_keys(SourceOptions, Deciding)
 class ConditionTable:
     dev: str | list[str]
@@ -68,6 +75,7 @@ class ConditionTable:
     speakers: str | None = None
     list_size: int | None = None
     list_model: str | None = None
+    from_audio: AudioTable | None = None  # heard if the emissions are not there
 
 
 @dataclass(frozen=True, kw_only=True)
