@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import asrlm
 from asrlm.core.compute.workspace import bounded_workspace
+from asrlm.experiment.factory import ModelFactory
 from asrlm.experiment.recipe import read_recipe
 from asrlm.experiment.shipped import find_recipe
-from asrlm.experiment.workshop import Workshop
 from asrlm.models.mixture.model import Mixture
 from asrlm.search.lists.space import ListSpace
 from benchmarks.harness import DATA, Row
@@ -31,13 +31,13 @@ def scoring() -> Iterator[Row]:
     """One run, with the model loaded and no score cached. The recipe's LSTM is used if it has
     been trained in this folder."""
     experiment, out, _ = read_recipe(find_recipe("librispeech/best"), DATA)
-    workshop = Workshop(experiment, bounded_workspace(), out)
+    factory = ModelFactory(experiment, bounded_workspace(), out)
     space = some_chapters("test_other")
     dev = asrlm.read_transcripts(NBEST / "dev_other/reference.txt").texts
     with tempfile.TemporaryDirectory() as empty_cache:
         os.environ["ASRLM_CACHE"] = empty_cache
         for row in (row for row in experiment.rows if len(row.models) == 1):
-            model = workshop.model(row.models[0])
+            model = factory.model(row.models[0])
             model = model.tuned(dev) if isinstance(model, Mixture) else model
             model.score(["A FIRST CALL SETS THINGS UP"])
             start = time.process_time()

@@ -9,7 +9,7 @@ import numpy as np
 
 from asrlm.api.rescoring import Models, as_models, as_weights, open_models
 from asrlm.core.compute.arrays import Floats
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError, StrPath, check_at_least
 from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import NBestLists
@@ -47,8 +47,7 @@ class Export(NamedTuple):
 
     def check(self, suffix: str) -> None:
         (self.weights or Weights()).check_models(len(as_models(self.lm)))
-        if self.prune is not None and not self.prune >= 0:
-            raise AsrlmError(f"--prune is {self.prune}", remedy="It must be 0 or more.")
+        check_at_least(0, self.prune, "--prune")
         if self.mbr and suffix != ".ctm":
             remedy = "Leave it out, or write transcripts with `asrlm rescore --mbr`."
             raise AsrlmError("--mbr is for .ctm output", remedy=remedy)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asrlm.core.errors import AsrlmError
+from asrlm.core.errors import AsrlmError, check_at_least
 from asrlm.core.models.interfaces import LanguageModel, PieceScorer
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import without_markers
@@ -31,9 +31,9 @@ def predict(
 ) -> Prediction:
     """The rank and surprisal of each word of the start of a sentence, the `top` likeliest words to
     follow it, and `samples` random ways to finish it."""
-    for name, value, least in (("top", top, 1), ("samples", samples, 0), ("the seed", seed, 0)):
-        if value < least:
-            raise AsrlmError(f"{name} is {value}", remedy=f"It must be at least {least}.")
+    check_at_least(1, top, "top")
+    check_at_least(0, samples, "samples")
+    check_at_least(0, seed, "the seed")
     text = without_markers(Corpus.of([prefix]))
     model = open_model(lm, encoding=encoding)
     if isinstance(model, PieceScorer):

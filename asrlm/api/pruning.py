@@ -12,7 +12,7 @@ from asrlm.formats.sources import TextSource, text_blocks
 from asrlm.models.loading import ModelSource, model_files, open_model
 from asrlm.models.ngram import pruning
 from asrlm.models.ngram.model import NgramModel, check_model_name
-from asrlm.models.ngram.pieces import PieceModel, as_recorded
+from asrlm.models.ngram.pieces import PieceModel, with_stored_unit
 from asrlm.report.table import Table
 
 
@@ -66,7 +66,7 @@ def prune_model(
         check_output(out, inputs=inputs, suffixes=[".arpa", ".asrlm"])
     name = str(model) if isinstance(model, str | os.PathLike) else type(model).__name__
     opened = open_model(model, encoding=encoding)
-    whole = opened.recorded() if isinstance(opened, PieceModel) else pruning.prunable(opened, name)
+    whole = opened.to_store() if isinstance(opened, PieceModel) else pruning.prunable(opened, name)
     if train is None:
         worth = pruning.worth_by_entropy(whole)
     else:
@@ -77,7 +77,7 @@ def prune_model(
         pruned = pruning.prune_below(whole, worth, threshold or min_count or 0)
     else:
         pruned = pruning.prune_to_size(whole, worth, size)
-    result = as_recorded(pruned)
+    result = with_stored_unit(pruned)
     if out is not None:
         result.save(out)
     emptied = [0] * (whole.order - pruned.order)

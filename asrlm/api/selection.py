@@ -6,7 +6,7 @@ from itertools import chain
 
 from asrlm.core.compute.workspace import bounded_workspace
 from asrlm.core.display import Result
-from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.core.errors import AsrlmError, StrPath, check_at_least
 from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.formats.files import UTF8, check_output, write_lines
@@ -53,9 +53,8 @@ def select(
 ) -> Selection:
     """Write to `out` the lines of `general` that are most like the domain text `like`, as many as
     it takes to reach `words` words. `held_out` is by default the end of the domain text."""
-    for name, value, least in (("number of words", words, 1), ("seed", seed, 0)):
-        if value < least:
-            raise AsrlmError(f"the {name} is {value}", remedy=f"It must be at least {least}.")
+    check_at_least(1, words, "the number of words")
+    check_at_least(0, seed, "the seed")
     general, like = _listed(general), _listed(like)
     held_out = None if held_out is None else _listed(held_out)
     inputs = chain(*list_text(general, like, held_out).values())

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
+from asrlm.core.display import printable
 from asrlm.core.notes import logger
 from asrlm.core.progress import Advance, showing_progress
 
@@ -61,7 +62,6 @@ def print_result(result: object, as_json: bool) -> None:
 
 
 def tell(message: str) -> None:
-    from asrlm.report.table import printable
 
     with suppress(OSError):  # the terminal may have closed
         print(printable(message), file=sys.stderr, flush=True)

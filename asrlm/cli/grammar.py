@@ -8,6 +8,7 @@ from asrlm.cli.console import print_result, to_json
 from asrlm.cli.help import Command
 from asrlm.cli.options import Encoding, Json, Keyed, Text
 from asrlm.core import limits
+from asrlm.core.display import printable
 
 app = Typer(
     name="grammar",
@@ -115,7 +116,6 @@ def generate(
     from asrlm.formats.files import write_lines
     from asrlm.formats.grammars import read_grammar
     from asrlm.models.grammar.sampling import sample_text
-    from asrlm.report.table import printable
 
     _check_output(out, [".txt"], source, encoding)
     grammar = read_grammar(source, encoding=encoding)

@@ -2,6 +2,7 @@
 
 import html
 import re
+import textwrap
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -12,6 +13,12 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 def printable(text: str) -> str:
     """Users' text with nothing left that a terminal would obey."""
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def wrap(text: str, indent: str = "") -> str:
+    """A paragraph for a terminal. `indent` is for the lines after the first."""
+    shown = printable(re.sub(r"\s*\n\s*", " ", text).rstrip())
+    return textwrap.fill(shown, LINE_WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
 IF_ANY = {"if_any": True}  # marks a field that JSON leaves out while it is None

@@ -57,6 +57,12 @@ def choose(name: str, valid: Collection[str], what: str) -> str:
     return name
 
 
+def check_at_least(least: float, value: float | None, what: str) -> None:
+    """None is a value that was not given."""
+    if value is not None and not value >= least:
+        raise AsrlmError(f"{what} is {value}", remedy=f"It must be at least {least}.")
+
+
 def install_command(extra: str) -> str:
     """A command that adds an extra to this interpreter, wherever asrlm came from.
 

@@ -1,16 +1,14 @@
 """Why a language model did not help: checks of the hypotheses, the models and the weights."""
 
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from asrlm.core.display import LINE_WIDTH, Result
+from asrlm.core.display import Result, wrap
 from asrlm.core.progress import progress
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.diagnosis.models import check_leak, check_sums, check_zeros
 from asrlm.diagnosis.scores import check_room, check_signs, check_variety, check_weights
 from asrlm.diagnosis.spelling import check_conventions, check_vocabulary
-from asrlm.report.table import printable
 
 CHECKS: list[Callable[[Evidence], Iterator[Finding | Fact]]] = [
     check_vocabulary,
@@ -34,10 +32,11 @@ class Diagnosis(Result):
     def __str__(self) -> str:
         lines = [] if self.findings else ["No fault found.", ""]
         for number, finding in enumerate(self.findings, 1):
-            lines += [_wrap(f"{number}. ", finding.cause), _wrap("   Remedy: ", finding.remedy), ""]
-        lines += ["Measured:", *(_wrap("- ", fact.text) for fact in self.facts)]
+            cause, remedy = f"{number}. {finding.cause}", f"   Remedy: {finding.remedy}"
+            lines += [wrap(cause, "   "), wrap(remedy, "   "), ""]
+        lines += ["Measured:", *(wrap(f"- {fact.text}", "  ") for fact in self.facts)]
         if self.not_checked:
-            lines += ["", "Not checked:", *(_wrap("- ", gap) for gap in self.not_checked)]
+            lines += ["", "Not checked:", *(wrap(f"- {gap}", "  ") for gap in self.not_checked)]
         return "\n".join(lines)
 
 
@@ -67,10 +66,3 @@ def _gaps(evidence: Evidence) -> Iterator[str]:
     for named in evidence.models:
         if named.predictions is None:
             yield f"the spelling and sums of {named.name}, which does not go word by word"
-
-
-def _wrap(label: str, text: str) -> str:
-    indent = " " * min(len(label), 3)
-    return textwrap.fill(
-        label + printable(text), LINE_WIDTH, subsequent_indent=indent, break_on_hyphens=False
-    )

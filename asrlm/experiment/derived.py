@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from asrlm.core.errors import AsrlmError, choose, quote
+from asrlm.core.errors import AsrlmError, check_at_least, choose, quote
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.ngrams import UnitOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.cache import Fingerprints
-from asrlm.experiment.plan import ModelPlan, NgramPlan, OwnText, RowPlan, check_words
+from asrlm.experiment.factory import ModelFactory
+from asrlm.experiment.plan import ModelPlan, NgramPlan, OwnText, RowPlan
 from asrlm.experiment.row_plans import short_count
-from asrlm.experiment.workshop import Workshop
 from asrlm.formats.listing import list_text
 from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.models.hmm.training import check_settings, train_hmm
@@ -30,13 +30,13 @@ class PiecePlan:
     ngram: NgramPlan
     units: UnitOptions
 
-    def inputs(self, workshop: Workshop) -> object:
+    def inputs(self, factory: ModelFactory) -> object:
         has_no_checksum = is_hub_name(self.units.tokenizer)
-        return object() if has_no_checksum else (self.units, self.ngram.inputs(workshop))
+        return object() if has_no_checksum else (self.units, self.ngram.inputs(factory))
 
-    def build(self, workshop: Workshop) -> Scorer:
-        data = PieceData.of(workshop.data, self.units)
-        ngram: Any = OwnText(self.ngram, data).build(workshop)
+    def build(self, factory: ModelFactory) -> Scorer:
+        data = PieceData.of(factory.data, self.units)
+        ngram: Any = OwnText(self.ngram, data).build(factory)
         return PieceModel(ngram, data.cutter)
 
 
@@ -56,13 +56,13 @@ class HmmPlan:
 
     def __post_init__(self) -> None:
         check_settings(self.states, self.iterations)
-        check_words(self.words)
+        check_at_least(1, self.words, "words")
 
-    def inputs(self, workshop: Workshop) -> object:
-        return self, workshop.data
+    def inputs(self, factory: ModelFactory) -> object:
+        return self, factory.data
 
-    def build(self, workshop: Workshop) -> Scorer:
-        text = workshop.data.read().part(self.words, self.sample)
+    def build(self, factory: ModelFactory) -> Scorer:
+        text = factory.data.read().part(self.words, self.sample)
         return train_hmm(text, self.states, iterations=self.iterations, seed=self.seed)
 
 
@@ -73,16 +73,16 @@ class NeuralPlan:
     settings: NeuralSettings
     device: str
 
-    def inputs(self, workshop: Workshop) -> object:
-        return self, workshop.data
+    def inputs(self, factory: ModelFactory) -> object:
+        return self, factory.data
 
-    def build(self, workshop: Workshop) -> Scorer:
-        data = workshop.data
+    def build(self, factory: ModelFactory) -> Scorer:
+        data = factory.data
         listing = list_text(data.train, data.held_out)
-        key, file = Fingerprints(listing).key(self.inputs(workshop)), None
-        if workshop.out is not None and key is not None:
+        key, file = Fingerprints(listing).key(self.inputs(factory)), None
+        if factory.out is not None and key is not None:
             name = f"{self.settings.unit}-{self.settings.architecture}-{key[:12]}.safetensors"
-            file = workshop.out / "models" / name
+            file = factory.out / "models" / name
             if file.exists():
                 return load_neural(file)
         return train_neural(data, self.settings, device=self.device, out=file).model
@@ -97,17 +97,17 @@ class MixturePlan:
     cache: CacheSettings | None
     tune_on: TrainingData | None
 
-    def inputs(self, workshop: Workshop) -> object:
-        return self, self._text(workshop), [part.inputs(workshop) for part in self.parts]
+    def inputs(self, factory: ModelFactory) -> object:
+        return self, self._text(factory), [part.inputs(factory) for part in self.parts]
 
-    def build(self, workshop: Workshop) -> Scorer:
-        models = map(mixable, map(workshop.model, self.parts), self.names)
+    def build(self, factory: ModelFactory) -> Scorer:
+        models = map(mixable, map(factory.model, self.parts), self.names)
         mixture = Mixture(list(models), self.cache)
-        text = self._text(workshop)
+        text = self._text(factory)
         return mixture if text is None else mixture.tuned(Corpus.join(text.blocks()))
 
-    def _text(self, workshop: Workshop) -> TrainingData | None:
-        return self.tune_on and workshop.without_references(self.tune_on)
+    def _text(self, factory: ModelFactory) -> TrainingData | None:
+        return self.tune_on and factory.without_references(self.tune_on)
 
 
 @dataclass(frozen=True)
@@ -120,19 +120,19 @@ class PrunedPlan:
     def __post_init__(self) -> None:
         choose(self.by, ("entropy", "count"), "way to prune")
 
-    def inputs(self, workshop: Workshop) -> object:
-        return self, self.parts[0].inputs(workshop), self.by == "count" and self._text(workshop)
+    def inputs(self, factory: ModelFactory) -> object:
+        return self, self.parts[0].inputs(factory), self.by == "count" and self._text(factory)
 
-    def build(self, workshop: Workshop) -> Scorer:
-        model = pruning.prunable(workshop.model(self.parts[0]), self.source)
+    def build(self, factory: ModelFactory) -> Scorer:
+        model = pruning.prunable(factory.model(self.parts[0]), self.source)
         if self.by == "entropy":
             return pruning.prune_to_size(model, pruning.worth_by_entropy(model), self.size)
-        text = self._text(workshop).blocks()
+        text = self._text(factory).blocks()
         return pruning.prune_to_size(model, pruning.worth_by_count(model, text), self.size)
 
-    def _text(self, workshop: Workshop) -> TrainingData:
+    def _text(self, factory: ModelFactory) -> TrainingData:
         [part] = self.parts
-        return (workshop.for_own_text(part) if isinstance(part, OwnText) else workshop).data
+        return (factory.for_own_text(part) if isinstance(part, OwnText) else factory).data
 
 
 def mixture_row(

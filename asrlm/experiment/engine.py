@@ -16,12 +16,12 @@ from asrlm.experiment.cache import CACHE_FOLDER, Fingerprints, StageCache
 from asrlm.experiment.comparison import compare_outcomes
 from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.experiment.data_sets import Sets, open_data_sets, shared_request
+from asrlm.experiment.factory import ModelFactory
 from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan
 from asrlm.experiment.provenance import list_inputs, provenance
 from asrlm.experiment.remote import run_on_cluster
 from asrlm.experiment.stage import Decision, Outcome, Pending, run_rows, with_no_model
 from asrlm.experiment.tuned import shortlisted
-from asrlm.experiment.workshop import Workshop
 from asrlm.formats.listing import Listing
 from asrlm.formats.plugins import plugin_checksums
 from asrlm.metrics.leakage import sentences_to_leave_out
@@ -68,14 +68,14 @@ def _run(
         shared = shared_request(out)
         sets = {name: open_data_sets(c, shared) for name, c in experiment.conditions.items()}
         plan = _without_references(experiment, sets, cache, fingerprints)
-        workshop = Workshop(plan, bounded_workspace(temp=temp, cluster=cluster), out)
+        factory = ModelFactory(plan, bounded_workspace(temp=temp, cluster=cluster), out)
         keys = {
-            (row.name, name): _stage_key(row, condition, workshop, fingerprints, shared)
+            (row.name, name): _stage_key(row, condition, factory, fingerprints, shared)
             for row in plan.rows
             for name, condition in plan.conditions.items()
         }
         for name, condition in plan.conditions.items():
-            sets[name] = shortlisted(*sets[name], condition.shortlist, workshop)
+            sets[name] = shortlisted(*sets[name], condition.shortlist, factory)
         _check_recombining(plan, sets)
         outcomes = {
             stage: found for stage, key in keys.items() if (found := cache.load(key, Outcome))
@@ -84,19 +84,19 @@ def _run(
             note(f"{len(outcomes)} of {len(keys)} stages come from the cache in {out}")
         pending = _pending_rows(experiment, outcomes)
         if cluster:
-            stages = run_on_cluster(plan, pending, sets, workshop, cluster)
+            stages = run_on_cluster(plan, pending, sets, factory, cluster)
         else:
-            stages = run_rows(pending, sets, workshop)
+            stages = run_rows(pending, sets, factory)
         with progress("Tuning and rescoring", len(keys) - len(outcomes)) as advance:
             for stage, outcome in stages:
                 outcomes[stage] = outcome
                 cache.save(keys[stage], outcome)
                 advance(1)
         keys_with_no_model = {
-            name: _stage_key(RowPlan(BONUS_ONLY, ()), condition, workshop, fingerprints, shared)
+            name: _stage_key(RowPlan(BONUS_ONLY, ()), condition, factory, fingerprints, shared)
             for name, condition in plan.conditions.items()
         }
-    del workshop, shared  # and their counts and networks
+    del factory, shared  # and their counts and networks
 
     left_out = sum(len(t.left_out) + len(t.left_out_of_held_out) for _, t in plan.cleaned)
     conditions, rows = {}, experiment.rows
@@ -123,11 +123,11 @@ def _check_recombining(experiment: Experiment, sets: Sets) -> None:
 def _stage_key(
     row: RowPlan,
     condition: Condition,
-    workshop: Workshop,
+    factory: ModelFactory,
     fingerprints: Fingerprints,
     shared: Request,
 ) -> str | None:
-    models = [model.inputs(workshop) for model in (*row.models, *condition.models)]
+    models = [model.inputs(factory) for model in (*row.models, *condition.models)]
     return fingerprints.key((models, condition.inputs(shared), row.deciding))
 
 

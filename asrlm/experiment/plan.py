@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from asrlm.core.errors import AsrlmError, choose, quote
+from asrlm.core.errors import AsrlmError, check_at_least, choose, quote
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
-from asrlm.experiment.workshop import Part, Workshop
+from asrlm.experiment.factory import ModelFactory, TextPart
 from asrlm.formats.models.pretrained import is_hub_name
 from asrlm.formats.plugins import is_plugin_name, plugin_digest
 from asrlm.formats.sources import TranscriptSource
@@ -26,12 +26,12 @@ from asrlm.search.space import FIRST_PASS
 
 class ModelPlan(Protocol):
     """A frozen dataclass that says how to get a model. One that is made of other models lists
-    their plans as `parts`, and gets them from `Workshop.model`."""
+    their plans as `parts`, and gets them from `ModelFactory.model`."""
 
-    def inputs(self, workshop: Workshop) -> object:
+    def inputs(self, factory: ModelFactory) -> object:
         """All that the model depends on, for the cache. Files must be given as `Path`s."""
 
-    def build(self, workshop: Workshop) -> Scorer: ...
+    def build(self, factory: ModelFactory) -> Scorer: ...
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,17 @@ class NgramPlan:
     def __post_init__(self) -> None:
         parse_smoothing(self.smoothing)
         check_order(self.order)
-        check_words(self.words)
+        check_at_least(1, self.words, "words")
 
     @property
-    def part(self) -> Part:
+    def part(self) -> TextPart:
         return self.words, self.sample
 
-    def inputs(self, workshop: Workshop) -> object:
-        return self, workshop.data, _code_of(self.smoothing)
+    def inputs(self, factory: ModelFactory) -> object:
+        return self, factory.data, _code_of(self.smoothing)
 
-    def build(self, workshop: Workshop) -> Scorer:
-        return workshop.trainer(self.part).train(self.smoothing, self.order)
+    def build(self, factory: ModelFactory) -> Scorer:
+        return factory.trainer(self.part).train(self.smoothing, self.order)
 
 
 @dataclass(frozen=True)
@@ -65,24 +65,24 @@ class OwnText:
     plan: ModelPlan
     data: TrainingData
 
-    def inputs(self, workshop: Workshop) -> object:
-        return self.plan.inputs(workshop.for_own_text(self))
+    def inputs(self, factory: ModelFactory) -> object:
+        return self.plan.inputs(factory.for_own_text(self))
 
-    def build(self, workshop: Workshop) -> Scorer:
-        return self.plan.build(workshop.for_own_text(self))
+    def build(self, factory: ModelFactory) -> Scorer:
+        return self.plan.build(factory.for_own_text(self))
 
 
 @dataclass(frozen=True)
 class GivenModel:
     source: ModelSource
 
-    def inputs(self, workshop: Workshop) -> object:
+    def inputs(self, factory: ModelFactory) -> object:
         if is_hub_name(self.source):
             return object()  # a name has no checksum; such a model caches its own scores
-        return self, workshop.encoding, _code_of(self.source)
+        return self, factory.encoding, _code_of(self.source)
 
-    def build(self, workshop: Workshop) -> Scorer:
-        return open_model(self.source, encoding=workshop.encoding)
+    def build(self, factory: ModelFactory) -> Scorer:
+        return open_model(self.source, encoding=factory.encoding)
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,7 @@ class Shortlist:
     models: tuple[ModelPlan, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.size < 1:
-            raise AsrlmError(f"list_size is {self.size}", remedy="It must be at least 1.")
+        check_at_least(1, self.size, "list_size")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,8 +160,7 @@ class Experiment:
     def __post_init__(self) -> None:
         if not self.rows:
             raise AsrlmError("there is no model to compare", remedy="Give --train, --lm or both.")
-        if self.seed < 0:
-            raise AsrlmError(f"the seed is {self.seed}", remedy="It must be 0 or more.")
+        check_at_least(0, self.seed, "the seed")
         [(name, times)] = Counter(row.name for row in self.rows).most_common(1)
         if times > 1:
             cause = f"{times} models are named {quote(name)}"
@@ -196,8 +194,3 @@ def _once_each(texts: Sequence[TrainingData | None]) -> list[TrainingData]:
 def _code_of(name: object) -> object:
     """For the cache. A plugin that has no digest is opaque, as an object in memory is."""
     return (plugin_digest(str(name)) or object()) if is_plugin_name(name) else None
-
-
-def check_words(words: int | None) -> None:
-    if words is not None and words < 1:
-        raise AsrlmError(f"words is {words}", remedy="It must be at least 1.")

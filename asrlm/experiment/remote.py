@@ -18,10 +18,10 @@ from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.experiment.dask_cluster import DaskCluster, Result
 from asrlm.experiment.data_sets import Sets, open_data_sets, shared_request
+from asrlm.experiment.factory import ModelFactory, TextPart
 from asrlm.experiment.plan import Experiment, GivenModel, ModelPlan, NgramPlan, RowPlan
 from asrlm.experiment.stage import Finished, Pending, run_rows
 from asrlm.experiment.tuned import shortlisted
-from asrlm.experiment.workshop import Part, Workshop
 from asrlm.formats.plugins import active_plugins, plugin_checksums, using_plugins
 from asrlm.models.loading import load_model
 from asrlm.models.ngram.counts import SharedCounts
@@ -31,33 +31,37 @@ HYPOTHESES_PER_BATCH = 2_000
 
 
 def run_on_cluster(
-    experiment: Experiment, pending: Pending, sets: Sets, workshop: Workshop, cluster: DaskCluster
+    experiment: Experiment,
+    pending: Pending,
+    sets: Sets,
+    factory: ModelFactory,
+    cluster: DaskCluster,
 ) -> Iterator[Finished]:
     all_lists = all(s.space.scores_whole_texts for pair in sets.values() for s in pair)
     if all_lists and len(pending) < cluster.workers:
         yield from run_rows(
-            pending, sets, workshop, partial(_in_batches, cluster, experiment.encoding)
+            pending, sets, factory, partial(_in_batches, cluster, experiment.encoding)
         )
         return
-    counts: dict[Part, SharedCounts] = {}
+    counts: dict[TextPart, SharedCounts] = {}
     trainers = []  # the files of the counts last as long as their trainers
     neighbours = cluster.workers_per_machine
 
-    def workshop_for(part: Experiment) -> Callable[[], Workshop]:
-        """What makes a worker's workshop for part of the experiment, with the counts it needs."""
+    def factory_for(part: Experiment) -> Callable[[], ModelFactory]:
+        """What makes a worker's factory for part of the experiment, with the counts it needs."""
         for plan in part.plans():
             if isinstance(plan, NgramPlan) and plan.part not in counts:
-                trainers.append(workshop.trainer(plan.part))
+                trainers.append(factory.trainer(plan.part))
                 counts[plan.part] = SharedCounts.of(trainers[-1].counts, cluster.folder)
-        return partial(_workshop, part, workshop.out, dict(counts), cluster.folder, neighbours)
+        return partial(_factory, part, factory.out, dict(counts), cluster.folder, neighbours)
 
     futures, opened, with_plugins = [], None, partial(_with_plugins, _Plugins.in_use())
     for row, conditions in pending:
         part = replace(experiment, rows=[row])
         opened = opened or cluster.submit(
-            with_plugins, partial(_open_sets, part, workshop_for(part))
+            with_plugins, partial(_open_sets, part, factory_for(part))
         )
-        task = partial(_run_row, row, conditions, workshop_for(replace(part, conditions={})))
+        task = partial(_run_row, row, conditions, factory_for(replace(part, conditions={})))
         futures.append(cluster.submit(with_plugins, task, opened))
     for finished in cluster.as_completed(futures):
         yield from finished
@@ -82,30 +86,30 @@ def _with_plugins(plugins: _Plugins, task: Callable[..., Result], *arguments: An
         return task(*arguments)
 
 
-def _workshop(
+def _factory(
     part: Experiment,
     out: Path | None,
-    counts: Mapping[Part, SharedCounts],
+    counts: Mapping[TextPart, SharedCounts],
     folder: Path,
     neighbours: int,
-) -> Workshop:
+) -> ModelFactory:
     """Made on the worker, since the memory that it shares with its neighbours is that machine's."""
-    return Workshop(part, bounded_workspace(default_limit(neighbours), folder), out, counts)
+    return ModelFactory(part, bounded_workspace(default_limit(neighbours), folder), out, counts)
 
 
-def _open_sets(experiment: Experiment, new_workshop: Callable[[], Workshop]) -> Sets:
-    workshop = new_workshop()
-    shared = shared_request(workshop.out)
+def _open_sets(experiment: Experiment, new_factory: Callable[[], ModelFactory]) -> Sets:
+    factory = new_factory()
+    shared = shared_request(factory.out)
     return {
-        name: shortlisted(*open_data_sets(c, shared), c.shortlist, workshop)
+        name: shortlisted(*open_data_sets(c, shared), c.shortlist, factory)
         for name, c in experiment.conditions.items()
     }
 
 
 def _run_row(
-    row: RowPlan, conditions: Sequence[str], new_workshop: Callable[[], Workshop], sets: Sets
+    row: RowPlan, conditions: Sequence[str], new_factory: Callable[[], ModelFactory], sets: Sets
 ) -> list[Finished]:
-    return list(run_rows([(row, conditions)], sets, new_workshop()))
+    return list(run_rows([(row, conditions)], sets, new_factory()))
 
 
 def _in_batches(cluster: DaskCluster, encoding: str, plan: ModelPlan, model: Scorer) -> Scorer:

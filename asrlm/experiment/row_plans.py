@@ -6,7 +6,7 @@ from dataclasses import is_dataclass, replace
 from itertools import groupby, product
 from pathlib import Path
 
-from asrlm.core.errors import AsrlmError
+from asrlm.core.errors import check_at_least
 from asrlm.core.names import short_names
 from asrlm.experiment.plan import GivenModel, NgramPlan, OwnText, RowPlan
 from asrlm.formats.models.pretrained import is_hub_name
@@ -71,8 +71,7 @@ def _name_of(source: ModelSource) -> str:
 def repeated(rows: Sequence[RowPlan], repeats: int, seed: int) -> list[RowPlan]:
     """The rows on random samples of their text. Rows of one size get the same samples, so that
     they compare in pairs, and stand together, so that each sample is counted once."""
-    if repeats < 1:
-        raise AsrlmError(f"repeats is {repeats}", remedy="It must be at least 1.")
+    check_at_least(1, repeats, "repeats")
 
     def on_sample(row: RowPlan, number: int) -> RowPlan:
         [plan] = row.models

@@ -13,9 +13,9 @@ from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.core.weights import Weights
 from asrlm.experiment.by_count import count_classes, token_bits
 from asrlm.experiment.data_sets import DataSet, Sets
+from asrlm.experiment.factory import ModelFactory
 from asrlm.experiment.plan import ModelPlan, NgramPlan, RowPlan
 from asrlm.experiment.tuned import Tuned, choices, confidences, tune_for_test
-from asrlm.experiment.workshop import Workshop
 from asrlm.metrics.distributions import why_improper
 from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexity, pooled_perplexity
 from asrlm.models.mixture.model import Mixture
@@ -60,11 +60,14 @@ Finished = tuple[tuple[str, str], Outcome]  # by row and condition
 
 
 def run_rows(
-    pending: Pending, sets: Sets, workshop: Workshop, stand_in: StandIn = lambda plan, model: model
+    pending: Pending,
+    sets: Sets,
+    factory: ModelFactory,
+    stand_in: StandIn = lambda plan, model: model,
 ) -> Iterator[Finished]:
     """`stand_in` gives what scores the hypotheses for a model."""
     for row, conditions in pending:
-        built = [workshop.model(plan) for plan in row.models]
+        built = [factory.model(plan) for plan in row.models]
         for name in conditions:
             (dev, test), stand_ins = sets[name], partial(map, stand_in, row.models)
             deciding = dev.deciding_for(row)
@@ -74,7 +77,7 @@ def run_rows(
             outcome = replace(outcome, controls=controls)
             if isinstance(plan := row.models[0], NgramPlan) and len(built) == 1:
                 classes = count_classes(
-                    workshop.trainer(plan.part).counts, plan.order, test.references.texts
+                    factory.trainer(plan.part).counts, plan.order, test.references.texts
                 )
                 outcome = replace(outcome, classes=classes)
             yield (row.name, name), outcome

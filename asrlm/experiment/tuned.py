@@ -15,8 +15,8 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.experiment.data_sets import DataSet
+from asrlm.experiment.factory import ModelFactory
 from asrlm.experiment.plan import Shortlist
-from asrlm.experiment.workshop import Workshop
 from asrlm.models.mixture.model import Mixture
 from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import SHORT_LIST, Rescorer
@@ -100,7 +100,7 @@ def _lacks_weights(model: Scorer) -> TypeGuard[Mixture]:
 
 
 def shortlisted(
-    dev: DataSet, test: DataSet, shortlist: Shortlist | None, workshop: Workshop
+    dev: DataSet, test: DataSet, shortlist: Shortlist | None, factory: ModelFactory
 ) -> tuple[DataSet, DataSet]:
     """The lists that a recogniser would write, had it decoded with these models, tuned on dev."""
     if shortlist is None:
@@ -110,7 +110,7 @@ def shortlisted(
         return data.space.shortlists(shortlist.size, models, weights)
 
     if shortlist.models or not dev.space.knows_first_pass:
-        whole, parts = tune_for_test(list(map(workshop.model, shortlist.models)), dev, test)
+        whole, parts = tune_for_test(list(map(factory.model, shortlist.models)), dev, test)
         of_dev = cut(dev, whole.models, whole.weights)
         by_fold = [cut(test, part.models, part.weights).only(part.utterances) for part in parts]
         of_test = NBestLists.join(by_fold).only(whole.utterances)

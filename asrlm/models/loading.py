@@ -28,7 +28,7 @@ from asrlm.models import kenlm_model
 from asrlm.models.hmm.model import HmmModel
 from asrlm.models.neural.loading import load_neural
 from asrlm.models.ngram.model import NgramModel
-from asrlm.models.ngram.pieces import as_recorded, as_told
+from asrlm.models.ngram.pieces import with_given_unit, with_stored_unit
 from asrlm.models.pretrained.loading import load_pretrained
 
 ModelSource = StrPath | Scorer
@@ -83,7 +83,7 @@ def _mixture_parts(path: StrPath, encoding: str) -> list[Path]:
     named = mixture.mixed_models(path)
     models = [name for name in named if not mixture.is_mixture(name)]
     files = [Path(name) for name in named if not is_plugin_name(name)]
-    return files + [part for model in models for part in model_parts(model, encoding=encoding)]
+    return files + [part for model in models for part in _parts_of(model, encoding=encoding)]
 
 
 def split_unit(name: StrPath) -> tuple[StrPath, UnitOptions]:
@@ -102,7 +102,7 @@ def _with_unit(name: StrPath) -> re.Match[str] | None:
 
 def _load_with_unit(name: StrPath, encoding: str) -> Scorer:
     file, units = split_unit(name)
-    return as_told(load_model(file, encoding=encoding), units, file)
+    return with_given_unit(load_model(file, encoding=encoding), units, file)
 
 
 def _unit_parts(name: StrPath, encoding: str) -> list[Path]:
@@ -122,7 +122,7 @@ FORMATS = [
     ModelFormat(mixture.is_mixture, _load_mixture, _mixture_parts),
     ModelFormat(
         _known_by(".asrlm", magic=binary_model.MAGIC),
-        lambda path, _: as_recorded(NgramModel(binary_model.read_binary_model(path)), path),
+        lambda path, _: with_stored_unit(NgramModel(binary_model.read_binary_model(path)), path),
     ),
     ModelFormat(_known_by(magic=kenlm_model.MAGIC), lambda path, _: kenlm_model.KenlmModel(path)),
     ModelFormat(tensors.is_tensor_file, lambda path, _: load_neural(path)),
@@ -147,7 +147,7 @@ def load_model(path: StrPath, *, encoding: str = UTF8, plugin: PluginFiles = ())
     return model
 
 
-def model_parts(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
+def _parts_of(source: ModelSource, *, encoding: str = UTF8) -> list[Path]:
     """The other files that loading this model reads, which a cache must watch too."""
     if not isinstance(source, str | os.PathLike):
         return []
@@ -162,7 +162,7 @@ def model_files(sources: Iterable[ModelSource], *, encoding: str = UTF8) -> list
     """Every file that loading these models reads, and that no output may replace."""
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
     files = [path for path in paths if not (is_plugin_name(path) or _with_unit(path))]
-    return [*files, *(part for path in paths for part in model_parts(path, encoding=encoding))]
+    return [*files, *(part for path in paths for part in _parts_of(path, encoding=encoding))]
 
 
 def open_model(source: ModelSource, *, encoding: str = UTF8) -> Scorer:

@@ -64,7 +64,7 @@ class Cheapest:
         return self._parts[0]
 
 
-class Choice(NamedTuple):
+class Selected(NamedTuple):
     chosen: Sentences
     random: Sentences  # as many words
     vocabulary: Vocabulary  # of the domain text, in lower case; other words are `<unk>` in both
@@ -72,7 +72,9 @@ class Choice(NamedTuple):
     general_words: int
 
 
-def choose_sentences(general: Iterable[Verbatim], domain: Corpus, words: int, seed: int) -> Choice:
+def choose_sentences(
+    general: Iterable[Verbatim], domain: Corpus, words: int, seed: int
+) -> Selected:
     """Reads `general` twice. Letter case does not count."""
     domain = domain.respell(fold)
     counts = np.bincount(domain.ids, minlength=len(domain.words)).tolist()
@@ -104,7 +106,7 @@ def choose_sentences(general: Iterable[Verbatim], domain: Corpus, words: int, se
         in_general = np.choose(folds, [model.score(block.texts) for model in general_models])
         costs = (in_general - domain_model.score(block.texts)) / (block.texts.lengths + 1)
         chosen.offer(block._replace(costs=costs))
-    return Choice(chosen.best(), random.best(), vocabulary, general_sentences, general_words)
+    return Selected(chosen.best(), random.best(), vocabulary, general_sentences, general_words)
 
 
 def _drawn(

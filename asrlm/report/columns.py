@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable
 from typing import TYPE_CHECKING
 
 from asrlm.report.rows import BonusOnly, Row, Spread, System
-from asrlm.report.table import Table
+from asrlm.report.table import Table, format_interval, format_rate
 from asrlm.search.respelling.terms import DEFAULTS as RESPELLING
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def _cells(system: System, comparison: "Comparison", columns: Iterable[str]) -> 
         "dev\nWER": format_rate(system.dev_wer),
         "test\nWER": format_rate(system.wer),
         **dict(zip("SDI", counts, strict=True)),
-        "change,\n95% interval": _interval(system),
+        "change,\n95% interval": format_interval(system.change_interval, "+.2f"),
     }
     if system.listed and system.unlisted:
         rates = [system.listed.wer, system.unlisted.wer]
@@ -91,10 +91,6 @@ def _spread(spread: Spread, show: Callable[[float], str]) -> str:
     return show(spread.mean) + deviation
 
 
-def format_rate(rate: float | None) -> str:
-    return "-" if rate is None else f"{100 * rate:.2f}"
-
-
 def format_p(p_value: float) -> str:
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
@@ -109,10 +105,3 @@ def _weight(value: float) -> str:
     if 0 < abs(value) < 0.01:
         return f"{value:.3g}"
     return f"{value:.3f}" if abs(value) < 1 else f"{value:.2f}"
-
-
-def _interval(system: System) -> str:
-    if system.change_interval is None:
-        return "-"
-    low, high = system.change_interval
-    return f"{100 * low:+.2f} to {100 * high:+.2f}"

@@ -1,19 +1,17 @@
 """A recipe's comparisons, each with its table and the sentences under it, as text or Markdown."""
 
-import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from asrlm.core.display import Figure, Result
+from asrlm.core.display import Figure, Result, printable, wrap
 from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.significance import TOO_FEW, corrected_for
-from asrlm.report.columns import OTHER_VOCABULARY, comparison_table, format_rate
+from asrlm.report.columns import OTHER_VOCABULARY, comparison_table
 from asrlm.report.rows import BonusOnly, Row, System
-from asrlm.report.table import escape_markdown, printable
+from asrlm.report.table import escape_markdown, format_rate
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
-TEXT_WIDTH = 100
 MOST_NAMES = 5  # in a sentence
 
 
@@ -134,10 +132,6 @@ def _tuning(comparison: Comparison) -> str:
 def _listing(names: Iterable[str]) -> str:
     *most, last = names
     return f"{', '.join(most)} and {last}" if most else last
-
-
-def wrap(text: str) -> str:
-    return textwrap.fill(printable(" ".join(text.split())), TEXT_WIDTH, break_on_hyphens=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
+from asrlm.core.display import printable
 from asrlm.core.errors import list_some
 from asrlm.core.models.grammar import Grammar, Tree
 from asrlm.formats.files.structured import to_json
 from asrlm.models.grammar.checking import accepted, check_grammar
 from asrlm.models.grammar.parser import Parse
-from asrlm.report.table import printable
 
 _MISTAKES_SHOWN = 10
 

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from asrlm.core.display import printable
 from asrlm.metrics.significance import corrected_for
 from asrlm.report.by_count import BY_COUNT, count_tables, format_bits
 from asrlm.report.changes import fixed_and_broken
-from asrlm.report.columns import comparison_table, format_p, format_rate
+from asrlm.report.columns import comparison_table, format_p
 from asrlm.report.comparison import Comparison, Results, legend
 from asrlm.report.plots.canvas import Plot
-from asrlm.report.table import printable
+from asrlm.report.table import format_rate
 
 MAIN_COLUMNS = ("model", "PPL\nno OOV", "test\nWER", "p")  # what a phone shows at first
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from asrlm.core.display import Result
-from asrlm.report.table import Table, printable
+from asrlm.core.display import Result, printable
+from asrlm.report.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from asrlm.core.display import printable
 from asrlm.core.weights import Weights
-from asrlm.report.table import Table, printable
+from asrlm.report.table import Table
 from asrlm.search.space import ScoredHypothesis
 
 

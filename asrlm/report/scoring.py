@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from asrlm.core.display import Figure, Result
+from asrlm.core.display import Figure, Result, printable
 from asrlm.core.names import short_names
 from asrlm.formats.files.structured import plain
 from asrlm.metrics.breakdown import Confusion
 from asrlm.metrics.characters import CharacterErrors
 from asrlm.metrics.significance import TOO_FEW, Interval, corrected_for
 from asrlm.metrics.wer import AlignedWord, WordErrors, percent
-from asrlm.report.table import Table, printable
+from asrlm.report.table import Table, format_interval, format_rate
 from asrlm.report.words import alignment_text
 
 GROUPINGS = ("speaker", "utterance", "length", "frequency")
@@ -141,11 +141,11 @@ class Scoring(Result):
         headers += [header for name in others for header in (f"{name}\nWER %", *tests)]
         rows, tables = [], [system.groupings()[unit] for system in self.systems]
         for group, errors in tables[0].items():
-            rows.append([group, f"{errors.reference_words:,}", _points(errors.wer)])
+            rows.append([group, f"{errors.reference_words:,}", format_rate(errors.wer)])
             for later in (table[group] for table in tables[1:]):
                 assert isinstance(later, PairedErrors)
                 change, _, p_value = _difference_cells(later, absent="-")
-                rows[-1] += [_points(later.wer), change, p_value][: 1 + len(tests)]
+                rows[-1] += [format_rate(later.wer), change, p_value][: 1 + len(tests)]
         return Table(headers, rows)
 
     def _overall(self) -> Table:
@@ -156,9 +156,9 @@ class Scoring(Result):
             [
                 system.name,
                 *_count_cells(system),
-                _range(system.wer_interval, ".2f"),
-                *([_points(system.cer)] if system.characters else []),
-                *(_points(e.wer) for e in (system.listed, system.unlisted) if e),
+                format_interval(system.wer_interval, ".2f"),
+                *([format_rate(system.cer)] if system.characters else []),
+                *(format_rate(e.wer) for e in (system.listed, system.unlisted) if e),
                 *_difference_cells(system, absent=""),
             ]
             for system in self.systems
@@ -183,22 +183,14 @@ _COUNT_HEADERS = ("utterances", "words", "C", "S", "D", "I", "WER %")
 
 def _count_cells(e: WordErrors) -> list[str]:
     counts = e.utterances, e.reference_words, e.matches, e.substitutions, e.deletions, e.insertions
-    return [*(f"{count:,}" for count in counts), _points(e.wer)]
+    return [*(f"{count:,}" for count in counts), format_rate(e.wer)]
 
 
 def _difference_cells(errors: SystemScore | PairedErrors, absent: str) -> list[str]:
     if errors.change is None:
         return [absent] * 3
     p_value = absent if errors.p_value is None else f"{errors.p_value:.4f}"
-    return [f"{100 * errors.change:+.2f}", _range(errors.change_interval, "+.2f"), p_value]
-
-
-def _points(rate: float | None) -> str:
-    return percent(rate).removesuffix("%")
-
-
-def _range(interval: Interval | None, style: str) -> str:
-    return " to ".join(format(100 * end, style) for end in interval or ()) or "-"
+    return [f"{100 * errors.change:+.2f}", format_interval(errors.change_interval, "+.2f"), p_value]
 
 
 def _pair(confusion: Confusion) -> str:

@@ -4,45 +4,30 @@ from dataclasses import dataclass
 
 from asrlm.core.display import Result
 from asrlm.models.ngram.sparsity import OrderStatistics, TextStatistics
-from asrlm.report.columns import format_rate
-from asrlm.report.table import Table
+from asrlm.report.table import Table, format_rate
 
 SHOWN_COUNTS = 5
+HEADERS = ("order", "tokens", "types", "seen\nonce %", "under\n5 times %", "unseen %,\nexpected")
+TEST_HEADERS = ("unseen %,\nin test", "unseen\nin test")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sparsity(Result, TextStatistics):
     def _parts(self) -> list[str | Table]:
-        return _summary_and_tables(self)
-
-
-def _summary_and_tables(statistics: TextStatistics) -> list[str | Table]:
-    summary = (
-        f"{statistics.sentences:,} sentences, {statistics.tokens:,} words, "
-        f"{statistics.types:,} different words"
-    )
-    headers = [
-        "order",
-        "tokens",
-        "types",
-        "seen\nonce %",
-        "under\n5 times %",
-        "unseen %,\nexpected",
-    ]
-    headers += ["unseen %,\nin test", "unseen\nin test"] * (
-        statistics.orders[0].test_tokens is not None
-    )
-    sparsity = Table(headers, list(map(_sparsity_cells, statistics.orders)), text_columns=())
-    counts = Table(
-        ["order", "count r", "N_r", "r*, raw", "r*, smoothed"],
-        [
+        summary = (
+            f"{self.sentences:,} sentences, {self.tokens:,} words, {self.types:,} different words"
+        )
+        headers = HEADERS + TEST_HEADERS * (self.orders[0].test_tokens is not None)
+        counts = [
             [str(n.order), str(c.count), f"{c.ngrams:,}", f"{c.turing:.3f}", f"{c.adjusted:.3f}"]
-            for n in statistics.orders
+            for n in self.orders
             for c in n.counts_of_counts[:SHOWN_COUNTS]
-        ],
-        text_columns=(),
-    )
-    return [summary, sparsity, counts]
+        ]
+        return [
+            summary,
+            Table(headers, list(map(_sparsity_cells, self.orders)), text_columns=()),
+            Table(["order", "count r", "N_r", "r*, raw", "r*, smoothed"], counts, text_columns=()),
+        ]
 
 
 def _sparsity_cells(n: OrderStatistics) -> list[str]:

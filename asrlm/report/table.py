@@ -10,8 +10,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 
-from asrlm.core.display import LINE_WIDTH
-from asrlm.core.display import printable as printable
+from asrlm.core.display import LINE_WIDTH, printable
 
 GAP = "  "
 NARROWEST_TEXT = 32  # a column of text is wrapped to no less
@@ -20,6 +19,15 @@ _MARKDOWN = re.compile(r"([\\`*_\[\]<>|&$~])")
 
 def escape_markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\1", printable(text))
+
+
+def format_rate(rate: float | None) -> str:
+    """In percent."""
+    return "-" if rate is None else f"{100 * rate:.2f}"
+
+
+def format_interval(ends: Sequence[float] | None, style: str) -> str:
+    return " to ".join(format(100 * end, style) for end in ends or ()) or "-"
 
 
 def pad(text: str, width: int, *, left: bool = True) -> str:

@@ -3,9 +3,9 @@ r"""`results.tex`: the table for a paper. It compiles alone, and a document can 
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from asrlm.core.display import printable
 from asrlm.report.columns import MEAN_PPL, MEAN_WER, comparison_table
 from asrlm.report.comparison import Results, legend
-from asrlm.report.table import printable
 
 COLUMNS = (
     *("model", "PPL\nno OOV", MEAN_PPL, "bits/\nchar", "dev\nWER", "test\nWER", MEAN_WER),

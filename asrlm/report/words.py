@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len
 
+from asrlm.core.display import printable
 from asrlm.metrics.perplexity import WordScore
 from asrlm.metrics.wer import AlignedWord
-from asrlm.report.table import Table, pad, printable
+from asrlm.report.table import Table, pad
 
 LINE_WIDTH = 95
 LABELS = ("REF: ", "HYP: ", "     ")

@@ -1,10 +1,9 @@
 """What `why` shows: the counts, and then one sum for each order."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from asrlm.core.display import LINE_WIDTH, Result, printable
+from asrlm.core.display import Result, wrap
 from asrlm.models.ngram.working import CONTEXTS, NOTHING, Step
 from asrlm.report.table import Table
 
@@ -31,10 +30,10 @@ class Working(Result):
         lower_names = [*map(self._name, used[1:]), floor]
         sums = [line for pair in zip(used, lower_names, strict=True) for line in self._sum(*pair)]
         return [
-            _wrap(f"{self._summary()}, by {self.smoothing} with V = {self.predictable:,}"),
+            wrap(f"{self._summary()}, by {self.smoothing} with V = {self.predictable:,}"),
             Table(HEADERS, list(map(_cells, used))),
-            "\n".join(map(_wrap, sums)),
-            _wrap(_legend(used)),
+            "\n".join(map(wrap, sums)),
+            wrap(_legend(used)),
         ]
 
     def _name(self, step: Step) -> str:
@@ -78,7 +77,3 @@ def _legend(steps: Sequence[Step]) -> str:
     if any(step.uses == CONTEXTS for step in steps):
         text += " * These count how many different words come before an n-gram."
     return text
-
-
-def _wrap(text: str) -> str:
-    return textwrap.fill(printable(text), LINE_WIDTH, break_on_hyphens=False)

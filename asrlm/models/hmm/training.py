@@ -12,7 +12,7 @@ import numpy as np
 from asrlm.core import limits
 from asrlm.core.compute.arrays import Floats, Integers, row_blocks
 from asrlm.core.compute.kernels import kernel, parallel_map
-from asrlm.core.errors import AsrlmError
+from asrlm.core.errors import AsrlmError, check_at_least
 from asrlm.core.models.hmm import STOP, Hmm
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus
@@ -35,8 +35,7 @@ def check_settings(states: int, iterations: int) -> None:
     if not 1 <= states <= limits.HMM_STATES:
         remedy = f"It can have from 1 to {limits.HMM_STATES:,}."
         raise AsrlmError(f"the HMM would have {states:,} states", remedy=remedy)
-    if iterations < 1:
-        raise AsrlmError(f"iterations is {iterations}", remedy="It must be at least 1.")
+    check_at_least(1, iterations, "iterations")
 
 
 def train_hmm(

@@ -44,10 +44,8 @@ class PieceModel:
         self.ngram: LanguageModel[Any] = copy.copy(ngram)
         vars(self.ngram)["vocabulary"] = PieceVocabulary(ngram.vocabulary)
         self.cutter, self.unit = cutter, cutter.unit
-        self.order, self.ngram_counts = (
-            getattr(ngram, "order", 0),
-            getattr(ngram, "ngram_counts", []),
-        )
+        self.order = getattr(ngram, "order", 0)
+        self.ngram_counts = getattr(ngram, "ngram_counts", [])
         self._spellings: dict[str, OwnSpelling] = {}
 
     def __repr__(self) -> str:
@@ -74,13 +72,13 @@ class PieceModel:
 
     def save(self, path: StrPath) -> None:
         """As `NgramModel.save`. Only an `.asrlm` file remembers what it counts."""
-        self.recorded().save(path)
+        self.to_store().save(path)
         if format_suffix(path) != ".asrlm":
             option = "unit=char" if self.unit == "char" else "tokenizer=NAME"
             note(f"an ARPA file does not say what it counts, so use it as --lm {path}:{option}")
 
-    def recorded(self) -> NgramModel:
-        """The n-gram, with the record of its cutter, from which `as_recorded` makes this again."""
+    def to_store(self) -> NgramModel:
+        """The n-gram, with the record of its cutter, which `with_stored_unit` reads."""
         if not isinstance(self.ngram, NgramModel):
             remedy = "Give its ARPA file."
             raise AsrlmError("a binary KenLM model has no tables that can be read", remedy=remedy)
@@ -119,7 +117,7 @@ class PieceModel:
         return one_case(self.texts.values()) or str
 
 
-def as_recorded(model: NgramModel, path: StrPath | None = None) -> NgramModel | PieceModel:
+def with_stored_unit(model: NgramModel, path: StrPath | None = None) -> NgramModel | PieceModel:
     kind, _, tokenizer = model.data.cutter.partition(b"\n")
     if kind == b"char":
         return PieceModel(model, Characters.of_model(model.vocabulary))
@@ -128,7 +126,7 @@ def as_recorded(model: NgramModel, path: StrPath | None = None) -> NgramModel | 
     return model
 
 
-def as_told(model: Scorer, units: UnitOptions, path: StrPath) -> Scorer:
+def with_given_unit(model: Scorer, units: UnitOptions, path: StrPath) -> Scorer:
     """For a file that does not say what it counts."""
     if not isinstance(model, NgramModel | KenlmModel):
         cause = "only an n-gram that does not say what it counts takes a unit or a tokeniser"

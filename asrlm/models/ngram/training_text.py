@@ -10,7 +10,7 @@ import numpy as np
 from asrlm.core import limits
 from asrlm.core.compute.arrays import Integers, slices
 from asrlm.core.compute.workspace import Workspace
-from asrlm.core.errors import AsrlmError
+from asrlm.core.errors import AsrlmError, check_at_least
 from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.core.sentences.markers import add_markers
@@ -31,9 +31,8 @@ class VocabularyChoice:
     min_count: int | None = None
 
     def __post_init__(self) -> None:
-        for name, value in (("vocabulary size", self.size), ("minimum count", self.min_count)):
-            if value is not None and value < 1:
-                raise AsrlmError(f"the {name} is {value}", remedy="It must be at least 1.")
+        check_at_least(1, self.size, "the vocabulary size")
+        check_at_least(1, self.min_count, "the minimum count")
 
 
 class TrainingText(NamedTuple):

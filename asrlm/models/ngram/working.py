@@ -8,7 +8,6 @@ Only the smoother's answers for these few histories are used, so no method needs
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -89,23 +88,20 @@ def after_pruning(steps: Sequence[Step], model: NgramModel, ngram: Sequence[int]
         words, backoff, probability, unseen_mass = trie.words[listed], 1.0, lower, 1.0
         if entry != ABSENT and order <= trie.order:
             here: Floats = np.exp(score_vocabulary(model.tables, model.links, entry))
-            backoff, unseen_mass = (
-                math.exp(model.tables.backoffs[entry]),
-                float(np.delete(here, words).sum()),
-            )
+            backoff = math.exp(model.tables.backoffs[entry])
+            unseen_mass = float(np.delete(here, words).sum())
             probability = float(here[word]) if word in words else backoff * lower
-        share, weight = (probability, 0.0) if word in words else (0.0, backoff)
-        terms: dict[str, Any] = {
-            "share": share,
-            "weight": weight,
-            "lower": lower,
-            "probability": probability,
-        }
-        left: dict[str, Any] = {
-            "unseen_mass": unseen_mass,
-            "unseen_below": backoff and unseen_mass / backoff,
-        }
-        pruned.append(replace(step, backoff=backoff, **terms, **left))
+        changed = replace(
+            step,
+            share=probability if word in words else 0.0,
+            weight=0.0 if word in words else backoff,
+            lower=lower,
+            probability=probability,
+            backoff=backoff,
+            unseen_mass=unseen_mass,
+            unseen_below=backoff and unseen_mass / backoff,
+        )
+        pruned.append(changed)
         lower = probability
     return pruned[::-1]
 

@@ -1,1 +1,1 @@
-"""Pretrained transformers as scorers. Only `settings` and `written_form` work without torch."""
+"""Pretrained transformers as scorers. Only `settings` and `loading` work without torch."""

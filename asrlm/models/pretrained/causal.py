@@ -16,8 +16,8 @@ import numpy as np
 import torch
 
 from asrlm.core.compute.arrays import Flags, offsets_of, row_sums, slices
+from asrlm.models.pretrained.chunks import Chunk, causal_chunks
 from asrlm.models.pretrained.model import PretrainedModel, stated_limits
-from asrlm.models.pretrained.pieces import Piece, causal_pieces
 from asrlm.models.pretrained.settings import Settings
 
 TREE_NODES, TREE_LIMIT = 128, 512
@@ -35,29 +35,29 @@ LOCAL_WIDTHS = (
 
 @dataclass
 class PrefixTree:
-    """Nodes are numbered depth first. A piece's path has a node for each token but its last,
+    """Nodes are numbered depth first. A chunk's path has a node for each token but its last,
     since nothing is predicted from that."""
 
     tokens: list[int] = field(default_factory=list)
     depths: list[int] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
+    chunks: list[Chunk] = field(default_factory=list)
     paths: list[list[int]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def shared_path(self, piece: Piece) -> list[int]:
-        """The nodes that a piece has in common with the last one that was added."""
-        pairs = zip(self.paths[-1] if self.paths else [], piece.tokens[:-1], strict=False)
+    def shared_path(self, chunk: Chunk) -> list[int]:
+        """The nodes that a chunk has in common with the last one that was added."""
+        pairs = zip(self.paths[-1] if self.paths else [], chunk.tokens[:-1], strict=False)
         return [node for node, _ in takewhile(lambda p: self.tokens[p[0]] == p[1], pairs)]
 
-    def add(self, piece: Piece) -> None:
-        path = self.shared_path(piece)
-        for depth in range(len(path), len(piece.tokens) - 1):
+    def add(self, chunk: Chunk) -> None:
+        path = self.shared_path(chunk)
+        for depth in range(len(path), len(chunk.tokens) - 1):
             path.append(len(self.tokens))
-            self.tokens.append(piece.tokens[depth])
+            self.tokens.append(chunk.tokens[depth])
             self.depths.append(depth)
-        self.pieces.append(piece)
+        self.chunks.append(chunk)
         self.paths.append(path)
 
     def ancestry(self, size: int) -> Flags:
@@ -68,17 +68,17 @@ class PrefixTree:
         return np.tril(on_one_path)
 
 
-def grow_trees(pieces: Iterable[Piece], size: int, limit: int) -> Iterator[PrefixTree]:
+def grow_trees(chunks: Iterable[Chunk], size: int, limit: int) -> Iterator[PrefixTree]:
     """Attention is quadratic in a row, so a tree that has `size` nodes ends where that repeats
     little of it, and none grows past `limit`."""
     tree = PrefixTree()
-    for piece in sorted(pieces):
-        shared = len(tree.shared_path(piece))
-        grown = len(tree) + len(piece.tokens) - 1 - shared
+    for chunk in sorted(chunks):
+        shared = len(tree.shared_path(chunk))
+        grown = len(tree) + len(chunk.tokens) - 1 - shared
         if tree and (grown > limit or (len(tree) >= size and shared <= len(tree) // 64)):
             yield tree
             tree = PrefixTree()
-        tree.add(piece)
+        tree.add(chunk)
     if tree:
         yield tree
 
@@ -97,48 +97,48 @@ class CausalModel(PretrainedModel):
         widths = stated_limits(network.config.get_text_config(), *LOCAL_WIDTHS)
         self._tree_width = min([self.window, *widths])
 
-    def pieces(self, context: list[int], sentence: list[int]) -> list[Piece]:
+    def chunks(self, context: list[int], sentence: list[int]) -> list[Chunk]:
         given = [*self._start, *context]
-        return list(causal_pieces([*given, *sentence, self._end], len(given), self.window))
+        return list(causal_chunks([*given, *sentence, self._end], len(given), self.window))
 
-    def score_pieces(self, pieces: Iterable[Piece]) -> Iterator[dict[Piece, float]]:
+    def score_chunks(self, chunks: Iterable[Chunk]) -> Iterator[dict[Chunk, float]]:
         width = self._tree_width if self.reads_trees else 0
-        in_trees: list[Piece] = []
-        in_rows: list[Piece] = []
-        for piece in pieces:
-            (in_trees if len(piece.tokens) <= width else in_rows).append(piece)
+        in_trees: list[Chunk] = []
+        in_rows: list[Chunk] = []
+        for chunk in chunks:
+            (in_trees if len(chunk.tokens) <= width else in_rows).append(chunk)
         trees = grow_trees(in_trees, TREE_NODES, min(TREE_LIMIT, width))
         with self.precision():
             yield from chain(
                 map(self.score_trees, self.batches(trees, len)),
-                map(self.score_rows, self.even_batches(in_rows, lambda piece: len(piece.tokens))),
+                map(self.score_rows, self.even_batches(in_rows, lambda chunk: len(chunk.tokens))),
             )
 
     @cached_property
     def reads_trees(self) -> bool:
         """Not every architecture takes a mask and positions, or ends in a plain linear layer.
         So a small tree must first give the scores that the model's own forward pass gives."""
-        probe = [Piece(tokens, 1, len(tokens)) for tokens in self.probes()]
+        probe = [Chunk(tokens, 1, len(tokens)) for tokens in self.probes()]
         try:
             found = self.score_trees(list(grow_trees(probe, TREE_NODES, TREE_LIMIT)))
         except Exception:  # each such architecture fails in a way of its own
             return False
-        plain = map(self.score_rows, self.even_batches(probe, lambda piece: len(piece.tokens)))
-        return all(abs(found[piece] - batch[piece]) < 1e-3 for batch in plain for piece in batch)
+        plain = map(self.score_rows, self.even_batches(probe, lambda chunk: len(chunk.tokens)))
+        return all(abs(found[chunk] - batch[chunk]) < 1e-3 for batch in plain for chunk in batch)
 
     @torch.inference_mode()
-    def score_rows(self, pieces: Sequence[Piece]) -> dict[Piece, float]:
-        """The pieces are of one length."""
-        tokens = self.padded([piece.tokens for piece in pieces])
+    def score_rows(self, chunks: Sequence[Chunk]) -> dict[Chunk, float]:
+        """The chunks are of one length."""
+        tokens = self.padded([chunk.tokens for chunk in chunks])
         logits, scores = self.logits(tokens), {}
-        for row, piece in enumerate(pieces):
-            distributions = logits[row, piece.first - 1 : piece.stop - 1].float().log_softmax(-1)
-            targets = tokens[row, piece.first : piece.stop, None]
-            scores[piece] = float(distributions.gather(1, targets).double().sum())
+        for row, chunk in enumerate(chunks):
+            distributions = logits[row, chunk.first - 1 : chunk.stop - 1].float().log_softmax(-1)
+            targets = tokens[row, chunk.first : chunk.stop, None]
+            scores[chunk] = float(distributions.gather(1, targets).double().sum())
         return scores
 
     @torch.inference_mode()
-    def score_trees(self, trees: Sequence[PrefixTree]) -> dict[Piece, float]:
+    def score_trees(self, trees: Sequence[PrefixTree]) -> dict[Chunk, float]:
         width = max(map(len, trees))
         visible = torch.tensor(np.stack([tree.ancestry(width) for tree in trees]))
         hidden = self.network.base_model(
@@ -147,17 +147,17 @@ class CausalModel(PretrainedModel):
             attention_mask=torch.where(visible, 0.0, -torch.inf)[:, None].to(self.device),
             use_cache=False,
         )[0].flatten(0, 1)
-        pieces = [piece for tree in trees for piece in tree.pieces]
+        chunks = [chunk for tree in trees for chunk in tree.chunks]
         nodes = [
             row * width + node
             for row, tree in enumerate(trees)
-            for piece, path in zip(tree.pieces, tree.paths, strict=True)
-            for node in path[piece.first - 1 :]
+            for chunk, path in zip(tree.chunks, tree.paths, strict=True)
+            for node in path[chunk.first - 1 :]
         ]
-        targets = [token for piece in pieces for token in piece.tokens[piece.first :]]
+        targets = [token for chunk in chunks for token in chunk.tokens[chunk.first :]]
         scores = self._log_probabilities(hidden, *self.padded([nodes, targets])).cpu().numpy()
-        offsets = offsets_of([piece.stop - piece.first for piece in pieces])
-        return dict(zip(pieces, row_sums(scores, offsets).tolist(), strict=True))
+        offsets = offsets_of([chunk.stop - chunk.first for chunk in chunks])
+        return dict(zip(chunks, row_sums(scores, offsets).tolist(), strict=True))
 
     def _log_probabilities(
         self, hidden: torch.Tensor, nodes: torch.Tensor, targets: torch.Tensor

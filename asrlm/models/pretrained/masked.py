@@ -11,8 +11,8 @@ from typing import Any
 
 import torch
 
+from asrlm.models.pretrained.chunks import Chunk, masked_chunks
 from asrlm.models.pretrained.model import PretrainedModel
-from asrlm.models.pretrained.pieces import Piece, masked_pieces
 from asrlm.models.pretrained.settings import Settings
 
 
@@ -27,30 +27,30 @@ class MaskedModel(PretrainedModel):
             remedy = "Name cls_token, sep_token and mask_token in tokenizer_config.json."
             raise self.refusal(cause, remedy)
 
-    def pieces(self, context: list[int], sentence: list[int]) -> list[Piece]:
+    def chunks(self, context: list[int], sentence: list[int]) -> list[Chunk]:
         opening, closing = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         return [
-            Piece((opening, *tokens, closing), first + 1, stop + 1)
-            for tokens, first, stop in masked_pieces(
+            Chunk((opening, *tokens, closing), first + 1, stop + 1)
+            for tokens, first, stop in masked_chunks(
                 context + sentence, len(context), self.window - 2
             )
         ]
 
-    def score_pieces(self, pieces: Iterable[Piece]) -> Iterator[dict[Piece, float]]:
-        blanks = [(piece, place) for piece in pieces for place in range(piece.first, piece.stop)]
-        waiting = Counter(piece for piece, _ in blanks)
-        totals: dict[Piece, float] = defaultdict(float)
+    def score_chunks(self, chunks: Iterable[Chunk]) -> Iterator[dict[Chunk, float]]:
+        blanks = [(chunk, place) for chunk in chunks for place in range(chunk.first, chunk.stop)]
+        waiting = Counter(chunk for chunk, _ in blanks)
+        totals: dict[Chunk, float] = defaultdict(float)
         with self.precision():
             for batch in self.even_batches(blanks, lambda blank: len(blank[0].tokens)):
-                for (piece, _), score in zip(batch, self._fill(batch), strict=True):
-                    totals[piece] += score
-                    waiting[piece] -= 1
-                yield {piece: totals.pop(piece) for piece in list(totals) if not waiting[piece]}
+                for (chunk, _), score in zip(batch, self._fill(batch), strict=True):
+                    totals[chunk] += score
+                    waiting[chunk] -= 1
+                yield {chunk: totals.pop(chunk) for chunk in list(totals) if not waiting[chunk]}
 
     @torch.inference_mode()
-    def _fill(self, blanks: Sequence[tuple[Piece, int]]) -> list[float]:
+    def _fill(self, blanks: Sequence[tuple[Chunk, int]]) -> list[float]:
         """ln P of the token in each place, when that alone is masked."""
-        tokens = self.padded([piece.tokens for piece, _ in blanks])
+        tokens = self.padded([chunk.tokens for chunk, _ in blanks])
         rows, places = self.padded([range(len(blanks)), [place for _, place in blanks]])
         targets = tokens[rows, places]
         tokens[rows, places] = self.tokenizer.mask_token_id

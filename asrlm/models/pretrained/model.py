@@ -1,4 +1,4 @@
-"""What causal and masked models share: from text to pieces, and from pieces to cached scores."""
+"""What causal and masked models share: from text to chunks, and from chunks to cached scores."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from asrlm.core.progress import progress
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.formats.models.pretrained import digest_network
-from asrlm.models.pretrained.pieces import Piece
+from asrlm.models.pretrained.chunks import Chunk
 from asrlm.models.pretrained.score_cache import ScoreCache
 from asrlm.models.pretrained.settings import Settings
 from asrlm.text.written_form import written_form
@@ -51,25 +51,25 @@ class PretrainedModel(ABC):
         return f"{type(self).__name__}({self.network.name_or_path})"
 
     @abstractmethod
-    def pieces(self, context: list[int], sentence: list[int]) -> list[Piece]:
-        """The pieces whose scores add up to the sentence's."""
+    def chunks(self, context: list[int], sentence: list[int]) -> list[Chunk]:
+        """The chunks whose scores add up to the sentence's."""
 
     @abstractmethod
-    def score_pieces(self, pieces: Iterable[Piece]) -> Iterator[dict[Piece, float]]:
+    def score_chunks(self, chunks: Iterable[Chunk]) -> Iterator[dict[Chunk, float]]:
         """The scores, a batch at a time."""
 
     def score(self, sentences: Sequence[str], contexts: Sequence[str] | None = None) -> Floats:
         corpus = Corpus.of(sentences)
         before = self._context_tokens(Contexts.of(contexts, len(corpus)))
         texts = (" " * bool(b) + self._form(text) for b, text in zip(before, corpus, strict=True))
-        parts = list(map(self.pieces, before, self.encode([text.rstrip() for text in texts])))
-        if too_long := sum(len(pieces) > 1 for pieces in parts):
+        parts = list(map(self.chunks, before, self.encode([text.rstrip() for text in texts])))
+        if too_long := sum(len(chunks) > 1 for chunks in parts):
             note(
                 f"{too_long:,} of the sentences pass the model's window of {self.window:,} tokens, "
                 "and are scored in overlapping windows"
             )
-        scores = self._cached_scores({piece for pieces in parts for piece in pieces})
-        return np.array([sum(scores[piece] for piece in pieces) for pieces in parts], np.float64)
+        scores = self._cached_scores({chunk for chunks in parts for chunk in chunks})
+        return np.array([sum(scores[chunk] for chunk in chunks) for chunks in parts], np.float64)
 
     def refusal(self, cause: str, remedy: str) -> AsrlmError:
         return AsrlmError(cause, path=self.network.name_or_path, remedy=remedy)
@@ -143,12 +143,12 @@ class PretrainedModel(ABC):
                 tokens[index] = last
         return tokens
 
-    def _cached_scores(self, pieces: set[Piece]) -> dict[Piece, float]:
+    def _cached_scores(self, chunks: set[Chunk]) -> dict[Chunk, float]:
         cache = ScoreCache(f"{type(self).__name__} {self._digest} {self.in_bfloat16}")
-        scores = cache.load(pieces)
-        pending = sorted(pieces - scores.keys())
+        scores = cache.load(chunks)
+        pending = sorted(chunks - scores.keys())
         with progress(f"Scoring with {self.network.name_or_path}", len(pending)) as advance:
-            for batch in self.score_pieces(pending) if pending else ():
+            for batch in self.score_chunks(pending) if pending else ():
                 cache.save(batch)
                 scores |= batch
                 advance(len(batch))

@@ -10,7 +10,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from asrlm.core.notes import note
-from asrlm.models.pretrained.pieces import Piece
+from asrlm.models.pretrained.chunks import Chunk
 
 FOLDER_VARIABLE = "ASRLM_CACHE"
 FILE_NAME = "scores-2.sqlite"  # raise the number when the format changes, or a score is corrected
@@ -20,27 +20,27 @@ class ScoreCache:
     """A cache that cannot be used gives a note, and the scores are computed."""
 
     def __init__(self, model: str) -> None:
-        """`model` describes all that a piece's score depends on."""
+        """`model` describes all that a chunk's score depends on."""
         self._model = model
         self._path = Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("asrlm"), FILE_NAME)
         self._usable = True
 
-    def load(self, pieces: Iterable[Piece]) -> dict[Piece, float]:
+    def load(self, chunks: Iterable[Chunk]) -> dict[Chunk, float]:
         found = {}
         with self._database() as database:
-            for piece in pieces:
+            for chunk in chunks:
                 query = "SELECT score FROM scores WHERE key = ?"
-                for (score,) in database.execute(query, [self._key(piece)]):
-                    found[piece] = score
+                for (score,) in database.execute(query, [self._key(chunk)]):
+                    found[chunk] = score
         return found
 
-    def save(self, scores: Mapping[Piece, float]) -> None:
-        rows = [(self._key(piece), score) for piece, score in scores.items()]
+    def save(self, scores: Mapping[Chunk, float]) -> None:
+        rows = [(self._key(chunk), score) for chunk, score in scores.items()]
         with self._database() as database:
             database.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?)", rows)
 
-    def _key(self, piece: Piece) -> bytes:
-        return hashlib.sha256(repr((self._model, *piece)).encode()).digest()[:16]
+    def _key(self, chunk: Chunk) -> bytes:
+        return hashlib.sha256(repr((self._model, *chunk)).encode()).digest()[:16]
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

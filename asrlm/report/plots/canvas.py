@@ -19,8 +19,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox
 from rich.cells import cell_len
 
+from asrlm.core.display import printable
 from asrlm.report.rows import BONUS_ONLY
-from asrlm.report.table import printable
 
 INK, GREY, NOTE_COLOUR = "#1d2329", "#66707a", "#8a4b00"
 STYLE: dict[str, Any] = {

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.patches import Patch
 
-from asrlm.report.columns import format_rate
 from asrlm.report.comparison import Comparison
 from asrlm.report.plots.canvas import MARGIN, Canvas, Plot, shorten
 from asrlm.report.plots.series import COLOURS, Series
+from asrlm.report.table import format_rate
 
 # The page colours its alignments alike.
 KINDS = {"substitutions": "#f6cf7d", "deletions": "#ec9187", "insertions": "#9cc8ea"}

@@ -185,7 +185,7 @@ def test_a_masked_model_is_never_shown_with_a_perplexity(masked, causal, cli, wr
 
 def test_scores_are_cached_under_the_weights_that_gave_them(causal):
     expected, again = load(causal).score(SENTENCES), load(causal)
-    again.score_pieces = never_called
+    again.score_chunks = never_called
     assert again.score(SENTENCES).tolist() == expected.tolist()
     retrained = load(causal)
     retrained.network.get_output_embeddings().weight.data[IDS["red"]] *= 2

@@ -17,10 +17,10 @@ from asrlm.models.ngram.training_text import Sample, TrainingText
 if TYPE_CHECKING:
     from asrlm.experiment.plan import Experiment, ModelPlan, OwnText
 
-Part = tuple[int | None, Sample | None]  # of a text: how many words, and which
+TextPart = tuple[int | None, Sample | None]  # of a text: how many words, and which
 
 
-class Workshop:
+class ModelFactory:
     """What models are made from. It keeps the counts of one part of the text at a time, and
     each model for as long as a later row needs it."""
 
@@ -29,7 +29,7 @@ class Workshop:
         experiment: "Experiment",
         workspace: Workspace,
         out: Path | None,
-        counted: Mapping[Part, SharedCounts] | None = None,
+        counted: Mapping[TextPart, SharedCounts] | None = None,
     ) -> None:
         """`counted` has the counts that another process made."""
         self._data, self.encoding, plans = experiment.data, experiment.encoding, experiment.plans()
@@ -38,7 +38,7 @@ class Workshop:
         self._order = max((getattr(plan, "order", 1) for plan in plans), default=1)
         self._uses_left = Counter(map(id, plans))
         self._kept: dict[int, Scorer] = {}
-        self._trainers: dict[Part, Trainer] = {}
+        self._trainers: dict[TextPart, Trainer] = {}
         self._whole: list[TrainingText] = []  # kept while samples are drawn from it
 
     @property
@@ -59,13 +59,13 @@ class Workshop:
             self._kept[key] = model
         return model
 
-    def for_own_text(self, own: "OwnText") -> "Workshop":
+    def for_own_text(self, own: "OwnText") -> "ModelFactory":
         other = copy.copy(self)
         other._data, other._order = own.data, getattr(own.plan, "order", 1)
         other._counted, other._trainers, other._whole = {}, {}, []
         return other
 
-    def trainer(self, part: Part) -> Trainer:
+    def trainer(self, part: TextPart) -> Trainer:
         """Each part has the vocabulary of the whole text."""
         if part not in self._trainers:
             read = partial(_read, self.data, self._workspace, self._whole, *part)
