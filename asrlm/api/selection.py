@@ -13,6 +13,7 @@ from asrlm.formats.files import UTF8, check_output, write_lines
 from asrlm.formats.listing import list_text
 from asrlm.formats.sources import TextSource, as_training_source, files_or_sentences, open_text
 from asrlm.formats.verbatim import VerbatimText
+from asrlm.metrics.leakage import sentences_to_leave_out
 from asrlm.metrics.perplexity import measure_perplexity
 from asrlm.models.ngram.training import Trainer, TrainingData
 from asrlm.models.selection import choose_sentences
@@ -69,20 +70,28 @@ def select(
     choice = choose_sentences(text, domain, words, seed)
     if choice.general_words < words:
         note(f"the general text has only {choice.general_words:,} of the {words:,} words asked for")
-    write_lines(out, choice.chosen.lines)
+
+    test, known = test.respell(fold), choice.vocabulary
+    # The general text may hold the domain's too. What the rest of that has is a stock sentence.
+    stock = set(domain.respell(fold))
+    answers = Corpus.of([sentence for sentence in test if sentence not in stock])
+    answers = answers.respell(lambda word: known[known.word_id(word)])
 
     def perplexity(train: Corpus) -> float:
-        data = TrainingData(train=train, vocabulary=choice.vocabulary)
+        left_out = sentences_to_leave_out([answers], [train])
+        data = TrainingData(train=train, vocabulary=known, left_out=left_out)
         model = Trainer(data, ORDER, workspace=bounded_workspace()).train(SMOOTHING, ORDER)
-        return measure_perplexity(model, test.respell(fold)).perplexity_without_oov
+        return measure_perplexity(model, test).perplexity_without_oov
 
+    of_chosen, of_random = perplexity(choice.chosen.texts), perplexity(choice.random.texts)
+    write_lines(out, choice.chosen.lines)
     return Selection(
         sentences=len(choice.chosen.texts),
         words=len(choice.chosen.texts.ids),
         general_sentences=choice.general_sentences,
         general_words=choice.general_words,
-        perplexity=perplexity(choice.chosen.texts),
-        random_perplexity=perplexity(choice.random.texts),
+        perplexity=of_chosen,
+        random_perplexity=of_random,
         held_out_sentences=len(test),
     )
 

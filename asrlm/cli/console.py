@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
-from asrlm.core.display import printable
+from asrlm.core.display import Result, printable
 from asrlm.core.notes import logger
 from asrlm.core.progress import Advance, showing_progress
 
@@ -57,8 +57,8 @@ def to_json(value: object) -> str:
     return structured.to_json(value)
 
 
-def print_result(result: object, as_json: bool) -> None:
-    print(to_json(result) if as_json else result)
+def print_result(result: Result, as_json: bool) -> None:
+    print(to_json(result.record()) if as_json else result)
 
 
 def tell(message: str) -> None:

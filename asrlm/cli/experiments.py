@@ -132,12 +132,10 @@ def run(
 
     Example: asrlm run librispeech/smoothing --data data
     """
-    from asrlm.report.folder import results_document
-
     results = asrlm.run_recipe(
         recipe, data=data, baseline=baseline, out=out, scheduler=scheduler, temp=temp
     )
-    print(to_json(results_document(results)) if as_json else results)
+    print_result(results, as_json)
 
 
 def recipes(

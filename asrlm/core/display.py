@@ -39,6 +39,10 @@ class Result:
         # `dataclass` writes a `__repr__` of every field, unless the class has one of its own.
         cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
+    def record(self) -> object:
+        """What `--json` prints."""
+        return self
+
     def _parts(self) -> Sequence[str | Figure]:
         """Paragraphs and tables, in order."""
         return [str(self)]

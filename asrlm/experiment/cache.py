@@ -19,8 +19,11 @@ from asrlm.search.space import SearchSpace
 
 Stage = TypeVar("Stage")
 CACHE_FOLDER = ".cache"
-# Settings that may hold the sentences themselves, in place of a path.
-DATA_KEYS = ("train", "held_out", "vocabulary", "dev", "dev_ref", "test", "test_ref")
+# Settings that may hold the data itself, in place of a path.
+DATA_KEYS = (
+    *("train", "held_out", "vocabulary", "dev", "dev_ref", "test", "test_ref"),
+    *("hot_words", "labels", "speakers"),
+)
 
 
 class Fingerprints:

@@ -46,7 +46,9 @@ def compare_outcomes(
     names = [*(plan.name for plan in plans), first_pass_name, BONUS_ONLY, "oracle"]
     of_rows = [outcomes[plan.name] for plan in plans]
     decisions = [*of_rows, first_pass_decision, bonus_only, oracle_decision]
-    aligned = [test.align(Transcripts.of(decision.transcripts)) for decision in decisions]
+    said = test.references.utterances
+    outputs = [Transcripts(said, Transcripts.of(d.transcripts).select(said)) for d in decisions]
+    aligned = list(map(test.align, outputs))
     numbers = dict.fromkeys([BONUS_ONLY, "bonus_only"], bonus) | {names[row]: row for row in rows}
     baseline = numbers.get(experiment.baseline or "", first_pass)
 
@@ -66,6 +68,7 @@ def compare_outcomes(
             change_interval=differences[index].interval,
             gap_closed=gains[index] / gains[oracle] + 0.0 if gains[oracle] else None,
             controls=decisions[index].controls,
+            transcripts=outputs[index],
             aligned=aligned[index],
         )
 
@@ -150,8 +153,7 @@ def _first_pass(dev: DataSet, test: DataSet, bonus_only: Decision) -> tuple[str,
 
 
 def _decided(dev: DataSet, on_dev: Transcripts, on_test: Transcripts) -> Decision:
-    dev_wer = dev.align(on_dev).word_errors().wer or 0.0
-    return Decision(weights=Weights(), dev_wer=dev_wer, transcripts=dict(on_test))
+    return Decision(weights=Weights(), dev_wer=dev.wer(on_dev), transcripts=dict(on_test))
 
 
 def _repeats(
@@ -160,9 +162,8 @@ def _repeats(
     samples = [outcomes[row.name] for row in experiment.rows if name in (row.name, row.repeat_of)]
     if len(samples) == 1:
         return None
-    aligned = (test.align(Transcripts.of(sample.transcripts)) for sample in samples)
     return Repeats(
-        wer=Spread.of([each.word_errors().wer or 0.0 for each in aligned]),
+        wer=Spread.of([test.wer(Transcripts.of(sample.transcripts)) for sample in samples]),
         dev_wer=Spread.of([sample.dev_wer for sample in samples]),
         perplexity=Spread.of([sample.perplexity.perplexity for sample in samples]),
         perplexity_without_oov=Spread.of([s.perplexity.perplexity_without_oov for s in samples]),

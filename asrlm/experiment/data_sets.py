@@ -48,6 +48,9 @@ class DataSet:
     def align(self, transcripts: Transcripts) -> AlignedTranscripts:
         return self.space.scoring.aligned(self.references, transcripts, missing="deleted")
 
+    def wer(self, transcripts: Transcripts) -> float:
+        return self.align(transcripts).word_errors().wer or 0.0
+
     def controls(
         self, models: Iterable[Scorer], deciding: Deciding, weights: Weights
     ) -> Controls | None:

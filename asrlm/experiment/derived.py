@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, check_at_least, choose, quote
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.ngrams import UnitOptions
@@ -20,6 +21,7 @@ from asrlm.models.mixture.parts import mixable
 from asrlm.models.neural.loading import load_neural, train_neural
 from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.ngram import pruning
+from asrlm.models.ngram.model import NgramModel
 from asrlm.models.ngram.pieces import PieceData, PieceModel
 from asrlm.models.ngram.training import TrainingData
 from asrlm.models.ngram.training_text import Sample
@@ -121,18 +123,25 @@ class PrunedPlan:
         choose(self.by, ("entropy", "count"), "way to prune")
 
     def inputs(self, factory: ModelFactory) -> object:
-        return self, self.parts[0].inputs(factory), self.by == "count" and self._text(factory)
+        reads_text = self.by == "count" and not isinstance(self.parts[0], OwnText)
+        return self, self.parts[0].inputs(factory), reads_text and factory.data
 
     def build(self, factory: ModelFactory) -> Scorer:
         model = pruning.prunable(factory.model(self.parts[0]), self.source)
-        if self.by == "entropy":
-            return pruning.prune_to_size(model, pruning.worth_by_entropy(model), self.size)
-        text = self._text(factory).blocks()
-        return pruning.prune_to_size(model, pruning.worth_by_count(model, text), self.size)
+        by_entropy = self.by == "entropy"
+        worth = pruning.worth_by_entropy(model) if by_entropy else self._counts(model, factory)
+        return pruning.prune_to_size(model, worth, self.size)
 
-    def _text(self, factory: ModelFactory) -> TrainingData:
-        [part] = self.parts
-        return (factory.for_own_text(part) if isinstance(part, OwnText) else factory).data
+    def _counts(self, model: NgramModel, factory: ModelFactory) -> Floats:
+        """In the part of the text that the model was trained on."""
+        [plan] = self.parts
+        if isinstance(plan, OwnText):
+            plan, factory = plan.plan, factory.for_own_text(plan)
+        if not isinstance(plan, NgramPlan):
+            return pruning.worth_by_count(model, factory.data.blocks())
+        return (
+            factory.trainer(plan.part).counts.counts[: len(model.tables.trie.words)].astype(float)
+        )
 
 
 def mixture_row(

@@ -18,7 +18,7 @@ from asrlm.experiment.dask_cluster import Scheduler, connect
 from asrlm.experiment.data_sets import Sets, open_data_sets, shared_request
 from asrlm.experiment.factory import ModelFactory
 from asrlm.experiment.plan import Condition, Experiment, GivenModel, RowPlan
-from asrlm.experiment.provenance import list_inputs, provenance
+from asrlm.experiment.provenance import list_inputs, precisions_of, provenance
 from asrlm.experiment.remote import run_on_cluster
 from asrlm.experiment.stage import Decision, Outcome, Pending, run_rows, with_no_model
 from asrlm.experiment.tuned import shortlisted
@@ -96,6 +96,7 @@ def _run(
             name: _stage_key(RowPlan(BONUS_ONLY, ()), condition, factory, fingerprints, shared)
             for name, condition in plan.conditions.items()
         }
+    precisions = precisions_of(shared)
     del factory, shared  # and their counts and networks
 
     left_out = sum(len(t.left_out) + len(t.left_out_of_held_out) for _, t in plan.cleaned)
@@ -106,7 +107,8 @@ def _run(
             cache.save(keys_with_no_model[name], bonus_only)
         of_rows = {row.name: outcomes[row.name, name] for row in rows}
         conditions[name] = compare_outcomes(experiment, of_rows, bonus_only, dev, test, left_out)
-    record = provenance(experiment, listing, fingerprints, conditions)
+        precisions |= {row.name: row.precision for row in conditions[name].rows if row.precision}
+    record = provenance(experiment, listing, fingerprints, precisions)
     return Results(title=plan.title, note=plan.note, conditions=conditions, provenance=record)
 
 

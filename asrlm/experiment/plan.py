@@ -23,6 +23,8 @@ from asrlm.search.sources import HypothesisSource, Source
 from asrlm.search.sources.kinds import Request
 from asrlm.search.space import FIRST_PASS
 
+RESERVED_NAMES = ("", FIRST_PASS, BONUS_ONLY, "first_pass", "bonus_only")
+
 
 class ModelPlan(Protocol):
     """A frozen dataclass that says how to get a model. One that is made of other models lists
@@ -132,7 +134,7 @@ class Condition:
         if self.dev_hot_words:
             if self.options.hot_words is None:
                 cause = "the dev set has hot words, but the test set has none"
-                raise AsrlmError(cause, remedy="Give both dev_hot_words and hot_words.")
+                raise AsrlmError(cause, remedy="Give both --dev-hot-words and --hot-words.")
             for_dev = replace(for_dev, hot_words=self.dev_hot_words)
         request = replace(shared or Request(), deciding=self.deciding)
         dev = Source(self.dev, self.dev_ref, for_dev, request)
@@ -140,9 +142,9 @@ class Condition:
         return dev.beside(test), test.beside(dev)
 
     def inputs(self, shared: Request) -> object:
-        """For the cache. The name of a network on the hub has no checksum, but its weights have."""
-        name = self.options.acoustic_model
-        return self, is_hub_name(name) and shared.networks[name].recogniser.digest
+        """For the cache. A network's name says neither its weights nor their precision."""
+        network = shared.networks.get(self.options.acoustic_model)
+        return self, network and network.recogniser.digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,6 +167,9 @@ class Experiment:
         if times > 1:
             cause = f"{times} models are named {quote(name)}"
             raise AsrlmError(cause, remedy="List each once, or give them different names.")
+        if taken := [row.name for row in self.rows if row.name.strip() in RESERVED_NAMES]:
+            cause = f"a row cannot be named {quote(taken[0])}"
+            raise AsrlmError(cause, remedy="Give it a name that the table does not have already.")
         if self.baseline not in (None, "first_pass", "bonus_only"):
             names = [row.name for row in self.rows if row.repeat_of is None]
             choose(str(self.baseline), [*names, FIRST_PASS, BONUS_ONLY], "baseline row")

@@ -15,7 +15,7 @@ from asrlm.formats.listing import Listing, list_text
 from asrlm.formats.plugins import is_plugin_name, plugin_checksums, plugin_files
 from asrlm.metrics.significance import RESAMPLES
 from asrlm.models.loading import model_files
-from asrlm.report.comparison import Comparison
+from asrlm.search.sources.kinds import Request
 
 # Those that can change a figure, if they are installed.
 LIBRARIES = (
@@ -42,7 +42,7 @@ def list_inputs(experiment: Experiment) -> Listing:
 
 
 def provenance(
-    experiment: Experiment, listing: Listing, prints: Fingerprints, tables: Mapping[str, Comparison]
+    experiment: Experiment, listing: Listing, prints: Fingerprints, precisions: Mapping[str, str]
 ) -> dict[str, Any]:
     """A folder has one checksum for all that is read from it."""
     checksums = {path: prints.checksum_of_all(path) for path in listing if path.is_dir()}
@@ -56,10 +56,6 @@ def provenance(
         return f"a {type(value).__name__} in memory"
 
     plugins = plugin_checksums()
-    rows = (row for table in tables.values() for row in table.rows)
-    precisions = {row.name: row.precision for row in rows if row.precision}
-    if any(condition.options.acoustic_model for condition in experiment.conditions.values()):
-        precisions["acoustic_model"] = "float32"
     return {
         "version": asrlm.__version__,
         "code_sha256": code_digest(),
@@ -73,6 +69,13 @@ def provenance(
             names[path]: checksums[path] for path in sorted(names, key=names.__getitem__)
         },
     }
+
+
+def precisions_of(shared: Request) -> dict[str, str]:
+    """That of the acoustic models, if any was used."""
+    types = {str(model.recogniser.network.dtype) for model in shared.networks.values()}
+    names = " ".join(sorted(name.removeprefix("torch.") for name in types))
+    return {"acoustic_model": names} if names else {}
 
 
 def _plugin_names(experiment: Experiment) -> list[str]:

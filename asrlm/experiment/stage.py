@@ -91,7 +91,7 @@ def with_no_model(dev: DataSet, test: DataSet, deciding: Deciding) -> Decision:
     on_dev = whole.on_dev.choose(whole.weights, mbr=deciding.mbr).transcripts
     return Decision(
         weights=whole.weights,
-        dev_wer=dev.align(on_dev).word_errors().wer or 0.0,
+        dev_wer=dev.wer(on_dev),
         transcripts=dict(choices(whole, parts, mbr=deciding.mbr)),
         controls=test.controls([], deciding, whole.weights),
     )
@@ -122,16 +122,15 @@ def measure_stage(
     steps = tuple((CURVE_FACTORS * (first or 0.1)).tolist())
     trials = [replace(weights, lm_weights=(step, *others)) for step in steps]
     dev_wer, *dev_curve = dev.wer_under(on_dev, [weights, *trials])
-    if mbr:
-        dev_wer = dev.align(on_dev.choose(weights, mbr=True).transcripts).word_errors().wer or 0.0
+    if mbr or dev.references.alternations:  # whose number of words depends on the output
+        dev_wer = dev.wer(on_dev.choose(weights, mbr=mbr).transcripts)
+    test_curve = test.wer_under(on_test, trials)
     return Outcome(
         weights=weights,
         dev_wer=dev_wer,
-        transcripts=dict(zip(transcripts.utterances, transcripts.texts, strict=True)),
+        transcripts=dict(transcripts),
         confidences=chances,
-        curve=WeightCurve(
-            lm_weights=steps, dev_wer=tuple(dev_curve), test_wer=test.wer_under(on_test, trials)
-        ),
+        curve=WeightCurve(lm_weights=steps, dev_wer=tuple(dev_curve), test_wer=test_curve),
         perplexity=perplexity,
         why_no_perplexity=why_no_perplexity,
         vocabulary=_vocabulary_digest(models[0]),

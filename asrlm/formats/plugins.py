@@ -36,6 +36,7 @@ class Plugin(NamedTuple):
 
 
 _active: ContextVar[tuple[Plugin, ...]] = ContextVar("plugins", default=())
+_imported: dict[Path, dict[str, tuple[Path, str]]] = {}  # by folder: each module's file and digest
 
 
 def is_plugin_name(source: object) -> bool:
@@ -133,14 +134,20 @@ def _python_file(file: StrPath) -> Path:
 
 
 def _run(path: Path) -> Plugin:
-    checksums = {path: _checksum(path)}
+    """If a module beside it has been edited, as in a notebook, all are imported again."""
+    known = _imported.get(path.parent, {})
+    if any(not file.is_file() or _checksum(file) != digest for file, digest in known.values()):
+        for name in _imported.pop(path.parent):
+            sys.modules.pop(name, None)
+    checksums, imported = {path: _checksum(path)}, _imported.setdefault(path.parent, {})
     names = runpy.run_path(str(path), run_name=f"plugin_{path.stem}")
     for name, module in sorted(sys.modules.items()):
         top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
         place = str(path.parent / top)
         if top != "asrlm" and str(file).startswith((f"{place}.py", f"{place}{os.sep}")):
             with suppress(FileNotFoundError):
-                checksums.setdefault(Path(str(file)), _checksum(str(file)))
+                imported[name] = Path(str(file)), _checksum(str(file))
+                checksums.setdefault(*imported[name])
     return Plugin(path, names, checksums)
 
 

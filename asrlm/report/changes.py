@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
 from asrlm.core.compute.arrays import Integers
 from asrlm.metrics.wer import AlignedTranscripts, AlignedWord
@@ -22,7 +23,7 @@ class Column(NamedTuple):
 
     @property
     def reference(self) -> str | None:
-        return self.before.reference
+        return self.before.reference or self.after.reference
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,20 @@ def fixed_and_broken(
 
 
 def merge(before: Iterable[AlignedWord], after: Iterable[AlignedWord]) -> Iterator[Column]:
-    """Two alignments to one reference, column by column."""
-    for (old_extra, old), (new_extra, new) in zip(_steps(before), _steps(after), strict=True):
-        yield from (Column(*pair) for pair in zip_longest(old_extra, new_extra, fillvalue=NOTHING))
-        if old and new:
-            yield Column(old, new)
+    """Two alignments to one reference, column by column. Where they took different branches of an
+    alternation, each branch has columns of its own."""
+    old, new = _steps(before), _steps(after)
+    words = ([step[-1].reference for step in steps[:-1]] for steps in (old, new))
+    for block in Indel.opcodes(*words):
+        sides = old[block.src_start : block.src_end], new[block.dest_start : block.dest_end]
+        for one, other in zip_longest(*sides, fillvalue=[NOTHING]):
+            yield from _side_by_side(one[:-1], other[:-1])
+            yield Column(one[-1], other[-1])
+    yield from _side_by_side(old[-1], new[-1])
+
+
+def _side_by_side(old: list[AlignedWord], new: list[AlignedWord]) -> Iterator[Column]:
+    return (Column(*pair) for pair in zip_longest(old, new, fillvalue=NOTHING))
 
 
 def excerpt(columns: list[Column]) -> list[Column | None]:
@@ -80,13 +90,11 @@ def excerpt(columns: list[Column]) -> list[Column | None]:
     ]
 
 
-def _steps(words: Iterable[AlignedWord]) -> Iterator[tuple[list[AlignedWord], AlignedWord | None]]:
-    """Each reference word with the insertions before it; then those at the end."""
-    inserted: list[AlignedWord] = []
+def _steps(words: Iterable[AlignedWord]) -> list[list[AlignedWord]]:
+    """Each reference word, after the insertions before it; then those at the end."""
+    steps: list[list[AlignedWord]] = [[]]
     for word in words:
-        if word.reference is None:
-            inserted.append(word)
-        else:
-            yield inserted, word
-            inserted = []
-    yield inserted, None
+        steps[-1].append(word)
+        if word.reference is not None:
+            steps.append([])
+    return steps

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from asrlm.core.display import Figure, Result, printable, wrap
+from asrlm.formats.files.structured import plain
 from asrlm.metrics.confidence import Confidence
 from asrlm.metrics.significance import TOO_FEW, corrected_for
 from asrlm.report.columns import OTHER_VOCABULARY, comparison_table
@@ -12,6 +13,7 @@ from asrlm.report.rows import BonusOnly, Row, System
 from asrlm.report.table import escape_markdown, format_rate
 from asrlm.search.tuning.folds import ON_DEV, ON_ITSELF
 
+FORMAT_VERSION = 1  # of `results.json`
 MOST_NAMES = 5  # in a sentence
 
 
@@ -66,20 +68,24 @@ def verdict(comparison: Comparison) -> str:
     sentence = f"Dev picks {choice.name}, which takes test WER from {before}% to {after}%"
     if choice.gap_closed and choice.gap_closed > 0 and choice.errors < comparison.first_pass.errors:
         sentence += f", {choice.gap_closed:.0%} of the way to the oracle"
-    tied = comparison.indistinguishable
-    others = [row.name for row in comparison.rows if row is not choice and row.name not in tied]
+    return f"{sentence}; on test {ties(comparison)}." if comparison.rows[1:] else f"{sentence}."
+
+
+def ties(comparison: Comparison) -> str:
+    """Which of the other rows differ from dev's choice."""
+    tied, rivals = comparison.indistinguishable, len(comparison.rows) - 1
+    others = [r.name for r in comparison.rows if r is not comparison.choice and r.name not in tied]
     if len(tied) > MOST_NAMES:
-        count = f"{len(tied) if others else 'any'} of the {len(tied) + len(others)} other models"
-        sentence += f"; on test it cannot be told apart from {count}"
-        sentence += (
-            f", and differs from {_listing(others)}" if 0 < len(others) <= MOST_NAMES else ""
-        )
+        count = len(tied) if others else "any"
+        clause = f"it cannot be told apart from {count} of the {rivals} other models"
+        if 0 < len(others) <= MOST_NAMES:
+            clause += f", and differs from {_listing(others)}"
     elif tied:
-        sentence += f"; on test it cannot be told apart from {_listing(tied)}"
-    elif len(comparison.rows) > 1:
-        sentence += "; on test every other model differs from it"
-    correction = corrected_for(len(comparison.rows) - 1)
-    return f"{sentence}{correction and ','}{correction}."
+        clause = f"it cannot be told apart from {_listing(tied)}"
+    else:
+        clause = "every other model differs from it"
+    correction = corrected_for(rivals)
+    return f"{clause}{correction and ','}{correction}"
 
 
 def legend(comparison: Comparison) -> str:
@@ -143,6 +149,13 @@ class Results(Result):
     conditions: Mapping[str, Comparison]
     provenance: Mapping[str, Any]  # version, settings, seed and input checksums
 
+    def record(self) -> dict[str, Any]:
+        """The keys of a lone condition stand at the top."""
+        document: dict[str, Any] = {"format_version": FORMAT_VERSION, **plain(self)}
+        if len(self.conditions) == 1:
+            document.update(*document.pop("conditions").values())
+        return document
+
     def _parts(self) -> list[str | Figure]:
         parts: list[str | Figure] = [wrap(text) for text in (self.title, self.note) if text]
         for name, comparison in self.conditions.items():
@@ -156,7 +169,8 @@ class Results(Result):
 
 
 def results_markdown(results: Results) -> str:
-    parts = [f"# {escape_markdown(results.title or 'Comparison')}", escape_markdown(results.note)]
+    title, note = (escape_markdown(" ".join(t.split())) for t in (results.title, results.note))
+    parts = [f"# {title or 'Comparison'}", note]
     for name, comparison in results.conditions.items():
         if len(results.conditions) > 1:
             parts.append(f"## {escape_markdown(name)}")

@@ -8,18 +8,15 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import fields
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
-from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import create, write_text
-from asrlm.formats.files.structured import plain, write_json
+from asrlm.formats.files.structured import write_json
 from asrlm.formats.transcripts import write_transcripts
 from asrlm.formats.weights import write_weights
 from asrlm.report.comparison import Results, results_markdown
 from asrlm.report.rows import Repeats, Row, System
 from asrlm.report.tex import results_tex
 
-VERSION = 1
 RECIPE_FILE = "recipe.toml"
 CSV_COLUMNS = (
     *("name", "smoothing", "order", "training_words", "perplexity_without_oov", "perplexity"),
@@ -60,8 +57,7 @@ def write_results(folder: Path, results: Results, recipe: str | None = None) -> 
         systems = [comparison.first_pass, comparison.oracle, *comparison.rows]
         stems = file_names(system.name for system in systems)
         for stem, system in zip(stems, systems, strict=True):
-            transcripts = Transcripts(system.aligned.utterances, system.aligned.hypotheses)
-            write_transcripts(place / "transcripts" / f"{stem}.txt", transcripts)
+            write_transcripts(place / "transcripts" / f"{stem}.txt", system.transcripts)
             if isinstance(system, Row):
                 write_weights(place / "weights" / f"{stem}.json", system.weights)
     write_text(folder / "results.csv", results_csv(results))
@@ -69,7 +65,7 @@ def write_results(folder: Path, results: Results, recipe: str | None = None) -> 
     write_text(folder / "results.tex", results_tex(results))
     if recipe is not None:
         write_text(folder / RECIPE_FILE, recipe)
-    write_json(folder / "results.json", results_document(results))
+    write_json(folder / "results.json", results.record())
     write_report(folder, results)
 
 
@@ -87,14 +83,6 @@ def write_report(folder: Path, results: Results) -> None:
             with create(folder / place / "plots" / f"{plot.name}.pdf") as file:
                 file.write(plot.pdf)
     write_text(folder / "report.html", results_page(results, plots))
-
-
-def results_document(results: Results) -> dict[str, Any]:
-    """The JSON of a recipe. The keys of a lone condition stand at the top."""
-    document: dict[str, Any] = {"format_version": VERSION, **plain(results)}
-    if len(results.conditions) == 1:
-        document.update(*document.pop("conditions").values())
-    return document
 
 
 def results_csv(results: Results) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from asrlm.core.display import printable
+from asrlm.core.display import Result, printable
 from asrlm.core.errors import list_some
 from asrlm.core.models.grammar import Grammar, Tree
 from asrlm.formats.files.structured import to_json
@@ -17,7 +17,7 @@ _MISTAKES_SHOWN = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class GrammarReport:
+class GrammarReport(Result):
     """What does not apply to the grammar, or was not asked, is None."""
 
     chomsky_class: str

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from asrlm.core.display import printable
-from asrlm.metrics.significance import corrected_for
 from asrlm.report.by_count import BY_COUNT, count_tables, format_bits
 from asrlm.report.changes import fixed_and_broken
 from asrlm.report.columns import comparison_table, format_p
-from asrlm.report.comparison import Comparison, Results, legend
+from asrlm.report.comparison import Comparison, Results, legend, ties
 from asrlm.report.plots.canvas import Plot
 from asrlm.report.table import format_rate
 
@@ -28,7 +27,7 @@ def results_page(results: Results, plots: Mapping[str, Mapping[str, list[Plot]]]
         keep_trailing_newline=True,
     )
     environment.filters.update(rate=format_rate, p=format_p, printable=printable, url=_data_url)
-    environment.filters.update(bits=format_bits)
+    environment.filters.update(bits=format_bits, ties=ties)
     conditions = [
         {"name": name, "plots": plots[name], **_describe(comparison)}
         for name, comparison in results.conditions.items()
@@ -46,7 +45,6 @@ def _describe(comparison: Comparison) -> dict[str, object]:
         "table": comparison_table(comparison),
         "by_count": count_tables(comparison),
         "legend": legend(comparison),
-        "correction": corrected_for(len(comparison.rows) - 1),
         "fixed": fixed,
         "broken": broken,
     }

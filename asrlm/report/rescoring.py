@@ -1,5 +1,6 @@
 """How rescoring shows its work."""
 
+import shlex
 from collections.abc import Sequence
 
 from asrlm.core.display import printable
@@ -36,9 +37,10 @@ def _term(name: str, hypothesis: ScoredHypothesis) -> str:
 
 def weights_text(weights: Weights) -> str:
     """As the options that would give them."""
+    columns = (shlex.quote(f"{name}={w:g}") for name, w in weights.column_weights.items())
     options = [
         *(f"--lm-weight {weight:g}" for weight in weights.lm_weights),
-        *(f"--column-weight {name}={weight:g}" for name, weight in weights.column_weights.items()),
+        *(f"--column-weight {column}" for column in columns),
         f"--word-bonus {weights.word_bonus:g} --oov-penalty {weights.oov_penalty:g}",
     ]
     return printable(" ".join(options))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from asrlm.core.display import IF_ANY
+from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.perplexity import Perplexity
 from asrlm.metrics.significance import Interval
@@ -33,7 +34,8 @@ class System(WordErrors):
     change_interval: Interval | None  # None with too few speakers for p to reach 0.05
     gap_closed: float | None  # the share of the way from the first pass to the oracle
     controls: Controls | None = field(default=None, metadata=IF_ANY)
-    aligned: AlignedTranscripts = field(repr=False, compare=False)
+    transcripts: Transcripts = field(repr=False, compare=False)  # in their own spelling
+    aligned: AlignedTranscripts = field(repr=False, compare=False)  # as errors are counted
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from asrlm.report.comparison import Results, legend
 
 COLUMNS = (
     *("model", "PPL\nno OOV", MEAN_PPL, "bits/\nchar", "dev\nWER", "test\nWER", MEAN_WER),
-    *("change,\n95% interval", "p"),
+    *("listed\nWER", "unlisted\nWER", "change,\n95% interval", "p"),
 )
 ROWS_ON_A_PAGE = 44
 OPENING = r"""% Compile this file, or \input it in a document that uses the package booktabs.

@@ -135,3 +135,12 @@ def test_a_bad_request_is_refused(general, domain, options, message, cli, write,
     assert run.status == 2
     assert message in run.err
     assert not (tmp_path / "out.txt").exists()
+
+
+def test_held_out_sentences_in_the_general_text_flatter_no_model(tmp_path):
+    """Each word is one of 50 at random, so only a model that read the answers is far below 50."""
+    draw, words = random.Random(0), [f"w{n}" for n in range(50)]
+    domain = [" ".join(draw.choices(words, k=20)) for _ in range(100)]
+    result = asrlm.select([*books(300), *domain], like=domain, words=2000, out=tmp_path / "o.txt")
+    assert domain[-1] in (tmp_path / "o.txt").read_text()
+    assert result.perplexity > 40

@@ -136,3 +136,12 @@ def test_an_hmm_can_be_trained_on_the_start_of_the_text(run, write):
     assert little.name == "1-state HMM, 2 words"
     assert little.shares_vocabulary
     assert little.perplexity > whole.perplexity
+
+
+def test_pruning_by_count_reads_only_the_text_that_the_model_read(run, write):
+    def perplexity(rest):
+        write("train.txt", "red fox\nred fox\nhen owl\n" + rest * 9)
+        little = 'name = "little"\nsmoothing = "witten-bell"\norder = 2\nwords = 6'
+        return run(little, 'prune = "little"\nsize = 10\nby = "count"')[-1].perplexity
+
+    assert perplexity("hen owl\n") == perplexity("red fox\n")

@@ -217,3 +217,10 @@ def test_workers_know_the_plugin(rows, monkeypatch):
     options = {"lm": "py:Counting", "plugin": "mine.py", **SETS}
     options |= {"train": "train.txt", "smoothing": "py:Bell"} if rows == 2 else {}
     assert figures(asrlm.compare(scheduler="local", **options)) == figures(asrlm.compare(**options))
+
+
+def test_an_edit_beside_a_plugin_takes_effect_in_the_same_process(write):
+    write("mine.py", "from my_steps import STEP\n" + PLUGIN.replace("Step=1", "Step=STEP"))
+    for step, score in ((1, 0), (10, -1)):
+        write("my_steps.py", f"STEP = {step}\n")
+        assert asrlm.load_model("py:Counting", plugin="mine.py").score(["w1 w2"]) == [score]

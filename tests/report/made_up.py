@@ -26,6 +26,7 @@ def system(name, errors, word="fox"):
         change=change,
         change_interval=(change - 0.02, change + 0.03),
         gap_closed=(10 - errors) / 10,
+        transcripts=Transcripts(pairs.utterances, pairs.hypotheses),
         aligned=pairs,
     )
 

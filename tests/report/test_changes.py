@@ -41,3 +41,16 @@ def test_what_is_shown_is_bounded_and_the_counts_are_not():
     fixed, _ = fixed_and_broken(silent, aligned(references, references))
     assert (fixed.utterances, fixed.errors) == (80, 80 * 300)
     assert [len(change.columns) for change in fixed.largest] == [COLUMNS + 1] * SHOWN
+
+
+@given(sentences, sentences, sentences, sentences)
+def test_outputs_may_follow_different_branches_of_the_reference(one, other, before, after):
+    pairs = (one, before), (other, after)
+    columns = list(merge(*(aligned({"u": said}, {"u": heard}).words(0) for said, heard in pairs)))
+    for words, (said, heard) in zip(
+        ([c[side] for c in columns] for side in (0, 1)), pairs, strict=True
+    ):
+        assert [word.reference for word in words if word.reference] == said.split()
+        assert [word.hypothesis for word in words if word.hypothesis] == heard.split()
+    assert all(c.before.reference in (None, c.reference) for c in columns)
+    assert all(c.after.reference in (None, c.reference) for c in columns)

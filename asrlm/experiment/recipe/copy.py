@@ -1,6 +1,7 @@
 """The recipe that goes into a result folder, for a co-author to run. It has no absolute path."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, MutableSequence, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,8 @@ def copy_of_recipe(path: Path, found: Mapping[str, Path], root: Path, baseline: 
     document = tomlkit.parse(read_text(path))
     if any(Path(name).expanduser().is_absolute() for name in found):
         portable = _portable_names(list(found.values()), root)
-        _replace_leaves(document, lambda v: portable[found[v]] if _is_in(v, found) else v)
+        names = {name: portable[path] for name, path in found.items()}
+        _replace_leaves(document, lambda value: _renamed(value, names))
     if Path(str(document.get("out", ""))).is_absolute():
         del document["out"]
     if baseline is not None:
@@ -73,8 +75,10 @@ def _in_memory(value: object) -> str:
     return f"<a {type(value).__name__} in memory>"
 
 
-def _is_in(value: object, names: Mapping[str, Path]) -> bool:
-    return isinstance(value, str) and value in names
+def _renamed(value: object, names: Mapping[str, str]) -> object:
+    """A model may name two files, as in `FILE:tokenizer=FILE`."""
+    parts = re.split(r"(:unit=|:tokeni[sz]er=)", value) if isinstance(value, str) else []
+    return "".join(names.get(part, part) for part in parts) if names.keys() & parts else value
 
 
 def _paths(value: object) -> Iterator[Path]:

@@ -139,9 +139,9 @@ def _rows_of(
         raise AsrlmError(
             f"a [[models]] table cannot be made of {list_some(sorted(given)) or 'no keys'}",
             remedy="Give smoothing and order (and data, and words and repeats or else unit or "
-            "tokenizer), or hmm (and "
-            "iterations, words, repeats, data), or neural (and device, data), or lm, or combine "
-            "(and recombine, mbr), or mix (and cache, tune_on), or prune and size (and by).",
+            "tokenizer), or hmm (and iterations, words, repeats, data), or neural (and device, "
+            "data), or lm, or combine (and recombine, mbr), or mix (and cache, tune_on), or prune "
+            "and size (and by).",
         )
     if table.data is not None:
         data = files.training_data(table.data)
@@ -172,7 +172,9 @@ def _tokenizer(name: str | None, files: RecipeFiles) -> str | Path | None:
 def _models_named(name: str, earlier: list[RowPlan], files: RecipeFiles) -> tuple[ModelPlan, ...]:
     """Those of an earlier row, or else a model that needs no row of its own."""
     by_name = {row.name: row.models for row in earlier}
-    if name not in by_name and (is_model_name(name) or (files.root / name).exists()):
+    if name in by_name:
+        return by_name[name]
+    if is_model_name(name) or (files.root / Path(split_unit(name)[0]).expanduser()).exists():
         return (GivenModel(_source(name, files)),)
     return by_name[choose(name, by_name, "earlier model")]
 

@@ -1,5 +1,6 @@
 """An encoder hears each recording once, and a decoder searches no more than it must."""
 
+import json
 from functools import partial
 
 import pytest
@@ -84,13 +85,15 @@ def test_an_experiment_hears_once_and_searches_three_times_for_a_row(
 
     def run(smoothing):
         sets = ["--dev", "dev", "--dev-ref", "dev.txt", "--test", "test", "--test-ref", "test.txt"]
-        sound = ["--acoustic-model", f"hf:{network}", "--beam", 4]
+        sound = ["--acoustic-model", f"hf:{network}:precision=bfloat16", "--beam", 4]
         models = ["--train", "text.txt", "--order", 2, "--smoothing", smoothing]
         return cli("compare", *sets, *sound, *models, "-o", "out", "--json")
 
     first = run("witten-bell")
     assert (heard, beams.count(1), set(beams)) == ([3, 2], 2, {1, 4})
     assert beams.count(4) <= 2 + 3 + 3  # with no feature; the row; the word bonus alone
+    provenance = json.loads((tmp_path / "out/results.json").read_text())["provenance"]
+    assert provenance["precision"] == {"acoustic_model": "bfloat16"}
     second = run("witten-bell,additive")
     assert (heard, "1 of 2 stages come from the cache" in second.err) == ([3, 2], True)
     assert second.json["rows"][0]["errors"] == first.json["rows"][0]["errors"]
