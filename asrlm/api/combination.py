@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
-from asrlm.api.decoding import given_weights
-from asrlm.api.rescoring import Models, Rescoring, as_models, open_models, rescored, tuned
+from asrlm.api.arguments import (
+    Models,
+    as_models,
+    given_weights,
+    open_models,
+)
+from asrlm.api.rescoring import Rescoring, rescored, tuned_on_dev
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.notes import note
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import CommonOptions, Deciding, SourceOptions, SystemOptions
 from asrlm.core.sentences.transcripts import Transcripts
@@ -40,11 +44,9 @@ def combine(
     chosen = given_weights(weights, len(as_models(lm)), bool(dev), dev_ref is not None)
     test = _read(systems, ref, reading, options)
     tuning = _read(dev, dev_ref, reading, options) if dev else None
-    models = list(in_order_of(None if dev else chosen, open_models(lm, options.encoding)))
+    models = in_order_of(None if dev else chosen, open_models(lm, options.encoding))
     if tuning is not None:
-        _, said, rescorer, chosen = tuned(_aligned(*tuning, options), models)
-        on_dev = rescorer.scoring.errors(said, rescorer.choose(chosen).transcripts)
-        note(f"on the dev set: {on_dev}")
+        chosen = tuned_on_dev(_aligned(*tuning, options), models)
     space, references = _aligned(*test, options).open()
     rescorer = space.deciding_with(models, Deciding())
     return rescored(space, references, rescorer, chosen, Deciding(), times=times)

@@ -7,7 +7,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from asrlm.api.rescoring import Models, as_models, as_weights, open_models
+from asrlm.api.arguments import (
+    Models,
+    as_models,
+    as_weights,
+    open_models,
+)
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath, check_at_least
 from asrlm.core.hypotheses.confusion_network import TimedWord
@@ -177,6 +182,7 @@ def convert(
     if suffix not in MODEL_SUFFIXES:
         _convert_hypotheses(Source(sources, options=options).space(), out, options, export)
     elif export == Export() and len(sources) == 1:
+        options.check_unused("a model", but=["encoding"])
         _convert_model(sources[0], out, options.encoding)
     else:
         cause = "a model is converted alone, and takes no options for lattices"

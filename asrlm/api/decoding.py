@@ -1,41 +1,38 @@
 """From sound or emissions to words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from asrlm.api.rescoring import Choice, Models, as_models, as_weights, best_of, models_for, tuned
-from asrlm.core.display import Result
+from asrlm.api.arguments import (
+    Models,
+    as_models,
+    given_weights,
+    models_for,
+)
+from asrlm.api.rescoring import Recognition, best_of, tuned_on_dev
 from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import NBestLists
-from asrlm.core.notes import note
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import BeamSearch, Deciding, NetworkOptions, SourceOptions
-from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.emissions import EmissionSource, labels_beside
 from asrlm.formats.files import check_output
 from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TranscriptSource
-from asrlm.metrics.settings import SignedErrors
 from asrlm.search.sources import Source
 from asrlm.search.sources.kinds import Request
 from asrlm.search.space import SHORT_LIST
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decoding(Result):
-    best: Mapping[str, Choice]
-    transcripts: Transcripts
+class Decoding(Recognition):
     lists: NBestLists  # best first, with the acoustic score and each model's apart
-    words: Mapping[str, Sequence[TimedWord]] | None  # with confidences, if times were asked for
-    weights: Weights
-    evaluation: SignedErrors | None  # if there were references; a failure's words count as deleted
-    failures: Mapping[str, str]  # the utterances that could not be read, and why
+    failures: Mapping[str, str]  # what could not be read, and why; its words count as deleted
 
-    def __str__(self) -> str:
-        return str(self.evaluation or f"{len(self.best):,} utterances")
+    def record(self) -> dict[str, Any]:
+        return {**super().record(), "failures": self.failures}
 
 
 @with_plugins
@@ -71,9 +68,7 @@ def decode(
 
     models = models_for(test, lm, None if tuning else chosen)
     if tuning is not None:
-        _, references, rescorer, chosen = tuned(tuning, models, calibrate=times)
-        on_dev = rescorer.choose(chosen, mbr=deciding.mbr).transcripts
-        note(f"on the dev set: {rescorer.scoring.errors(references, on_dev)}")
+        chosen = tuned_on_dev(tuning, models, calibrate=times)
     space, heard = test.open()
     rescorer, nbest = space.deciding_with(models, deciding), search.nbest or 1
     count = max(nbest, SHORT_LIST if deciding.mbr else 1)
@@ -106,22 +101,6 @@ def sources_to_decode(
         return test, None
     tuning = replace(test, hypotheses=dev, references=dev_ref)
     return test.beside(tuning), tuning.beside(test)
-
-
-def given_weights(
-    weights: Weights | StrPath | None, models: int, has_dev: bool, has_dev_ref: bool
-) -> Weights:
-    if has_dev_ref and not has_dev:
-        raise AsrlmError("there are dev references, but no dev set", remedy="Give it with --dev.")
-    if has_dev and weights is not None:
-        raise AsrlmError("weights are both given and to be tuned", remedy="Drop them or --dev.")
-    if has_dev:
-        return Weights()
-    if len((given := as_weights(weights) or Weights()).lm_weights) != models:
-        cause = f"{models} language model(s), but {len(given.lm_weights)} LM weight(s)"
-        remedy = "Give one --lm-weight for each --lm, or tune them: --dev and --dev-ref."
-        raise AsrlmError(cause, remedy=remedy)
-    return given
 
 
 def _check_archive(keep: Path | None, dev: Source | None) -> None:

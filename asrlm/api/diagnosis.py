@@ -1,6 +1,11 @@
 """Why did the language model make the WER worse?"""
 
-from asrlm.api.rescoring import Models, as_models, as_weights, models_for
+from asrlm.api.arguments import (
+    Models,
+    as_models,
+    as_weights,
+    models_for,
+)
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import Deciding, SourceOptions

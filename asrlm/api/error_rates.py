@@ -5,20 +5,17 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from asrlm.api.scoring import Extras, score_systems
+from asrlm.api.scoring import score_systems
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options import with_keywords
+from asrlm.core.options.measures import Measures, SideOptions
 from asrlm.core.options.scoring import LenientScoring
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.formats.files import UTF8, is_file
+from asrlm.formats.files import is_file
 from asrlm.formats.hot_words import open_hot_words
 from asrlm.formats.listing import is_path
 from asrlm.formats.sources import (
-    TextSource,
     TranscriptSource,
-    as_training_source,
-    open_transcripts,
-    text_blocks,
 )
 from asrlm.formats.transcripts.mismatches import note_mismatches
 from asrlm.formats.transcripts.sides import read_sides
@@ -35,18 +32,8 @@ def wer(
     hypothesis: TranscriptSource | Sequence[TranscriptSource] | Mapping[str, TranscriptSource],
     *,
     options: LenientScoring,
-    missing: str = "error",
-    join: str | None = None,
-    format: str | None = None,
-    encoding: str = UTF8,
-    cer: bool = False,
-    by: str | Sequence[str] = (),
-    train: TextSource | None = None,
-    speakers: TranscriptSource | None = None,
-    confusions: int = 0,
-    interval: bool = False,
-    seed: int = 0,
-    show_alignment: bool = False,
+    sides: SideOptions,
+    measures: Measures,
 ) -> WordErrors | Scoring:
     """Each side is a sentence, a list of sentences, a mapping from id to sentence, a file or a
     folder. Several systems are a list of files or mappings, or a mapping from names to those.
@@ -54,25 +41,12 @@ def wer(
     `format` and `encoding` are those of both files, or "REF,HYP". An option from `cer` on makes
     the result a `SystemScore`, and several systems make it a `Scoring`.
     """
-    settings, first = open_settings(options, encoding, join), encoding.split(",")[0].strip()
-    extras = Extras(
-        characters=cer,
-        by=tuple(unit.strip() for unit in (by.split(",") if isinstance(by, str) else by)),
-        train=None if train is None else text_blocks(as_training_source(train), encoding=first),
-        confusions=confusions,
-        interval=interval,
-        alignments=show_alignment,
-        speakers=None
-        if speakers is None
-        else open_transcripts(speakers, format="text", encoding=first),
-        seed=seed,
-    )
-    several = _systems_of(hypothesis)
+    settings, several = _settings(options, sides), _systems_of(hypothesis)
     names, sources = zip(*(several or [("", hypothesis)]), strict=True)
-    references, outputs = open_sides(reference, sources, settings, missing, format, encoding, join)
-    if not several and extras == Extras():
-        return settings.aligned(references, outputs[0], missing).word_errors()
-    scoring = score_systems(references, outputs, names, settings, extras, missing, join)
+    references, outputs = _open_sides(reference, sources, settings, sides)
+    if not several and not measures.given():
+        return settings.aligned(references, outputs[0], sides.missing).word_errors()
+    scoring = score_systems(references, outputs, names, settings, measures, sides)
     return scoring if several else scoring.systems[0]
 
 
@@ -92,27 +66,23 @@ def _systems_of(hypothesis: Any) -> list[tuple[str, Any]]:
     return []
 
 
+@with_keywords
 def cer(
     reference: TranscriptSource,
     hypothesis: TranscriptSource,
     *,
-    missing: str = "error",
     normalise: str | Sequence[str] = (),
     keep_case: bool = False,
     ignore: str | Sequence[str] = (),
     language: str = ENGLISH,
-    join: str | None = None,
-    format: str | None = None,
-    encoding: str = UTF8,
+    sides: SideOptions,
 ) -> CharacterErrors:
     """Like `wer`, over characters. The space between two words is a character."""
     settings = ScoringSettings(
         normalise=normalise, keep_case=keep_case, ignore=ignore, language=language
     )
-    references, [output] = open_sides(
-        reference, [hypothesis], settings, missing, format, encoding, join
-    )
-    return settings.character_errors(references, output, missing)
+    references, [output] = _open_sides(reference, [hypothesis], settings, sides)
+    return settings.character_errors(references, output, sides.missing)
 
 
 def align(reference: str, hypothesis: str, *, align: str = "minimum") -> list[AlignedWord]:
@@ -121,11 +91,11 @@ def align(reference: str, hypothesis: str, *, align: str = "minimum") -> list[Al
     return list(ScoringSettings(align=align).aligned(references, hypotheses).words(0))
 
 
-def open_settings(options: LenientScoring, encoding: str, join: str | None) -> ScoringSettings:
-    """With the hot words read, in the encoding of the references."""
+def _settings(options: LenientScoring, sides: SideOptions) -> ScoringSettings:
+    """With the hot words read."""
     if options.hot_words is None:
         return ScoringSettings.of(options)
-    hot_words = open_hot_words(options.hot_words, encoding.split(",")[0].strip())
+    hot_words, join = open_hot_words(options.hot_words, sides.reference_encoding), sides.join
     if (join and hot_words.by_utterance) or (join == "all" and hot_words.by_recording):
         cause = "--join merges utterances that have hot words of their own"
         remedy = "Give one list for all or, with --join recording, one for each recording."
@@ -133,16 +103,13 @@ def open_settings(options: LenientScoring, encoding: str, join: str | None) -> S
     return ScoringSettings.of(replace(options, hot_words=hot_words))
 
 
-def open_sides(
+def _open_sides(
     reference: TranscriptSource,
     outputs: Sequence[TranscriptSource],
     settings: ScoringSettings,
-    missing: str,
-    format: str | None,
-    encoding: str,
-    join: str | None,
+    sides: SideOptions,
 ) -> tuple[Transcripts, list[Transcripts]]:
-    references, systems = read_sides(reference, outputs, missing, format, encoding, join)
+    references, systems = read_sides(reference, outputs, **vars(sides))
     if not settings.normalise:  # who normalises has seen to these
         for system in systems:
             note_mismatches(references, system)

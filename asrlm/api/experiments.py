@@ -1,14 +1,16 @@
 """Comparing models, by arguments or from a recipe."""
 
-import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asrlm.api.rescoring import Models, as_models
+from asrlm.api.arguments import (
+    Models,
+    as_models,
+)
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.options import with_keywords
+from asrlm.core.options import comma_separated, whole_numbers, with_keywords
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import TrainingOptions
 from asrlm.core.sentences.corpus import Corpus
@@ -47,8 +49,8 @@ def compare(
     test: HypothesisSource,
     test_ref: TranscriptSource,
     train: TextSource | None = None,
-    smoothing: Smoothing | Sequence[Smoothing] = "all",
-    order: int | Sequence[int] = 3,
+    smoothing: Smoothing | Sequence[Smoothing] | None = None,
+    order: int | str | Sequence[int | str] | None = None,
     lm: Models | Mapping[str, Models] = (),
     baseline: str | None = None,
     dev_first_pass: StrPath | None = None,
@@ -62,14 +64,19 @@ def compare(
     deciding: Deciding,
     options: SourceOptions,
 ) -> Comparison:
-    """Tune each model on dev and measure it on test: an n-gram of `train` for each smoothing and
-    order, and each model of `lm`. A mapping names the rows, and a list in it is one row of
-    several models. `baseline` names the row that the others are tested against."""
+    """Tune each model on dev and measure it on test: an n-gram of `train` for each smoothing (all,
+    by default) and order (3), and each model of `lm`. A mapping names the rows, and a list in it is
+    one row of several models. `baseline` names the row that the others are tested against."""
     rows, data = _rows_of(lm), None
-    if train is not None:
-        methods: Any = smoothing.split(",") if isinstance(smoothing, str) else smoothing
-        orders = map(operator.index, order if isinstance(order, Iterable) else [order])
-        rows = ngram_rows(methods if isinstance(methods, Iterable) else [methods], orders) + rows
+    if train is None:
+        if smoothing is not None or order is not None:
+            cause = "--smoothing and --order need training text"
+            raise AsrlmError(cause, remedy="Give it with --train.")
+        training.check_unused("a comparison with no --train", but=["encoding"])
+    else:
+        methods = comma_separated("all" if smoothing is None else smoothing)
+        orders = whole_numbers(3 if order is None else order, "--order 2,3,4")
+        rows = ngram_rows(methods, orders) + rows
         data = TrainingData(
             train=_with_paths(as_training_source(train)),
             **vars(training) | {key: _with_paths(getattr(training, key)) for key in _TEXTS},

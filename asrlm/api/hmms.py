@@ -12,6 +12,7 @@ from asrlm.core.options.text import TrainingOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import without_markers
 from asrlm.core.sentences.vocabulary import END, END_ID, START_ID
+from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TextSource, as_training_source
 from asrlm.formats.text.tagged_text import read_tagged, tag_of, word_of
 from asrlm.models.hmm import training
@@ -57,6 +58,7 @@ def train_hmm(
     )
 
 
+@with_plugins
 def trellis(sentence: str, lm: ModelSource) -> Trellis:
     """The forward and Viterbi passes of an HMM over one sentence, with the tables that they use."""
     model = open_model(lm)

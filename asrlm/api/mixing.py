@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from asrlm.api.arguments import as_models
 from asrlm.core.display import Result
 from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.models.interfaces import LanguageModel
-from asrlm.formats.files import UTF8, check_output, format_suffix
+from asrlm.core.options import with_keywords
+from asrlm.core.options.models import MixingOptions
+from asrlm.formats.files import check_output, format_suffix
 from asrlm.formats.listing import text_files
 from asrlm.formats.models import mixture as mixture_file
 from asrlm.formats.models.mixture import CacheEntry, MixtureFile, ModelEntry
 from asrlm.formats.plugins import with_plugins
-from asrlm.formats.sources import TextSource, open_text
+from asrlm.formats.sources import open_text
 from asrlm.metrics.perplexity import Perplexity, measure_perplexity
 from asrlm.models.loading import ModelSource, model_files, open_model
 from asrlm.models.mixture.cache import CacheSettings
@@ -38,15 +41,12 @@ class Mixing(Result):
 
 
 @with_plugins
+@with_keywords
 def mix(
     models: ModelSource | Sequence[ModelSource],
     *,
     out: StrPath | None = None,
-    cache: int | None = None,
-    tune_on: TextSource | None = None,
-    weight: Sequence[float] | float = (),
-    keyed: bool | None = None,
-    encoding: str = UTF8,
+    options: MixingOptions,
 ) -> LanguageModel[Any]:
     """Interpolate models word by word. `weight` has one for each model, then for each cache; or
     they are fitted to `tune_on`. The mixture has them as `weights`.
@@ -54,34 +54,28 @@ def mix(
     `out` is a .toml file that names the models' files. Or it is an .arpa or .asrlm file, and the
     n-gram model that is merged into it is also what comes back.
     """
-    sources = list(models) if isinstance(models, list | tuple) else [models]
-    weights = [weight] if isinstance(weight, int | float) else list(weight)
-    return mix_models(sources, out, cache, tune_on, weights, keyed, encoding).model
+    return mix_models(as_models(models), out, options).model
 
 
 def mix_models(
-    sources: Sequence[Any],
-    out: StrPath | None,
-    cache: int | None,
-    tune_on: TextSource | None,
-    weights: list[float],
-    keyed: bool | None,
-    encoding: str,
+    sources: Sequence[ModelSource], out: StrPath | None, options: MixingOptions
 ) -> Mixing:
-    settings = None if cache is None else CacheSettings.of_size(cache)
+    tune_on, weights, encoding = options.tune_on, options.weights, options.encoding
+    settings = None if options.cache is None else CacheSettings.of_size(options.cache)
     if not sources:
         raise AsrlmError("there is no model to mix", remedy="Give at least one.")
     paths = [str(source) for source in sources if isinstance(source, str | os.PathLike)]
     own = [str(s) if isinstance(s, str | os.PathLike) else type(s).__name__ for s in sources]
     names = [*own, *(CACHE_NAMES if settings else ())]
-    _check_weights(names, len(sources), weights, tuning=tune_on is not None)
+    if weights:
+        _check_weights(weights, names, len(sources))
     merging = out is not None and _is_for_merging(out, has_cache=settings is not None)
     if out is not None and not merging and len(paths) < len(sources):
         remedy = "Save the models and give their paths, or leave out `out`."
         raise AsrlmError("a mixture's file can only name files", path=out, remedy=remedy)
     read = [*text_files(tune_on), *model_files(paths, encoding=encoding)]
     check_output(out, inputs=read, suffixes=[".toml", ".arpa", ".asrlm"])
-    text = None if tune_on is None else open_text(tune_on, keyed=keyed, encoding=encoding)
+    text = None if tune_on is None else open_text(tune_on, keyed=options.keyed, encoding=encoding)
 
     pairs = zip(sources, own, strict=True)
     models = [mixable(open_model(source, encoding=encoding), name) for source, name in pairs]
@@ -107,14 +101,11 @@ def mix_models(
     return Mixing(result, names, mixture.weights, perplexity)
 
 
-def _check_weights(names: list[str], models: int, weights: list[float], *, tuning: bool) -> None:
-    if weights and tuning:
-        raise AsrlmError("--weight and --tune-on both set the weights", remedy="Give one of them.")
-    if weights and len(weights) != len(names):
+def _check_weights(weights: list[float], names: list[str], models: int) -> None:
+    if len(weights) != len(names):
         cause = f"expected {len(names)} weights, but found {len(weights)}"
         raise AsrlmError(cause, remedy=f"Give --weight once for each of: {', '.join(names)}.")
-    if weights:
-        mixture_file.check_weights(weights, models)
+    mixture_file.check_weights(weights, models)
 
 
 def _is_for_merging(out: StrPath, *, has_cache: bool) -> bool:

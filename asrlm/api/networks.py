@@ -1,10 +1,9 @@
 """Training a neural model."""
 
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from asrlm.core.errors import StrPath, choose
+from asrlm.core.errors import StrPath
 from asrlm.core.models.interfaces import LanguageModel
 from asrlm.core.options import with_keywords
 from asrlm.core.options.text import TrainingOptions
@@ -15,6 +14,9 @@ from asrlm.models.neural import loading
 from asrlm.models.neural.settings import NeuralSettings
 from asrlm.models.ngram.training import TrainingData
 
+if TYPE_CHECKING:
+    from asrlm.models.neural.training import Training
+
 
 @with_keywords
 def train_neural(
@@ -22,17 +24,23 @@ def train_neural(
     *,
     out: StrPath | None = None,
     training: TrainingOptions,
+    settings: NeuralSettings,
     device: str = "cpu",
-    **settings: Any,
 ) -> LanguageModel[Any]:
-    """`settings` are the other options of `asrlm train-neural`, such as `size` and `epochs`.
+    """With `out`, the model is saved there, and a run that was killed goes on where it was."""
+    return train_network(text, out, training, settings, device).model
 
-    With `out`, the model is saved there, and a run that was killed goes on where it was.
-    """
-    for name in settings:
-        choose(name, [field.name for field in fields(NeuralSettings)], "setting")
-    data = TrainingData(train=as_training_source(text), **vars(training))
+
+def train_network(
+    text: TextSource,
+    out: StrPath | None,
+    options: TrainingOptions,
+    settings: NeuralSettings,
+    device: str,
+) -> "Training":
+    data = TrainingData(train=as_training_source(text), **vars(options))
     inputs = text_files(data.train, data.held_out, data.vocabulary)
     check_output(out, inputs=inputs, suffixes=[".safetensors"])
-    file = None if out is None else Path(out)
-    return loading.train_neural(data, NeuralSettings(**settings), device=device, out=file).model
+    return loading.train_neural(
+        data, settings, device=device, out=None if out is None else Path(out)
+    )

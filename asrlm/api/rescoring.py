@@ -7,7 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from asrlm.api.arguments import (
+    Models,
+    as_models,
+    as_weights,
+    models_for,
+)
 from asrlm.core.compute.workspace import temporary_files
 from asrlm.core.display import Result
 from asrlm.core.errors import StrPath
@@ -19,15 +26,15 @@ from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.files import create
+from asrlm.formats.files.structured import plain
 from asrlm.formats.nbest import ScatteredError
 from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TranscriptSource
 from asrlm.formats.transcripts import transcript_lines
-from asrlm.formats.weights import read_weights
 from asrlm.metrics.settings import SignedErrors
 from asrlm.metrics.wer import percent
-from asrlm.models.loading import ModelSource, open_model
-from asrlm.models.names import in_order_of, model_names
+from asrlm.models.names import model_names
+from asrlm.report.rescoring import weights_text
 from asrlm.search.first_pass import baseline, check_first_pass, choose
 from asrlm.search.sources import HypothesisSource, Source
 from asrlm.search.sources.kinds import Request
@@ -40,7 +47,6 @@ from asrlm.search.space import (
     SearchSpace,
 )
 
-Models = ModelSource | Sequence[ModelSource]
 SPOOL_BYTES = 1 << 24  # of output in memory; the rest waits in a temporary file
 
 
@@ -64,21 +70,33 @@ class Evaluation(SignedErrors):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rescoring(Result):
+class Recognition(Result):
+    """A text for each utterance, from any search."""
+
     best: Mapping[str, Choice]
     transcripts: Transcripts
     words: Mapping[str, Sequence[TimedWord]] | None  # with confidences, if times were asked for
     weights: Weights
-    evaluation: Evaluation | None  # if there were references
+    evaluation: SignedErrors | None  # if there were references
+
+    def record(self) -> dict[str, Any]:
+        return {**(plain(self.evaluation) or {}), "weights": self.weights, "best": self.best}
+
+    def __str__(self) -> str:
+        if self.evaluation is None:
+            return f"{len(self.best):,} utterances"
+        return "\n".join([str(self.evaluation), *self.evaluation.hot_word_lines()])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rescoring(Recognition):
+    evaluation: Evaluation | None
     _rescorer: Rescorer = field(compare=False)
     _mbr: bool
 
     def ranking(self, utterance: str) -> list[ScoredHypothesis]:
         """One utterance's hypotheses, highest total first, with their terms and posteriors."""
         return self._rescorer.ranking(utterance, self.weights, mbr=self._mbr)
-
-    def __str__(self) -> str:
-        return str(self.evaluation or f"{len(self.best):,} utterances")
 
 
 @with_keywords
@@ -155,6 +173,15 @@ def tuned(
     return space, references, rescorer, weights
 
 
+def tuned_on_dev(dev: Source, models: Sequence[Scorer], *, calibrate: bool = True) -> Weights:
+    """For a command that tunes on its way, and so tells the result in notes."""
+    _, references, rescorer, weights = tuned(dev, models, calibrate=calibrate)
+    chosen = rescorer.choose(weights, mbr=dev.request.deciding.mbr).transcripts
+    note(f"on the dev set: {rescorer.scoring.errors(references, chosen)}")
+    note(f"tuned to {weights_text(weights)}")
+    return weights
+
+
 def rescored(
     space: SearchSpace,
     references: Transcripts | None,
@@ -180,28 +207,6 @@ def rescored(
 def best_of(choices: Choices) -> dict[str, Choice]:
     transcripts, scores = choices
     return dict(zip(transcripts, map(Choice, transcripts.texts, scores.tolist()), strict=True))
-
-
-def as_weights(weights: Weights | StrPath | None) -> Weights | None:
-    return weights if isinstance(weights, Weights | None) else read_weights(weights)
-
-
-def as_models(lm: Models) -> list[ModelSource]:
-    return [*lm] if isinstance(lm, Sequence) and not isinstance(lm, str) else [lm]
-
-
-def open_models(lm: Models, encoding: str) -> list[Scorer]:
-    return [open_model(source, encoding=encoding) for source in as_models(lm)]
-
-
-def models_for(source: Source, lm: Models, weights: Weights | None = None) -> list[Scorer]:
-    """In the order of the weights. A bad source is refused before the models load, and bad models
-    or weights before a network runs."""
-    source.check()
-    models = in_order_of(weights, open_models(lm, source.options.encoding))
-    if weights is not None:
-        source.check_weights(weights, models)
-    return list(models)
 
 
 def _evaluate(transcripts: Transcripts, space: SearchSpace, references: Transcripts) -> Evaluation:

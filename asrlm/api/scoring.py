@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Integers
-from asrlm.core.errors import AsrlmError, choose, list_some
+from asrlm.core.errors import AsrlmError, list_some
+from asrlm.core.options.measures import Measures, SideOptions
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.formats.sources import as_training_source, open_transcripts, text_blocks
 from asrlm.metrics.breakdown import (
     commonest_errors,
     counts_by_frequency,
@@ -21,30 +23,7 @@ from asrlm.metrics.settings import ScoringSettings
 from asrlm.metrics.significance import RESAMPLES, Difference, ErrorCounts, holm
 from asrlm.metrics.speakers import speaker_groups, speaker_names, with_speakers
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors
-from asrlm.report.scoring import GROUPINGS, Groups, PairedErrors, Scoring, SystemScore
-
-
-@dataclass(frozen=True, kw_only=True)
-class Extras:
-    """What to measure besides the pooled counts."""
-
-    characters: bool = False
-    by: Sequence[str] = ()
-    train: Iterable[Corpus] | None = None  # for the frequencies of words
-    confusions: int = 0
-    interval: bool = False
-    alignments: bool = False
-    speakers: Transcripts | None = None  # utterance id -> speaker
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for unit in self.by:
-            choose(unit, GROUPINGS, "grouping")
-        if ("frequency" in self.by) != (self.train is not None):
-            remedy = "Give both: a word's frequency is its count in that text."
-            raise AsrlmError("--by frequency and --train go together", remedy=remedy)
-        if min(self.confusions, self.seed) < 0:
-            raise AsrlmError("confusions or seed is below 0", remedy="Give 0 or more.")
+from asrlm.report.scoring import Groups, PairedErrors, Scoring, SystemScore
 
 
 def score_systems(
@@ -52,24 +31,25 @@ def score_systems(
     outputs: Sequence[Transcripts],
     names: Sequence[str],
     settings: ScoringSettings,
-    extras: Extras,
-    missing: str = "error",
-    join: str | None = None,
+    measures: Measures,
+    sides: SideOptions,
 ) -> Scoring:
-    if extras.characters and (settings.optional_words or settings.fragments):
+    if measures.cer and (settings.optional_words or settings.fragments):
         cause = "characters are never optional or fragments"
         raise AsrlmError(cause, remedy="Give --cer without --optional-words and --fragments.")
-    references = with_speakers(references, extras.speakers)
+    missing, encoding = sides.missing, sides.reference_encoding
+    if measures.speakers is not None:
+        speakers = open_transcripts(measures.speakers, format="text", encoding=encoding)
+        references = with_speakers(references, speakers)
     systems = [settings.aligned(references, output, missing) for output in outputs]
     groups = {
-        u: _grouped(u, systems, references, settings, extras) for u in dict.fromkeys(extras.by)
+        u: _grouped(u, systems, references, settings, measures, encoding) for u in measures.by
     }
-    more = {"join": join} if join else {}
-
+    more = {"join": sides.join} if sides.join else {}
     counts, differences = None, {}
-    if (extras.interval or len(systems) > 1) and len(references.texts.ids):
-        counts = ErrorCounts.of(systems, speaker_groups(references), extras.seed)
-        more["test"] = f"sign-flip+jackknife,{RESAMPLES},{counts.unit},seed={extras.seed}"
+    if (measures.interval or len(systems) > 1) and len(references.texts.ids):
+        counts = ErrorCounts.of(systems, speaker_groups(references), measures.seed)
+        more["test"] = f"sign-flip+jackknife,{RESAMPLES},{counts.unit},seed={measures.seed}"
         later = range(1, len(systems))
         corrected = _corrected([counts.difference(system, 0) for system in later])
         differences = dict(zip(later, corrected, strict=True))
@@ -77,9 +57,9 @@ def score_systems(
 
     def score(index: int, aligned: AlignedTranscripts) -> SystemScore:
         parts: dict[str, Any] = {f"by_{unit}": each[index] for unit, each in groups.items()}
-        if extras.confusions:
-            parts["confusions"] = commonest_errors(aligned, extras.confusions, settings.key)
-        if extras.alignments:
+        if measures.confusions:
+            parts["confusions"] = commonest_errors(aligned, measures.confusions, settings.key)
+        if measures.show_alignment:
             utterances = enumerate(aligned.utterances)
             parts["alignments"] = {name: list(aligned.words(at)) for at, name in utterances}
         return SystemScore(
@@ -87,7 +67,7 @@ def score_systems(
             name=names[index],
             signature=signature,
             characters=settings.character_errors(references, outputs[index], missing)
-            if extras.characters
+            if measures.cer
             else None,
             has_interval=counts is not None,
             wer_interval=counts.interval(index) if counts else None,
@@ -109,7 +89,8 @@ def _grouped(
     systems: Sequence[AlignedTranscripts],
     references: Transcripts,
     settings: ScoringSettings,
-    extras: Extras,
+    measures: Measures,
+    encoding: str,
 ) -> list[Groups]:
     """Each system's errors by group."""
     if unit in ("speaker", "utterance"):
@@ -119,9 +100,11 @@ def _grouped(
     if unit == "length":
         classes = [counts_by_length(aligned, systems[0].references.lengths) for aligned in systems]
     else:
-        frequencies = _frequencies(extras.train or (), settings)
+        assert measures.train is not None
+        text = text_blocks(as_training_source(measures.train), encoding=encoding)
+        frequencies = _frequencies(text, settings)
         classes = [counts_by_frequency(aligned, frequencies, settings.key) for aligned in systems]
-    return _tested(classes, speaker_groups(references), settings.error_unit, extras.seed)
+    return _tested(classes, speaker_groups(references), settings.error_unit, measures.seed)
 
 
 def _tested(

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from asrlm.core.display import Figure, Result
-from asrlm.core.errors import AsrlmError
+from asrlm.core.errors import AsrlmError, StrPath
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.formats.listing import is_path
+from asrlm.formats.files import check_output, format_suffix
+from asrlm.formats.listing import is_path, text_files
 from asrlm.formats.nbest.csv import lacks_scores
 from asrlm.formats.sources import TextSource, TranscriptSource, as_training_source, open_text
 from asrlm.metrics.wer import WordErrors
@@ -33,7 +34,7 @@ class HypothesisStatistics(Result):
     oracle: WordErrors | None
     signature: str | None
 
-    def as_json(self) -> dict[str, object]:
+    def record(self) -> dict[str, object]:
         figures: dict[str, object] = {**self.sizes, "density": self.density}
         if self.first_pass and self.oracle:
             figures["reference_words"] = self.oracle.reference_words
@@ -63,6 +64,7 @@ def stats(
     *,
     order: int = 3,
     test: TextSource | None = None,
+    plot: StrPath | None = None,
     sentence_end: bool = True,
     keyed: bool | None = None,
     test_keyed: bool | None = None,
@@ -71,17 +73,28 @@ def stats(
 ) -> Sparsity | HypothesisStatistics:
     """How sparse a text's n-grams are, with Good-Turing's counts, and how new `test` is. Or, for
     lattices and lists, their size, their density and, with `ref`, their oracle WER."""
-    if ref is not None and test is not None:
-        cause = "--ref is for hypotheses, and --test is for text"
-        raise AsrlmError(cause, remedy="Give only the one that fits the input.")
     source: Any = text
-    is_text = keyed is not None or not sentence_end or test is not None or options.format == "text"
+    for_text = any(value is not None for value in (test, plot, keyed)) or not sentence_end
+    if ref is not None and for_text:
+        cause = (
+            "--ref is for hypotheses, and --test, --plot, --keyed and --no-sentence-end for text"
+        )
+        raise AsrlmError(cause, remedy="Give only those that fit the input.")
+    is_text = for_text or options.format == "text"
     if ref is not None or (not is_text and _are_hypotheses(source, options)):
         return _of_hypotheses(*Source(source, ref, options).open())
-    encoding = options.encoding
-    tested = None if test is None else open_text(test, keyed=test_keyed, encoding=encoding)
-    data = TrainingData(train=as_training_source(source), keyed=keyed, encoding=encoding)
-    return Sparsity(**vars(text_statistics(data, order, tested, sentence_end=sentence_end)))
+    options.check_unused("text", but=["encoding", "format"])
+    if plot is not None and format_suffix(plot) != ".svg":
+        raise AsrlmError("plots are written as SVG", path=plot, remedy="End the name in .svg.")
+    data = TrainingData(train=as_training_source(source), keyed=keyed, encoding=options.encoding)
+    check_output(plot, inputs=text_files(data.train, test))
+    tested = None if test is None else open_text(test, keyed=test_keyed, encoding=data.encoding)
+    result = Sparsity(**vars(text_statistics(data, order, tested, sentence_end=sentence_end)))
+    if plot is not None:
+        from asrlm.report.plots.counts import write_counts_plot  # and matplotlib
+
+        write_counts_plot(plot, result)
+    return result
 
 
 def _are_hypotheses(source: Any, options: SourceOptions) -> bool:

@@ -4,8 +4,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import asrlm
-from asrlm.cli.console import tell, to_json
-from asrlm.cli.options import DevReferences, Jobs, Json, Models, References, WeightOptions
+from asrlm.cli.console import to_json
+from asrlm.cli.options import (
+    DevReferences,
+    Jobs,
+    Json,
+    Models,
+    References,
+    TranscriptsOut,
+    WeightOptions,
+)
 from asrlm.core.options.hypotheses import CommonOptions, SystemOptions
 
 
@@ -21,10 +29,7 @@ def combine(
     ] = None,
     dev_ref: DevReferences = None,
     ref: References = None,
-    out: Annotated[
-        Path | None,
-        Option("-o", "--out", metavar="OUT", help="Transcripts to write; or *.trn, or *.ctm."),
-    ] = None,
+    out: TranscriptsOut = None,
     save_weights: Annotated[
         Path | None, Option(metavar="FILE", help="Keep the tuned weights, for --weights.")
     ] = None,
@@ -40,12 +45,10 @@ def combine(
     Example: asrlm combine a.txt b.txt c.txt --normalise whisper -o combined.txt
     """
     from asrlm.formats.files import check_output, format_suffix
-    from asrlm.formats.files.structured import plain
     from asrlm.formats.listing import text_files
     from asrlm.formats.transcripts import transcript_lines, write_output
     from asrlm.formats.weights import write_weights
     from asrlm.models.loading import model_files
-    from asrlm.report.rescoring import weights_text
 
     read = [
         *text_files(*hyps, *(dev or ()), ref, dev_ref),
@@ -71,12 +74,9 @@ def combine(
         write_output(out, result.transcripts, result.words)
     if save_weights is not None:
         write_weights(save_weights, result.weights)
-    if dev:
-        tell(f"note: tuned to {weights_text(result.weights)}")
     if as_json:
-        facts = {"weights": result.weights, "failures": {}, "best": result.best}
-        print(to_json({**(plain(result.evaluation) or {}), **facts}))
+        print(to_json({**result.record(), "failures": {}}))
     elif result.evaluation:
-        print(result.evaluation)
+        print(result)
     elif out is None:
         print(*transcript_lines(result.transcripts, None), sep="\n")

@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import asrlm
 from asrlm.cli.console import tell, to_json
-from asrlm.cli.options import DevReferences, Jobs, Json, Models, References, WeightOptions
+from asrlm.cli.options import DevReferences, Jobs, Json, Models, References, WeightOptions, output
 from asrlm.core.errors import AsrlmError, list_some
 from asrlm.core.options.hypotheses import BeamSearch, Deciding, NetworkOptions
 
@@ -32,8 +32,7 @@ def decode(
         Path | None, Option(metavar="FILE", help="Write word times and confidences here.")
     ] = None,
     out: Annotated[
-        Path | None,
-        Option("-o", "--out", metavar="OUT", help="Transcripts to write; or *.jsonl, or *.ctm."),
+        Path | None, output("OUT", "Transcripts to write; or *.jsonl, or *.ctm.")
     ] = None,
     save_emissions: Annotated[
         Path | None,
@@ -55,12 +54,9 @@ def decode(
     """
     from asrlm.api.decoding import sources_to_decode
     from asrlm.formats.files import check_output, format_suffix
-    from asrlm.formats.files.structured import plain
-    from asrlm.formats.lattices.timed_words import write_ctm
     from asrlm.formats.nbest import jsonl
-    from asrlm.formats.transcripts import transcript_lines, write_transcripts
+    from asrlm.formats.transcripts import transcript_lines, write_output
     from asrlm.models.loading import model_files
-    from asrlm.report.rescoring import weights_text
     from asrlm.search.sources.kinds import Request
 
     weights, nbest = weighing.read(), search.nbest
@@ -70,10 +66,9 @@ def decode(
     suffixes = [".txt", ".trn", ".ctm", ".jsonl"] if nbest is None else [".jsonl"]
     check_output(out, inputs=read, suffixes=suffixes, outputs=[ctm, save_emissions])
     check_output(ctm, inputs=read, suffixes=[".ctm"], outputs=[save_emissions])
-    if greedy and (
-        lm or nbest or dev or deciding.given() or weights not in (None, asrlm.Weights())
-    ):
-        cause = "greedy decoding has one hypothesis, and no use for a model or weights"
+    is_weighed = weights not in (None, asrlm.Weights())
+    if greedy and (lm or dev or is_weighed or search.given() or deciding.given()):
+        cause = "greedy decoding has one hypothesis, and no use for a beam, a model or weights"
         raise AsrlmError(cause, remedy="Drop --greedy.")
     suffix = format_suffix(out) if out else ""
 
@@ -89,22 +84,15 @@ def decode(
         **vars(BeamSearch(beam=1) if greedy else search) | vars(deciding) | vars(options),
     )
 
-    timed = sorted((result.words or {}).items())  # as sclite needs them
     if ctm is not None:
-        write_ctm(ctm, timed)
-    if out is not None and suffix == ".ctm":
-        write_ctm(out, timed)
-    elif out is not None and (nbest or suffix == ".jsonl"):
+        write_output(ctm, result.transcripts, result.words)
+    if out is not None and (nbest or suffix == ".jsonl"):
         jsonl.write(out, result.lists)
     elif out is not None:
-        write_transcripts(out, result.transcripts)
-
-    if dev is not None:
-        tell(f"note: tuned to {weights_text(result.weights)}")
+        write_output(out, result.transcripts, result.words if suffix == ".ctm" else None)
     if as_json:
         lists = {"nbest": list(jsonl.records(result.lists))} if nbest and not out else {}
-        facts = {"weights": result.weights, "failures": result.failures, "best": result.best}
-        print(to_json({**(plain(result.evaluation) or {}), **facts, **lists}))
+        print(to_json({**result.record(), **lists}))
     elif nbest and not out:
         print(*jsonl.lines(result.lists), sep="\n")
         if result.evaluation:
@@ -114,7 +102,7 @@ def decode(
         if not (out or ref):
             print(*transcript_lines(result.transcripts, None), sep="\n")
         if result.evaluation:
-            print(result.evaluation, *result.evaluation.hot_word_lines(), sep="\n")
+            print(result)
     if result.failures:
         counted = "; their words count as deleted" if result.evaluation else ""
         raise AsrlmError(

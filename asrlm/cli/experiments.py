@@ -15,10 +15,8 @@ from asrlm.cli.options import (
     Models,
     Scheduler,
     Temp,
-    comma_separated,
-    whole_numbers,
+    output,
 )
-from asrlm.core.errors import AsrlmError
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import TrainingOptions
@@ -30,7 +28,7 @@ Baseline = Annotated[
 
 
 def demo(
-    out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="The result folder.")] = DEMO,
+    out: Annotated[Path, output("DIR", "The result folder.")] = DEMO,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -60,8 +58,7 @@ def compare(
     lm: Models = None,
     baseline: Baseline = None,
     out: Annotated[
-        Path | None,
-        Option("-o", "--out", metavar="DIR", help="The folder for results and finished stages."),
+        Path | None, output("DIR", "The folder for results and finished stages.")
     ] = None,
     speakers: Annotated[
         Path | None, Option(metavar="FILE", help="`id speaker` lines (default: read from the ids).")
@@ -88,17 +85,14 @@ def compare(
     Example: asrlm compare --train text.txt --smoothing all --order 2,3 --dev dev.jsonl --dev-ref
     dev.txt --test test.jsonl --test-ref test.txt --out out
     """
-    if (smoothing or order) and not train:
-        cause = "--smoothing and --order need training text"
-        raise AsrlmError(cause, remedy="Give it with --train.")
     comparison = asrlm.compare(
         dev=dev,
         dev_ref=dev_ref,
         test=test,
         test_ref=test_ref,
-        train=train or None,
-        smoothing=comma_separated(smoothing or ["all"]),
-        order=whole_numbers(order or ["3"], "--order"),
+        train=train,
+        smoothing=smoothing,
+        order=order,
         lm=lm or (),
         baseline=baseline,
         dev_first_pass=dev_first_pass,
@@ -119,10 +113,7 @@ def run(
     ],
     data: DataRoot = None,
     baseline: Baseline = None,
-    out: Annotated[
-        Path | None,
-        Option("-o", "--out", metavar="DIR", help="The result folder (default: the recipe's)."),
-    ] = None,
+    out: Annotated[Path | None, output("DIR", "The result folder (default: the recipe's).")] = None,
     scheduler: Scheduler = None,
     temp: Temp = None,
     jobs: Jobs = None,
@@ -141,8 +132,7 @@ def run(
 def recipes(
     name: Annotated[str | None, Argument(metavar="[NAME]", help="The recipe to copy.")] = None,
     out: Annotated[
-        Path | None,
-        Option("-o", "--out", metavar="PATH", help="The copy's file or folder (default: here)."),
+        Path | None, output("PATH", "The copy's file or folder (default: here).")
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 from asrlm.cli.console import print_result, to_json
 from asrlm.cli.help import Command
-from asrlm.cli.options import Encoding, Json, Keyed, Text
+from asrlm.cli.options import Encoding, Json, Keyed, Seed, Text, output
 from asrlm.core import limits
 from asrlm.core.display import printable
 
@@ -21,7 +21,6 @@ app = Typer(
 GrammarFile = Annotated[
     Path, Argument(metavar="GRAMMAR", help="A CFG or PCFG in NLTK's notation, or JSGF.")
 ]
-Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the random numbers.")]
 
 GRAMMAR_SUFFIXES = (".cfg", ".pcfg")
 
@@ -103,9 +102,7 @@ def generate(
     max_words: Annotated[
         int, Option(min=1, metavar="N", help="Draw again when a sentence is longer.")
     ] = limits.PARSED_WORDS,
-    out: Annotated[
-        Path | None, Option("-o", "--out", metavar="TEXT", help="Write to this file.")
-    ] = None,
+    out: Annotated[Path | None, output("TEXT", "Write to this file.")] = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -134,7 +131,7 @@ def generate(
 def train(
     source: GrammarFile,
     text: Text,
-    out: Annotated[Path, Option("-o", "--out", metavar="PCFG", help="The trained grammar.")],
+    out: Annotated[Path, output("PCFG", "The trained grammar.")],
     iterations: Annotated[int, Option(min=1, metavar="N", help="The most steps of EM.")] = 20,
     seed: Seed = 0,
     keyed: Keyed = None,
@@ -166,10 +163,7 @@ def train(
 @app.command("compile", cls=Command)
 def compile_(
     source: GrammarFile,
-    out: Annotated[
-        Path,
-        Option("-o", "--out", metavar="FILE", help="Graphviz if .dot or .gv, else OpenFst text."),
-    ],
+    out: Annotated[Path, output("FILE", "Graphviz if .dot or .gv, else OpenFst text.")],
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:

@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 import asrlm
 from asrlm.cli.console import print_result, to_json
-from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Model, Order, SentenceEnd, Text
-from asrlm.core.errors import AsrlmError
+from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Model, Order, Seed, SentenceEnd, Text
 from asrlm.core.options.hypotheses import SourceOptions
 
 
@@ -42,32 +41,17 @@ def stats(
 
     Example: asrlm stats train.txt --test test.txt --plot counts.svg
     """
-    from asrlm.formats.files import check_output
-    from asrlm.formats.listing import text_files
-
-    if ref and (test or plot):
-        cause = "--ref is for hypotheses, and --test and --plot are for text"
-        raise AsrlmError(cause, remedy="Give only those that fit the input.")
-    if plot:
-        from asrlm.report.plots import counts
-
-        counts.check_plot_name(plot)
-        check_output(plot, inputs=text_files(source, test), suffixes=[".svg"])
     result = asrlm.stats(
         source,
         order=order,
         test=test,
+        plot=plot,
         sentence_end=sentence_end,
         keyed=keyed,
         test_keyed=test_keyed,
         ref=ref,
-        **vars(options) | ({"format": "text"} if plot else {}),
+        **vars(options),
     )
-    if isinstance(result, asrlm.HypothesisStatistics):
-        print(to_json(result.as_json()) if as_json else result)
-        return
-    if plot:
-        counts.write_counts_plot(plot, result)
     print_result(result, as_json)
 
 
@@ -119,7 +103,7 @@ def predict(
     ] = None,
     top: Annotated[int, Option(metavar="N", help="How many next words to show.")] = 10,
     samples: Annotated[int, Option(metavar="N", help="Finish the sentence N times.")] = 0,
-    seed: Annotated[int, Option(metavar="N", help="The seed of the samples.")] = 0,
+    seed: Seed = 0,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:

@@ -15,7 +15,6 @@ from asrlm.core.options import Group, option
 from asrlm.core.options.hypotheses import CommonOptions
 from asrlm.core.options.ngrams import NgramOptions
 
-CLUSTERS = "Clusters"
 _weights = partial(option, None, panel="Weights")
 
 
@@ -51,7 +50,8 @@ Encoding = Annotated[str, _FLAGS["encoding"]]
 Keyed = Annotated[bool | None, _FLAGS["keyed"]]
 Order = Annotated[int, _FLAGS["order"]]
 SentenceEnd = Annotated[bool, _FLAGS["sentence_end"]]
-Missing = Annotated[str, _FLAGS["missing"]]
+Scheduler = Annotated[str | None, _FLAGS["scheduler"]]
+Temp = Annotated[Path | None, _FLAGS["temp"]]
 
 TEXT_HELP = "One sentence a line; - is standard input."
 Text = Annotated[Path, Argument(metavar="TEXT", help=TEXT_HELP)]
@@ -75,50 +75,28 @@ DataRoot = Annotated[
     Path | None,
     Option(metavar="DIR", help="The root of data paths (default: ASRLM_DATA, else data)."),
 ]
-Scheduler = Annotated[
-    str | None,
-    Option(
-        metavar="ADDRESS|local",
-        help="A Dask scheduler to send the work to; local starts one.",
-        rich_help_panel=CLUSTERS,
-    ),
-]
-Temp = Annotated[
-    Path | None,
-    Option(
-        metavar="DIR",
-        help="The folder for temporary files. A cluster's workers must see it.",
-        rich_help_panel=CLUSTERS,
-    ),
-]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the random numbers.")]
 
 
-def comma_separated(values: list[str]) -> list[str]:
-    return [item.strip() for value in values for item in value.split(",")]
+def output(metavar: str, help: str) -> Any:
+    return Option("-o", "--out", metavar=metavar, help=help)
 
 
-def whole_numbers(values: list[str], option: str) -> list[int]:
-    items = comma_separated(values)
-    for item in items:
-        if not item.isdecimal():
-            cause = f"{quote(item)} is not a whole number"
-            raise AsrlmError(cause, remedy=f"Write it like {option} 2,3,4.")
-    return list(map(int, items))
+TranscriptsOut = Annotated[Path | None, output("OUT", "Transcripts to write; or *.trn, or *.ctm.")]
 
 
-def named_numbers(values: list[str], option: str) -> dict[str, float]:
+def column_weights(values: list[str] | None) -> dict[str, float]:
     numbers: dict[str, float] = {}
-    for value in values:
+    for value in values or ():
         name, _, number = value.rpartition("=")
         if name.strip() in numbers:
-            cause = f"{option} names {quote(name.strip())} twice"
+            cause = f"--column-weight names {quote(name.strip())} twice"
             raise AsrlmError(cause, remedy="Give it once.")
         try:
             numbers[name.strip()] = float(number if name else "")
         except ValueError:
-            raise AsrlmError(
-                f"cannot read {quote(value)}", remedy=f"Write {option} NAME=NUMBER."
-            ) from None
+            remedy = "Write --column-weight NAME=NUMBER."
+            raise AsrlmError(f"cannot read {quote(value)}", remedy=remedy) from None
     return numbers
 
 
@@ -146,5 +124,5 @@ class WeightOptions(Group):
             lm_weights=tuple(self.lm_weight or ()),
             word_bonus=self.word_bonus or 0.0,
             oov_penalty=self.oov_penalty or 0.0,
-            column_weights=named_numbers(self.column_weight or [], "--column-weight"),
+            column_weights=column_weights(self.column_weight),
         )

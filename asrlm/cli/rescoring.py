@@ -13,8 +13,10 @@ from asrlm.cli.options import (
     Json,
     Keyed,
     Models,
+    TranscriptsOut,
     WeightOptions,
-    named_numbers,
+    column_weights,
+    output,
 )
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 
@@ -27,9 +29,7 @@ def tune(
         list[str] | None,
         Option(metavar="NAME=W", help="Hold a score of the input at a weight: old_lm=0 drops it."),
     ] = None,
-    out: Annotated[
-        Path | None, Option("-o", "--out", metavar="WEIGHTS", help="The JSON file to write.")
-    ] = None,
+    out: Annotated[Path | None, output("WEIGHTS", "The JSON file to write.")] = None,
     *,
     deciding: Deciding,
     options: SourceOptions,
@@ -40,7 +40,8 @@ def tune(
 
     Example: asrlm tune dev.jsonl --ref dev.txt --lm model.arpa -o weights.json
     """
-    from asrlm.api.rescoring import models_for, rescored, tuned
+    from asrlm.api.arguments import models_for
+    from asrlm.api.rescoring import rescored, tuned
     from asrlm.formats.files import check_output
     from asrlm.formats.files.structured import plain
     from asrlm.formats.weights import write_weights
@@ -48,7 +49,7 @@ def tune(
     from asrlm.report.rescoring import weights_text
     from asrlm.search.sources import Source, kinds
 
-    held = named_numbers(column_weight or [], "--column-weight")
+    held = column_weights(column_weight)
     source = Source(hyps, ref, options, kinds.Request(deciding=deciding))
     read = [*source.files(), *model_files(lm or (), encoding=options.encoding)]
     check_output(out, inputs=read, suffixes=[".json"])
@@ -58,7 +59,7 @@ def tune(
     if as_json:
         print(to_json({"weights": result.weights, **plain(result.evaluation)}))
     else:
-        print(weights_text(result.weights), f"On this set: {result.evaluation}", sep="\n")
+        print(weights_text(result.weights), f"On this set: {result}", sep="\n")
 
 
 def rescore(
@@ -70,10 +71,7 @@ def rescore(
     show: Annotated[
         str | None, Option(metavar="ID", help="Show one utterance's hypotheses, term by term.")
     ] = None,
-    out: Annotated[
-        Path | None,
-        Option("-o", "--out", metavar="OUT", help="Transcripts to write; or *.trn, or *.ctm."),
-    ] = None,
+    out: TranscriptsOut = None,
     *,
     weighing: WeightOptions,
     deciding: Deciding,
@@ -89,7 +87,6 @@ def rescore(
     """
     from asrlm.api.rescoring import write_best
     from asrlm.formats.files import check_output, format_suffix
-    from asrlm.formats.files.structured import plain
     from asrlm.formats.transcripts import write_output
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text
@@ -111,14 +108,12 @@ def rescore(
     if out is not None:
         write_output(out, result.transcripts, result.words)
     if as_json:
-        shown = {"hypotheses": ranking} if ranking else {}
-        errors = plain(result.evaluation) or {}
-        print(to_json({**errors, "weights": result.weights, **shown, "best": result.best}))
+        print(to_json(result.record() | ({"hypotheses": ranking} if ranking else {})))
         return
     if ranking:
         print(ranking_text(ranking))
     if result.evaluation:
-        print(result.evaluation, *result.evaluation.hot_word_lines(), sep="\n")
+        print(result)
 
 
 def explain(
@@ -157,11 +152,9 @@ def convert(
     ],
     out: Annotated[
         Path,
-        Option(
-            "-o",
-            "--out",
-            metavar="OUT",
-            help="Its suffix names the format: .arpa or .asrlm for a model; .jsonl for lists; "
+        output(
+            "OUT",
+            "Its suffix names the format: .arpa or .asrlm for a model; .jsonl for lists; "
             ".slf, .ark (Kaldi text) or .dot for lattices; .ctm for timed words; .mesh for "
             "confusion networks.",
         ),

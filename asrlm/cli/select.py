@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import asrlm
 from asrlm.cli.console import print_result
-from asrlm.cli.options import TEXT_HELP, Encoding, Jobs, Json, Keyed
+from asrlm.cli.options import TEXT_HELP, Encoding, Jobs, Json, Keyed, Seed, output
 
 
 def select(
@@ -16,12 +16,12 @@ def select(
         list[Path], Option(metavar="DOMAIN", help="Text of your domain. Repeat for several files.")
     ],
     words: Annotated[int, Option(metavar="N", help="How many words to take.")],
-    out: Annotated[Path, Option("-o", "--out", metavar="TEXT", help="The text to write.")],
+    out: Annotated[Path, output("TEXT", "The text to write.")],
     held_out: Annotated[
         Path | None,
         Option(metavar="TEXT", help="Domain text to measure on (default: the last tenth)."),
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="The seed of the random samples.")] = 0,
+    seed: Seed = 0,
     keyed: Keyed = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,

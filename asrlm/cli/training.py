@@ -7,32 +7,23 @@ from typer import Argument, Context, Option
 
 import asrlm
 from asrlm.cli.console import to_json
-from asrlm.cli.options import Encoding, Jobs, Json, Keyed, Texts
+from asrlm.cli.options import Jobs, Json, Texts, output
 from asrlm.core.errors import AsrlmError
 from asrlm.core.options.ngrams import NgramOptions, UnitOptions
-from asrlm.core.options.text import TrainingOptions
+from asrlm.core.options.text import PreparingOptions, TrainingOptions
 from asrlm.models.neural.settings import NeuralSettings
 
-NGRAM_OPTIONS: tuple[str, ...] = (
-    "order",
-    "sentence_end",
-    "held_out",
-    "prune",
-    "memory",
-    "temp",
-    "scheduler",
+NGRAM_OPTIONS = (
+    *("order", "sentence_end", "prune", "unit", "tokenizer"),
+    *("held_out", "memory", "temp", "scheduler"),
 )
-NGRAM_OPTIONS += ("unit", "tokenizer")
 BAUM_WELCH_OPTIONS = ("iterations", "seed")
 
 
 def train(
     context: Context,
     text: Texts,
-    out: Annotated[
-        Path,
-        Option("-o", "--out", metavar="MODEL", help="An .arpa, .arpa.gz, .asrlm or .hmm file."),
-    ],
+    out: Annotated[Path, output("MODEL", "An .arpa, .arpa.gz, .asrlm or .hmm file.")],
     *,
     options: NgramOptions,
     units: UnitOptions,
@@ -99,7 +90,7 @@ def _is_given(context: Context, name: str) -> bool:
 
 def train_neural(
     text: Texts,
-    out: Annotated[Path, Option("-o", "--out", metavar="MODEL", help="A .safetensors file.")],
+    out: Annotated[Path, output("MODEL", "A .safetensors file.")],
     *,
     settings: NeuralSettings,
     device: Annotated[str, Option(metavar="NAME", help="cpu, or a GPU such as cuda.")] = "cpu",
@@ -111,14 +102,9 @@ def train_neural(
 
     Example: asrlm train-neural text.txt --architecture lstm -o lstm.safetensors
     """
-    from asrlm.formats.files import check_output
-    from asrlm.formats.listing import text_files
-    from asrlm.models.neural import loading
-    from asrlm.models.ngram.training import TrainingData
+    from asrlm.api.networks import train_network
 
-    check_output(out, inputs=text_files(*text, *options.files()), suffixes=[".safetensors"])
-    data = TrainingData(train=text, **vars(options))
-    training = loading.train_neural(data, settings, device=device, out=out)
+    training = train_network(text, out, options, settings, device)
     best = min(training.held_out)
     epoch = training.held_out.index(best) + 1
     if as_json:
@@ -129,28 +115,17 @@ def train_neural(
 
 def prepare(
     raw: Annotated[list[Path], Argument(metavar="RAW...", help="Prose, subtitles or transcripts.")],
-    out: Annotated[Path, Option("-o", "--out", metavar="TEXT", help="The text to write.")],
-    case: Annotated[str, Option(metavar="lower|upper|keep", help="The letter case.")] = "lower",
-    language: Annotated[
-        str, Option(metavar="CODE", help="Whose rules of case, sentences and numbers apply.")
-    ] = "en",
-    numbers: Annotated[
-        str, Option(metavar="keep|words", help="`words` writes numbers and symbols as spoken.")
-    ] = "keep",
-    by_line: Annotated[
-        bool, Option("--by-line", help="A line break ends a sentence too, as in transcripts.")
-    ] = False,
-    keyed: Keyed = None,
-    encoding: Encoding = "utf-8",
+    out: Annotated[Path, output("TEXT", "The text to write.")],
+    *,
+    options: PreparingOptions,
     as_json: Json = False,
 ) -> None:
     """Turn prose into one sentence a line, with no punctuation.
 
     Example: asrlm prepare book.txt -o text.txt --case upper
     """
-    from asrlm.api.preparation import Preparation
+    from asrlm.api.preparation import prepared
     from asrlm.formats.files import write_lines
 
-    preparation = Preparation(case, language, numbers, by_line, keyed, encoding)
-    sentences = write_lines(out, preparation.sentences(raw, out))
+    sentences = write_lines(out, prepared(raw, out, options))
     print(to_json({"sentences": sentences}) if as_json else f"{sentences:,} sentences in {out}")

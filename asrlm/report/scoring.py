@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from asrlm.core.display import Figure, Result, printable
 from asrlm.core.names import short_names
+from asrlm.core.options.measures import GROUPINGS
 from asrlm.formats.files.structured import plain
 from asrlm.metrics.breakdown import Confusion
 from asrlm.metrics.characters import CharacterErrors
@@ -13,7 +14,6 @@ from asrlm.metrics.wer import AlignedWord, WordErrors, percent
 from asrlm.report.table import Table, format_interval, format_rate
 from asrlm.report.words import alignment_text
 
-GROUPINGS = ("speaker", "utterance", "length", "frequency")
 Groups = Mapping[str, WordErrors]
 Parts = Iterator[str | Figure]
 

@@ -52,7 +52,7 @@ def test_train_neural_passes_its_settings_on(tmp_path):
     assert asrlm.load_model(tmp_path / "m.safetensors").score(text) == pytest.approx(
         model.score(text)
     )
-    with pytest.raises(asrlm.AsrlmError, match="Did you mean 'epochs'"):
+    with pytest.raises(TypeError, match="epoch"):
         asrlm.train_neural(text, epoch=1)
 
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import asrlm
 from asrlm.cli.options import as_flag
-from asrlm.core.options import Group, option, with_keys, with_keywords
+from asrlm.core.options import Group, comma_separated, option, with_keys, with_keywords
 from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.options.text import TrainingOptions
 from asrlm.experiment.recipe.tables import ConditionTable, DataTable
@@ -87,3 +87,25 @@ def test_a_value_of_the_wrong_type_is_refused_by_name(call, message):
 
 def test_why_takes_a_list_of_words():
     assert asrlm.why(["a", "b"], ["a b", "a c"], smoothing="mle").probability == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("stats t.txt --normalise all", "--normalise does not apply to text"),
+        ("stats t.txt --ref t.txt --keyed", "--ref is for hypotheses"),
+        ("convert m.arpa -o m.asrlm --beam 3", "--beam does not apply to a model"),
+        ("decode t.txt --greedy --beam 3", "no use for a beam"),
+        ("compare --lm m.arpa --min-count 2 {sets}", "--min-count does not apply"),
+        ("compare --lm m.arpa --order 2 {sets}", "need training text"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(command, message, cli, write, model_m):
+    write("t.txt", "red fox\n")
+    sets = " ".join(f"--{name} t.txt" for name in ("dev", "dev-ref", "test", "test-ref"))
+    run = cli(*command.format(sets=sets).split())
+    assert run.status == 2 and message in run.err
+
+
+def test_a_comma_parts_values_but_not_a_list_among_a_plugins_settings():
+    assert comma_separated(["katz, py:A:k=[1,2]", 3]) == ["katz", "py:A:k=[1,2]", 3]

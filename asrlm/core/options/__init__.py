@@ -4,7 +4,8 @@ recipe keys are all made from its fields. Nothing here is slow to import, since 
 
 import inspect
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Container, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, fields
 from functools import wraps
@@ -13,7 +14,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, NamedTuple, Self, TypeVar, Union, get_args, get_origin
 
-from asrlm.core.errors import AsrlmError
+from asrlm.core.errors import AsrlmError, quote
 
 Result = TypeVar("Result")
 Table = TypeVar("Table", bound=type)
@@ -89,9 +90,36 @@ class Group:
     def files(self) -> list[Path]:
         return [value for value in vars(self).values() if isinstance(value, Path)]
 
+    def check_unused(self, subject: str, *, but: Container[str] = ()) -> None:
+        """Refuses any option that is given, since it would have no effect."""
+        for each in self.given():
+            if each.name not in but:
+                raise AsrlmError(f"{each.flag} does not apply to {subject}", remedy="Leave it out.")
+
     def given(self) -> list[Option]:
         """The options that do not have their defaults."""
         return [each for each in self.declared() if not each.is_default(getattr(self, each.name))]
+
+
+def comma_separated(values: object) -> list[Any]:
+    """The items of one value or of several. A comma parts a string, but not within brackets."""
+    items: list[Any] = []
+    for value in (
+        values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    ):
+        is_text = isinstance(value, str)
+        items += map(str.strip, re.split(r",(?![^\[]*\])", value)) if is_text else [value]
+    return items
+
+
+def whole_numbers(values: object, example: str) -> list[int]:
+    items = list(map(str, comma_separated(values)))
+    for item in items:
+        if not item.isdecimal():
+            raise AsrlmError(
+                f"{quote(item)} is not a whole number", remedy=f"Write it like {example}."
+            )
+    return list(map(int, items))
 
 
 def with_keywords(

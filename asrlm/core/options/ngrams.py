@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asrlm.core.errors import AsrlmError, StrPath, choose, quote
-from asrlm.core.options import Group, option
+from asrlm.core.errors import AsrlmError, StrPath, choose
+from asrlm.core.options import Group, option, whole_numbers
 from asrlm.core.options.text import TrainingOptions
 
 LARGE_TEXT = "Large text"
@@ -58,11 +58,4 @@ class NgramOptions(TrainingOptions):
 
     @property
     def cutoffs(self) -> Sequence[int]:
-        if not self.prune or not isinstance(self.prune, str):
-            return list(map(int, self.prune or ()))
-        counts = [count.strip() for count in self.prune.split(",")]
-        for count in counts:
-            if not count.isdecimal():
-                cause = f"{quote(count)} is not a whole number"
-                raise AsrlmError(cause, remedy="Write it like --prune 0,0,1.")
-        return list(map(int, counts))
+        return whole_numbers(self.prune or (), "--prune 0,0,1")

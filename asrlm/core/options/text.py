@@ -21,6 +21,14 @@ class TextOptions(FileOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PreparingOptions(TextOptions):
+    case: str = option("lower", "lower|upper|keep", "The letter case.")
+    language: str = option("en", "CODE", "Whose rules of case, sentences and numbers apply.")
+    numbers: str = option("keep", "keep|words", "`words` writes numbers and symbols as spoken.")
+    by_line: bool = option(False, None, "A line break ends a sentence too, as in transcripts.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class TrainingOptions(TextOptions):
     vocabulary: Path | Iterable[str] | None = option(
         None, "FILE", "Keep these words, one a line; others are <unk>.", TRAINING

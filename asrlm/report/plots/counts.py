@@ -5,8 +5,8 @@ from itertools import cycle
 import matplotlib.style
 import numpy as np
 
-from asrlm.core.errors import AsrlmError, StrPath
-from asrlm.formats.files import format_suffix, write_text
+from asrlm.core.errors import StrPath
+from asrlm.formats.files import write_text
 from asrlm.models.ngram.smoothing.base import CountsOfCounts
 from asrlm.models.ngram.smoothing.good_turing import spread_frequencies
 from asrlm.models.ngram.sparsity import OrderStatistics, TextStatistics
@@ -14,11 +14,6 @@ from asrlm.report.plots.canvas import STYLE, Canvas, label_logarithmic
 from asrlm.report.plots.series import COLOURS, key
 
 NOTE = "Points are N_r, each spread over the gap around its r. Lines are the Good-Turing fits."
-
-
-def check_plot_name(path: StrPath) -> None:
-    if format_suffix(path) != ".svg":
-        raise AsrlmError("plots are written as SVG", path=path, remedy="End the name in .svg.")
 
 
 def _label(n: OrderStatistics) -> str:
