@@ -60,16 +60,16 @@ def decode(
     from asrlm.search.sources.kinds import Request
 
     weights, nbest = weighing.read(), search.nbest
+    is_weighed = weights not in (None, asrlm.Weights())
+    if greedy and (lm or dev or is_weighed or search.given() or deciding.given()):
+        cause = "greedy decoding has one hypothesis, and no use for a beam, a model or weights"
+        raise AsrlmError(cause, remedy="Drop --greedy.")
     read = [weighing.weights, *model_files(lm or (), encoding=options.encoding)]
     for source in sources_to_decode(inputs, ref, dev, dev_ref, options, Request()):
         read += source.files() if source else []
     suffixes = [".txt", ".trn", ".ctm", ".jsonl"] if nbest is None else [".jsonl"]
     check_output(out, inputs=read, suffixes=suffixes, outputs=[ctm, save_emissions])
     check_output(ctm, inputs=read, suffixes=[".ctm"], outputs=[save_emissions])
-    is_weighed = weights not in (None, asrlm.Weights())
-    if greedy and (lm or dev or is_weighed or search.given() or deciding.given()):
-        cause = "greedy decoding has one hypothesis, and no use for a beam, a model or weights"
-        raise AsrlmError(cause, remedy="Drop --greedy.")
     suffix = format_suffix(out) if out else ""
 
     result = asrlm.decode(

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import asrlm
 from asrlm.cli.console import print_result
 from asrlm.cli.options import Jobs, Json, Model
-from asrlm.core.options.ngrams import NgramOptions
+from asrlm.core.options.ngrams import NgramOptions, UnitOptions
 
 
 def why(
@@ -20,6 +20,7 @@ def why(
     ],
     *,
     options: NgramOptions,
+    units: UnitOptions,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -27,7 +28,7 @@ def why(
 
     Example: asrlm why "red fox" --train text.txt --smoothing katz --order 2
     """
-    print_result(asrlm.why(" ".join(words), train, **vars(options)), as_json)
+    print_result(asrlm.why(" ".join(words), train, **vars(options), **vars(units)), as_json)
 
 
 def trellis(

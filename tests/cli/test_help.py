@@ -58,7 +58,7 @@ def test_options_for_lattices_emissions_and_clusters_stand_apart(cli):
     flags = {name: re.findall(r"^  (--[\w-]+)", rows, re.MULTILINE) for name, rows in sections}
     assert {"--words", "--beam", "--dev-first-pass"} < set(flags["Lattices"])
     assert flags["Emissions"] == ["--labels", "--blank", "--frame-shift"]
-    assert flags["Clusters"] == ["--scheduler", "--temp"]
+    assert flags["Large text and clusters"] == ["--scheduler", "--temp"]
 
 
 @pytest.mark.parametrize("name", ["train", "compare"])

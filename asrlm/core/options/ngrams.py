@@ -9,7 +9,7 @@ from asrlm.core.errors import AsrlmError, StrPath, choose
 from asrlm.core.options import Group, option, whole_numbers
 from asrlm.core.options.text import TrainingOptions
 
-LARGE_TEXT = "Large text"
+LARGE_TEXT = "Large text and clusters"
 
 
 @dataclass(frozen=True, kw_only=True)

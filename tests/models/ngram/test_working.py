@@ -185,3 +185,9 @@ def test_a_smoother_that_only_ranks_has_scores_and_no_perplexity():
     assert model.score(["the white dog"]) == pytest.approx([math.log(5 / 6 * 0.4 / 6)])
     with pytest.raises(asrlm.AsrlmError, match="no perplexity"):
         asrlm.perplexity(WHITE, model)
+
+
+def test_why_explains_a_model_of_characters():
+    working = asrlm.why("AB", ["ab", "ab", "ac"], unit="char", smoothing="mle", order=2)
+    assert (working.word, working.steps[0].history) == ("b", "a")
+    assert working.probability == pytest.approx(2 / 3)
