@@ -14,12 +14,12 @@ from asrlm.core import limits
 from asrlm.core.compute.arrays import Bytes, Integers, offsets_of, owners, slices
 from asrlm.core.compute.kernels import kernel, parallel_map, step_kernel
 from asrlm.core.errors import AsrlmError, choose
-from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION, cheapest_edit
+from asrlm.metrics.long_pairs import align_long
 from asrlm.text.languages import caseless
 
-TILE = 1024  # longer pairs go tile by tile, keeping only the borders
+SHORT = 1024  # words; a longer pair gets no whole table
 PAIRS_PER_BLOCK = 4096
 
 WordKey = Callable[[str], str]
@@ -90,13 +90,13 @@ def align_ids(references: Corpus, hypotheses: Corpus, method: str = "minimum") -
     def align_block(pairs: slice) -> tuple[Bytes, Integers]:
         bounds = slice(pairs.start, pairs.stop + 1)
         reference, hypothesis = ((s.ids, s.offsets[bounds]) for s in (references, hypotheses))
-        if longer[pairs.start] <= TILE:
+        if longer[pairs.start] <= SHORT:
             return _align_short(*reference, *hypothesis, costs)
         long_reference, long_hypothesis = (ids[a:b] for ids, (a, b) in (reference, hypothesis))
-        operations = _align_long(long_reference, long_hypothesis, costs)
+        operations = align_long(long_reference, long_hypothesis, *costs)
         return operations, np.bincount(operations, minlength=4)[None]
 
-    long = np.flatnonzero(longer > TILE)
+    long = np.flatnonzero(longer > SHORT)
     cuts = sorted({0, *long.tolist(), *(long + 1).tolist(), len(longer)})
     blocks = [part for a, b in pairwise(cuts) for part in slices(a, b, PAIRS_PER_BLOCK)]
     parts = [
@@ -161,47 +161,3 @@ def _align_short(
             counts[pair, operations[at]] += 1
             at += 1
     return operations[:at], counts
-
-
-def _align_long(reference: Integers, hypothesis: Integers, costs: Costs) -> Bytes:
-    """The same alignment as a whole table gives, from tiles near the diagonal.
-
-    A path that strays d cells outside the diagonal band pays for 2d more gaps. So the cost of any
-    one alignment bounds how far the best can stray, and that with the fewest edits is soon found.
-    """
-    from rapidfuzz.distance import Levenshtein
-
-    surplus = abs(len(reference) - len(hypothesis))
-    edits = Levenshtein.distance(reference.tolist(), hypothesis.tolist(), score_hint=TILE)
-    cost = costs.gap * surplus + costs.substitution * (edits - surplus)  # at most
-    return _align_in_band(reference, hypothesis, costs, int(cost // costs.gap - surplus) // 2 + 1)
-
-
-def _align_in_band(reference: Integers, hypothesis: Integers, costs: Costs, stray: int) -> Bytes:
-    shift = len(hypothesis) - len(reference)
-    table, zeros = np.zeros((TILE + 1, TILE + 1), np.int64), np.zeros(TILE + 1, np.int64)
-    tops: dict[tuple[int, int], Integers] = {}  # by a tile's first cell; 0 outside the band
-    lefts: dict[tuple[int, int], Integers] = {}
-
-    def fill(i: int, j: int) -> None:
-        table[0], table[1:, 0] = tops.get((i, j), zeros), lefts.get((i, j), zeros)[1:]
-        table[0, 0] = min(table[0, 0], lefts.get((i, j), zeros)[0])
-        _fill(table, reference[i : i + TILE], hypothesis[j : j + TILE], costs)
-
-    with progress("Aligning", len(reference)) as advance:
-        for i in range(0, len(reference), TILE):
-            first = max(i + min(shift, 0) - stray, 0) // TILE * TILE
-            for j in range(first, min(i + TILE + max(shift, 0) + stray, len(hypothesis)), TILE):
-                fill(i, j)
-                tops[i + TILE, j], lefts[i, j + TILE] = table[-1].copy(), table[:, -1].copy()
-            advance(min(TILE, len(reference) - i))
-
-    backwards, done = np.empty(len(reference) + len(hypothesis), np.uint8), 0
-    i, j = len(reference), len(hypothesis)
-    while i and j:
-        top, left = (i - 1) // TILE * TILE, (j - 1) // TILE * TILE
-        fill(top, left)
-        i, j, steps = _trace(table, reference[top:i], hypothesis[left:j], costs, backwards[done:])
-        i, j, done = top + i, left + j, done + steps
-    backwards[done : done + i + j] = DELETION if i else INSERTION
-    return backwards[: done + i + j][::-1]

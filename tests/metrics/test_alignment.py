@@ -1,11 +1,7 @@
-import random
-
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import asrlm
-from asrlm.metrics import alignment
 
 SENTENCES = st.lists(st.sampled_from("abc"), max_size=6).map(" ".join)
 
@@ -53,20 +49,3 @@ def test_an_alignment_rebuilds_both_sentences(reference, hypothesis, method):
 @given(SENTENCES, SENTENCES, SENTENCES)
 def test_the_triangle_inequality(a, b, c):
     assert asrlm.wer([a], [c]).errors <= asrlm.wer([a], [b]).errors + asrlm.wer([b], [c]).errors
-
-
-@pytest.mark.parametrize("method", ["minimum", "sclite"])
-@pytest.mark.parametrize("seed", range(40))
-def test_tiles_give_the_alignment_of_the_whole_table(seed, method, monkeypatch):
-    rng = random.Random(seed)
-    reference = rng.choices("abcdefgh"[: rng.randint(2, 8)], k=rng.randint(0, 90))
-    hypothesis = list(reference)
-    for _ in range(rng.randint(0, 6)):
-        start = rng.randint(0, len(hypothesis))
-        hypothesis[start : start + rng.randint(0, 25)] = rng.choices("abx", k=rng.randint(0, 25))
-    pair = " ".join(reference), " ".join(hypothesis)
-    whole = asrlm.align(*pair, align=method)
-    monkeypatch.setattr(alignment, "TILE", 4)
-    assert asrlm.align(*pair, align=method) == whole
-    mixed = asrlm.wer(["a", pair[0], "b"], ["a", pair[1], "c"], align=method)
-    assert mixed.errors == 1 + sum(word.operation != "match" for word in whole)
