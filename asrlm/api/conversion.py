@@ -22,9 +22,10 @@ from asrlm.core.options import with_keywords
 from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.weights import Weights
 from asrlm.formats.files import check_output, format_suffix
-from asrlm.formats.lattices import timed_words, writers
+from asrlm.formats.lattices import writers
 from asrlm.formats.nbest import jsonl
 from asrlm.formats.plugins import with_plugins
+from asrlm.formats.transcripts.writers import write_ctm
 from asrlm.models.loading import load_model, model_files
 from asrlm.models.names import in_order_of
 from asrlm.models.ngram.model import NgramModel, check_model_name
@@ -108,7 +109,7 @@ def _write_lists(job: Job) -> None:
 
 def _write_meshes(job: Job) -> None:
     networks = job.map(lambda lattice: consensus.confusion_network(*_likely_part(lattice)))
-    timed_words.write_meshes(job.out, networks)
+    writers.write_meshes(job.out, networks)
 
 
 def _write_ctm(job: Job) -> None:
@@ -130,7 +131,7 @@ def _write_ctm(job: Job) -> None:
             [found] = evidence.words(weights.calibration).values()
         return lattice.utterance, found
 
-    timed_words.write_ctm(job.out, job.map(words))
+    write_ctm(job.out, job.map(words))
 
 
 EXPORTERS: dict[str, Callable[[Job], None]] = {

@@ -27,10 +27,10 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.formats.files import create
 from asrlm.formats.files.structured import plain
-from asrlm.formats.nbest import ScatteredError
+from asrlm.formats.nbest.batches import ScatteredError
 from asrlm.formats.plugins import with_plugins
 from asrlm.formats.sources import TranscriptSource
-from asrlm.formats.transcripts import transcript_lines
+from asrlm.formats.transcripts.writers import transcript_lines
 from asrlm.metrics.settings import SignedErrors
 from asrlm.metrics.wer import percent
 from asrlm.models.names import model_names

@@ -46,7 +46,7 @@ def combine(
     """
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.listing import text_files
-    from asrlm.formats.transcripts import transcript_lines, write_output
+    from asrlm.formats.transcripts.writers import transcript_lines, write_output
     from asrlm.formats.weights import write_weights
     from asrlm.models.loading import model_files
 

@@ -55,7 +55,7 @@ def decode(
     from asrlm.api.decoding import sources_to_decode
     from asrlm.formats.files import check_output, format_suffix
     from asrlm.formats.nbest import jsonl
-    from asrlm.formats.transcripts import transcript_lines, write_output
+    from asrlm.formats.transcripts.writers import transcript_lines, write_output
     from asrlm.models.loading import model_files
     from asrlm.search.sources.kinds import Request
 

@@ -87,7 +87,7 @@ def rescore(
     """
     from asrlm.api.rescoring import write_best
     from asrlm.formats.files import check_output, format_suffix
-    from asrlm.formats.transcripts import write_output
+    from asrlm.formats.transcripts.writers import write_output
     from asrlm.models.loading import model_files
     from asrlm.report.rescoring import ranking_text
     from asrlm.search.sources import Source, kinds

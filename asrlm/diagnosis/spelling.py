@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from asrlm.core.errors import list_some
 from asrlm.core.models.interfaces import LanguageModel
-from asrlm.core.sentences.conventions import Side, differences
+from asrlm.core.sentences.conventions import WordShares, differences
 from asrlm.core.sentences.vocabulary import UNKNOWN_ID, Vocabulary
 from asrlm.diagnosis.evidence import Evidence, Fact, Finding
 from asrlm.search.features.reading import Reading
@@ -18,14 +18,14 @@ def check_vocabulary(evidence: Evidence) -> Iterator[Finding | Fact]:
     for named in evidence.models:
         reading = Reading.of(named.model, evidence.space.options)
         if reading.vocabulary:
-            hypotheses = Side.of("the hypotheses", named.first_pass)
+            hypotheses = WordShares.of("the hypotheses", named.first_pass)
             said = reading.texts((evidence.references or evidence.first_pass).texts)
-            references = Side.of("the references", said)
+            references = WordShares.of("the references", said)
             yield from _unknown_words(hypotheses, references, reading.vocabulary, named.name)
 
 
 def _unknown_words(
-    side: Side, said: Side, vocabulary: Vocabulary, model: str
+    side: WordShares, said: WordShares, vocabulary: Vocabulary, model: str
 ) -> Iterator[Finding | Fact]:
     def is_unknown(word: str) -> bool:
         return vocabulary.word_id(word) == UNKNOWN_ID
@@ -60,13 +60,13 @@ def check_conventions(evidence: Evidence) -> Iterator[Finding]:
     """Errors are counted after normalising, and a model reads in its own spelling."""
     pairs, units = [], evidence.space.scoring.units
     if evidence.references:
-        said = Side.of("the references", units(evidence.references.texts))
+        said = WordShares.of("the references", units(evidence.references.texts))
         pairs.append((units(evidence.first_pass.texts), said))
     for named in evidence.models:
         if named.predictions and isinstance(named.model, LanguageModel):
             name, words = f"what {named.name} expects", named.model.vocabulary
-            pairs.append((named.first_pass, Side(name, words, named.predictions.mean)))
+            pairs.append((named.first_pass, WordShares(name, words, named.predictions.mean)))
     for texts, other in pairs:
-        for trait, share, text in differences(Side.of("the hypotheses", texts), other):
+        for trait, share, text in differences(WordShares.of("the hypotheses", texts), other):
             severity = min(0.55 + 4 * share, 0.95)
             yield Finding(trait.check, f"Spelling differs: {text}.", trait.remedy, severity)

@@ -22,6 +22,7 @@ import msgspec
 from asrlm.core.errors import AsrlmError, StrPath, quote, suggest
 from asrlm.core.options import with_context
 from asrlm.formats.files import check_exists
+from asrlm.formats.models.pretrained import is_hub_name
 
 PREFIX = "py:"
 KINDS_OF_DEFAULTS: dict[type, Any] = {str: str, bool: bool, int: int | float, float: float}
@@ -81,7 +82,7 @@ def from_plugin(description: str, method: str) -> Any:
     name, settings = _split(description)
     found = _owner(name, method).names[name]
     parameters: Mapping[str, inspect.Parameter] = {}
-    for evaluated in (False, True) if _is_class(found) else ():
+    for evaluated in (False, True) if inspect.isclass(found) else ():
         # A built-in base has no signature, and an annotation may name what was not imported.
         with suppress(ValueError, NameError):
             parameters = inspect.signature(found, eval_str=evaluated).parameters
@@ -96,7 +97,7 @@ def from_plugin(description: str, method: str) -> Any:
             remedy = f"Write it as {PREFIX}{name}:{key}=VALUE."
             raise AsrlmError(f"{name} needs a value for {key}", remedy=remedy)
     values = {key: _value(text, named.get(key), name) for key, text in settings.items()}
-    return found(**values) if _is_class(found) else found
+    return found(**values) if inspect.isclass(found) else found
 
 
 def plugin_files(description: str) -> list[Path]:
@@ -108,7 +109,7 @@ def plugin_digest(description: str) -> str | None:
     """SHA-256 over the contents of `plugin_files`, for a cache's key. None if a setting names
     what has no checksum: a folder, or a model on the hub."""
     values = _split(description)[1].values()
-    if any(os.path.isdir(text) or text.startswith("hf:") for text in values):  # noqa: PTH112
+    if any(os.path.isdir(text) or is_hub_name(text) for text in values):  # noqa: PTH112
         return None
     return hashlib.sha256(" ".join(_checksums(description).values()).encode()).hexdigest()
 
@@ -184,12 +185,10 @@ def _owner(name: str, *methods: str) -> Plugin:
     return owners[0]
 
 
-def _is_class(value: object) -> bool:
-    return isinstance(value, type)
-
-
 def _offers(value: object, methods: Iterable[str]) -> bool:
-    if inspect.ismodule(value) or (_is_class(value) and getattr(value, "_is_protocol", False)):
+    if inspect.ismodule(value) or (
+        inspect.isclass(value) and getattr(value, "_is_protocol", False)
+    ):
         return False
     return any(callable(getattr(value, method, None)) for method in methods)
 

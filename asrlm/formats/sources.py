@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.sentences.corpus import Corpus, as_sentences, items_of
 from asrlm.core.sentences.markers import without_markers
@@ -15,10 +17,10 @@ from asrlm.core.sentences.raw_output import refuse_python_objects, without_speci
 from asrlm.core.sentences.transcripts import Transcripts, as_id, check_pairing
 from asrlm.formats import nbest, transcripts
 from asrlm.formats.files import UTF8, TextBlock, check_exists, is_file
+from asrlm.formats.ids import keyed_like
 from asrlm.formats.listing import is_path
-from asrlm.formats.text import Lines, sentence_blocks
+from asrlm.formats.text.lines import Lines, sentence_blocks
 from asrlm.formats.text.sentences import read_sentences
-from asrlm.formats.transcripts.ids import keyed_like
 from asrlm.formats.transcripts.lines import read_plain, without_padding
 from asrlm.formats.transcripts.mismatches import check_encodings
 
@@ -60,16 +62,23 @@ def text_blocks(
     source: TextSource, *, keyed: bool | None = None, encoding: str = UTF8
 ) -> Iterator[Corpus]:
     """The sentences of files, of a string with one to a line, or of a list or mapping of them."""
+    return (lines.texts for _, lines in numbered_blocks(source, keyed, encoding))
+
+
+def numbered_blocks(
+    source: TextSource, keyed: bool | None, encoding: str
+) -> Iterator[tuple[Path | None, Lines]]:
+    """The same, with the file and the line of each sentence."""
     if isinstance(source, Mapping):
         source = Corpus.of(as_sentences(source.values(), source))
     if isinstance(source, Corpus):
-        yield without_markers(source)
+        yield None, Lines(np.arange(1, len(source) + 1), [], without_markers(source))
         return
     items = files_or_sentences(source)
-    if items and isinstance(items[0], Path):
-        for path in items:
+    if paths := [item for item in items if isinstance(item, Path)]:
+        for path in paths:
             check_exists(path)
-        for path in items:
+        for path in paths:
             yield from _not_empty(read_sentences(path, keyed=keyed, encoding=encoding), path)
         return
     text = "\n".join(map(str, items))
@@ -78,11 +87,11 @@ def text_blocks(
     yield from _not_empty(sentence_blocks([TextBlock(1, text + "\n")], None, keyed), None)
 
 
-def _not_empty(blocks: Iterable[Lines], path: StrPath | None) -> Iterator[Corpus]:
+def _not_empty(blocks: Iterable[Lines], path: Path | None) -> Iterator[tuple[Path | None, Lines]]:
     sentences = 0
     for block in blocks:
         sentences += len(block.texts)
-        yield block.texts
+        yield path, block
     if not sentences:
         raise AsrlmError("there is no text", path=path, remedy="Give one sentence on each line.")
 

@@ -11,7 +11,7 @@ from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.formats.files import UTF8, TextBlock, read_blocks
 from asrlm.formats.sources import TextSource, files_or_sentences, text_blocks
-from asrlm.formats.text import sentence_blocks
+from asrlm.formats.text.lines import sentence_blocks
 from asrlm.formats.text.sentences import transcript_format
 
 

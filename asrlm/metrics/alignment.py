@@ -17,7 +17,7 @@ from asrlm.core.errors import AsrlmError, choose
 from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.metrics.edits import DELETION, INSERTION, SUBSTITUTION, cheapest_edit
 from asrlm.metrics.long_pairs import align_long
-from asrlm.text.languages import caseless
+from asrlm.text.case import caseless
 
 SHORT = 1024  # words; a longer pair gets no whole table
 PAIRS_PER_BLOCK = 4096

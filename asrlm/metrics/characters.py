@@ -11,7 +11,7 @@ from asrlm.core.display import Result
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.metrics.alignment import WordKey, align_texts
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, percent
-from asrlm.text.case import plain
+from asrlm.text.case import composed
 from asrlm.text.error_units import has_unspaced
 
 
@@ -39,7 +39,7 @@ def character_errors(aligned: AlignedTranscripts, method: str, key: WordKey) -> 
 
 def _spelt(sentences: Corpus) -> Corpus:
     """The same sentences with each character as a word."""
-    text = sentences.expand(lambda word: f" {plain(word)}")
+    text = sentences.expand(lambda word: f" {composed(word)}")
     leading_space = np.zeros(len(text.ids), np.bool_)
     leading_space[text.offsets[:-1][text.lengths > 0]] = True
     unspaced = np.array(list(map(has_unspaced, text.words)), np.bool_)[text.ids]

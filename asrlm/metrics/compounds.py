@@ -9,14 +9,14 @@ from dataclasses import replace
 import numpy as np
 
 from asrlm.core import limits
-from asrlm.core.compute.arrays import Bytes, Integers, offsets_of, owners
+from asrlm.core.compute.arrays import Bytes, Integers, offsets_of
 from asrlm.core.compute.kernels import kernel, step_kernel
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.metrics.alignment import METHODS, Alignments, Costs, WordKey, comparable
+from asrlm.metrics.alignment import METHODS, Costs, WordKey, comparable
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH, cheapest_edit
-from asrlm.metrics.wer import AlignedTranscripts
+from asrlm.metrics.wer import AlignedTranscripts, alignments_of
 
 JOINED, SPLIT = 4, 5  # the hypothesis has one word for several, or several for one
 
@@ -56,12 +56,11 @@ def with_compounds(aligned: AlignedTranscripts, method: str, key: WordKey) -> Al
             own = said.ids[said.offsets[row] : said.offsets[row + 1]] + len(heard.words)
             words[row] = np.concatenate((words[row], own))[places]
             advance(1)
-    operations, offsets = np.concatenate(steps).astype(np.uint8), offsets_of(list(map(len, steps)))
-    counts = np.bincount(4 * owners(offsets) + operations, minlength=4 * len(steps)).reshape(-1, 4)
+    alignments = alignments_of(np.concatenate(steps), offsets_of(list(map(len, steps))))
     texts = Corpus(
         [*heard.words, *said.words], np.concatenate(words), offsets_of(list(map(len, words)))
     )
-    return replace(aligned, hypotheses=texts, alignments=Alignments(operations, offsets, counts))
+    return replace(aligned, hypotheses=texts, alignments=alignments)
 
 
 @step_kernel

@@ -10,11 +10,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Flags, owners
+from asrlm.core.compute.arrays import Flags, offsets_of
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.hot_words import HotWords, comparable
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH
-from asrlm.metrics.wer import AlignedTranscripts, ListedErrors, WordErrors
+from asrlm.metrics.wer import AlignedTranscripts, ListedErrors, WordErrors, alignments_of
 
 COMMONEST = 10
 
@@ -33,8 +33,7 @@ def split_errors(
     is_listed[was_said] = said.is_listed
 
     def errors(among: Flags) -> WordErrors:
-        cells = (4 * owners(offsets) + operations)[among]
-        counts = np.bincount(cells, minlength=4 * len(aligned.utterances)).reshape(-1, 4)
+        counts = alignments_of(operations[among], offsets_of(among)[offsets]).counts
         return WordErrors.pooled(counts, aligned.error_unit)
 
     listed = ListedErrors(

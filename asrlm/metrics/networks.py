@@ -20,7 +20,7 @@ from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.corpus import WordIds
 from asrlm.metrics.alignment import METHODS, WordKey
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH, cheapest_edit
-from asrlm.text.languages import caseless
+from asrlm.text.case import caseless
 
 NO_JOIN = -1
 SKIPPED = ""  # stands opposite an optional word that was left out

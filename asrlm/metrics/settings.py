@@ -27,9 +27,8 @@ from asrlm.metrics.listed import split_errors
 from asrlm.metrics.networks import Leniency
 from asrlm.metrics.spans import Spans, Verdicts, spans_of
 from asrlm.metrics.wer import AlignedTranscripts, WordErrors, align_pairs
-from asrlm.text.case import fold, plain, visible
+from asrlm.text.case import caseless, composed, fold, lower, visible
 from asrlm.text.error_units import ERROR_UNITS, has_unspaced
-from asrlm.text.languages import caseless, lower
 from asrlm.text.normalisation import WORD_STEPS, normalise
 
 
@@ -65,7 +64,7 @@ class ScoringSettings(LenientScoring):
     @property
     def key(self) -> WordKey:
         """Units match if their keys are equal."""
-        return plain if self.keep_case else partial(caseless, language=self.text_language)
+        return composed if self.keep_case else partial(caseless, language=self.text_language)
 
     def units(self, texts: Corpus) -> Corpus:
         """The texts as they are compared: two that come out equal have the same errors."""
@@ -77,7 +76,7 @@ class ScoringSettings(LenientScoring):
 
     def tells_apart(self, texts: Corpus) -> bool:
         """True only if texts that are written differently also have different units."""
-        is_rewritten = self.normalise or self.ignore or self._cuts(texts) or _hides(texts)
+        is_rewritten = self.normalise or self.ignore or self._cuts(texts) or _has_invisible(texts)
         keys = self.key(" ".join(texts.words)).split()
         return not is_rewritten and len(set(keys)) == len(texts.words)
 
@@ -91,10 +90,8 @@ class ScoringSettings(LenientScoring):
     def unit_errors(self, truths: Corpus, texts: Corpus) -> Integers:
         """The same for pairs that were both taken from one result of `units`."""
         alignments = align_ids(truths, texts, self.align)
-        if self.merge_compounds and self.error_unit != "char":
-            pairs = AlignedTranscripts([""] * len(texts), truths, texts, alignments)
-            alignments = with_compounds(pairs, self.align, self.key).alignments
-        return alignments.errors
+        pairs = AlignedTranscripts([""] * len(texts), truths, texts, alignments)
+        return self._with_compounds(pairs).alignments.errors
 
     def aligned(
         self, references: Transcripts, output: Transcripts, missing: str = "error"
@@ -156,7 +153,7 @@ class ScoringSettings(LenientScoring):
             "optional": "yes" if self.optional_words else "no",
             "fragments": "yes" if self.fragments else "no",
             "missing": missing,
-            "ref": reference_digest(references, plain if self.keep_case else fold),
+            "ref": reference_digest(references, composed if self.keep_case else fold),
         }
         return "|".join(f"{key}:{value}" for key, value in (fields | more).items())
 
@@ -174,9 +171,11 @@ class ScoringSettings(LenientScoring):
         aligned = align_pairs(
             utterances, said, heard, rewritten.alternations, self.align, self._leniency
         )
-        if self.merge_compounds and self.error_unit != "char":
-            aligned = with_compounds(aligned, self.align, self.key)
-        return replace(aligned, error_unit=self.error_unit)
+        return replace(self._with_compounds(aligned), error_unit=self.error_unit)
+
+    def _with_compounds(self, aligned: AlignedTranscripts) -> AlignedTranscripts:
+        merges = self.merge_compounds and self.error_unit != "char"
+        return with_compounds(aligned, self.align, self.key) if merges else aligned
 
     def _rewritten_phrases(self, hot_words: HotWords) -> HotWords:
         phrases = Corpus.of(hot_words.phrases())
@@ -200,7 +199,7 @@ class ScoringSettings(LenientScoring):
 
     def _rewritten(self, texts: Corpus) -> Corpus:
         """Where it can, a step sees each distinct word once. Plain text passes untouched."""
-        if _hides(texts):
+        if _has_invisible(texts):
             texts = texts.expand(lambda word: visible(word).split())
         if not set(self.normalise) <= set(WORD_STEPS):
             texts = Corpus.of(" ".join(self._normalised(text)) for text in texts)
@@ -236,7 +235,7 @@ class ScoringSettings(LenientScoring):
         return [word] if leniency.is_fragment(word) else cut(word)
 
 
-def _hides(texts: Corpus) -> bool:
+def _has_invisible(texts: Corpus) -> bool:
     words = "".join(texts.words)
     return visible(words) != words
 

@@ -160,6 +160,12 @@ def align_pairs(
     return _with_readings(aligned, readings) if readings else aligned
 
 
+def alignments_of(operations: Integers, offsets: Integers) -> Alignments:
+    """With each row's count of each operation."""
+    counts = np.bincount(4 * owners(offsets) + operations, minlength=4 * (len(offsets) - 1))
+    return Alignments(operations.astype(np.uint8), offsets, counts.reshape(-1, 4))
+
+
 def _lenient_rows(sentences: Corpus, leniency: Leniency) -> list[int]:
     if not (leniency.optional_words or leniency.fragments):
         return []
@@ -179,10 +185,9 @@ def _with_readings(aligned: AlignedTranscripts, readings: dict[int, Reading]) ->
     # Operations are ragged like words, so they are spliced the same way.
     old_steps = Corpus(OPERATIONS, aligned.alignments.operations, aligned.alignments.offsets)
     new = replaced(old_steps, [[OPERATIONS[step] for step in row] for row in steps])
-    counts = np.bincount(4 * owners(new.offsets) + new.ids, minlength=4 * len(order))
     return AlignedTranscripts(
         aligned.utterances,
         replaced(aligned.references, references),
         replaced(aligned.hypotheses, hypotheses),
-        Alignments(new.ids.astype(np.uint8), new.offsets, counts.reshape(-1, 4)),
+        alignments_of(new.ids, new.offsets),
     )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from asrlm.formats.files import create, write_text
 from asrlm.formats.files.structured import write_json
-from asrlm.formats.transcripts import write_transcripts
+from asrlm.formats.transcripts.writers import write_transcripts
 from asrlm.formats.weights import write_weights
 from asrlm.report.comparison import Results, results_markdown
 from asrlm.report.rows import Repeats, Row, System

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from asrlm.text.case import plain
+from asrlm.text.case import composed
 
 if TYPE_CHECKING:
     import regex
@@ -30,12 +30,12 @@ def has_unspaced(text: str) -> bool:
 
 
 def characters(word: str) -> list[str]:
-    return list(plain(word))
+    return list(composed(word))
 
 
 def mixed_units(word: str) -> list[str]:
     """`我用iPhone` is `我`, `用` and `iPhone`."""
-    return list(filter(None, _unspaced().split(plain(word)))) if has_unspaced(word) else [word]
+    return list(filter(None, _unspaced().split(composed(word)))) if has_unspaced(word) else [word]
 
 
 ERROR_UNITS: dict[str, Callable[[str], list[str]]] = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 from asrlm.core.errors import AsrlmError, choose, quote
-from asrlm.text.case import plain
+from asrlm.text.case import composed
 
 IRREGULAR = {"won't": "will not", "can't": "can not", "shan't": "shall not", "let's": "let us"}
 ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
@@ -96,7 +96,7 @@ def normalisation_steps(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def normalise(text: str, steps: Sequence[str]) -> str:
-    text = plain(text)
+    text = composed(text)
     for step in steps:
         text = STEPS[step](text)
     return text

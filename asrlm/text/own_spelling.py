@@ -7,8 +7,10 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
+from asrlm.text.case import lower
 from asrlm.text.error_units import has_unspaced, mixed_units
-from asrlm.text.languages import ENGLISH, lower
+from asrlm.text.languages import ENGLISH
+from asrlm.text.pieces import is_piece
 
 # As a pronouncing lexicon has them: `'em`, `friends'`, `so-called`, `s.`, `<unk>` and `[noise]`.
 LEXICAL = re.compile(r"(?:[^\W\d]\.)+(?:'s)?|'?[^\W\d]+(?:['-][^\W\d]+)*'?|<.*>|\[.*\]|[!%]\w+")
@@ -19,11 +21,6 @@ OUTER_MARKS = re.compile(r"^[^\w']+|[^\w']+$")
 LOOSE_MARK = re.compile(r"(^[\"(]|[.,?!;:\")\u3002\uff0c](?=\W*$))")
 ELIDED = re.compile(r"'(?![A-Z][a-z])[^\W\d]+|[^\W\d]+'")  # `'em` and `friends'` are no quotes
 PUNCTUATED_SHARE, DIGIT_SHARE, CHARACTER_SHARE = 0.02, 0.001, 0.9  # of a model's words
-
-
-def is_piece(word: str) -> bool:
-    """Whether it has a tokeniser's mark of a word's start or of its going on."""
-    return word.startswith(("\N{LOWER ONE EIGHTH BLOCK}", "##", "Ġ")) or word.endswith("@@")
 
 
 class OwnSpelling:

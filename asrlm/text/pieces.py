@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from asrlm.text.case import plain
+from asrlm.text.case import composed
 from asrlm.text.error_units import has_unspaced
 
 UNKNOWN = "<unk>"
-SEPARATORS = ("|", "<space>", "\N{LOWER ONE EIGHTH BLOCK}", "<sp>", "_")  # ours is the first
+WORD_START = "\N{LOWER ONE EIGHTH BLOCK}"  # SentencePiece's mark for the space before a word
+SEPARATORS = ("|", "<space>", WORD_START, "<sp>", "_")  # ours is the first
 FIRST_ID = 100  # NeMo writes piece i as chr(i + 100)
 ANCHOR = "a"  # a word is cut after this one, since a sentence's first may be cut otherwise
 STRAYS = 0.05
@@ -43,7 +44,8 @@ class Characters:
     def cut(self, words: Sequence[str], opening: bool) -> list[list[str]]:
         before = [self.separator] if self.separator and not opening else []
         return [
-            before * (not has_unspaced(word[0])) + ([word] if word == UNKNOWN else [*plain(word)])
+            before * (not has_unspaced(word[0]))
+            + ([word] if word == UNKNOWN else [*composed(word)])
             for word in words
         ]
 
@@ -80,7 +82,7 @@ class Subwords:
 
     def cut(self, words: Sequence[str], opening: bool) -> list[list[str]]:
         """Text is put in the tokeniser's letter case, if that has only one."""
-        texts = [self._case(plain(word)) for word in words]
+        texts = [self._case(composed(word)) for word in words]
         before = "" if opening else f"{self._case(ANCHOR)} "
         anchor, *rows = self.tokenizer.encode([before.strip(), *(before + t for t in texts)])
         return [[self.names[piece] for piece in row[len(anchor) :]] for row in rows]
@@ -107,3 +109,8 @@ def one_case(texts: Collection[str], strays: float = STRAYS) -> Callable[[str], 
     if small and capitals <= strays * small:
         return str.lower
     return str.upper if capitals and small <= strays * capitals else None
+
+
+def is_piece(word: str) -> bool:
+    """Whether it has a tokeniser's mark of a word's start or of its going on."""
+    return word.startswith((WORD_START, "##", "Ġ")) or word.endswith("@@")

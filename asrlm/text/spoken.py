@@ -9,7 +9,8 @@ from functools import cache, lru_cache
 import regex
 
 from asrlm.core.errors import choose
-from asrlm.text.languages import ENGLISH, check_served, lower, upper
+from asrlm.text.case import lower, upper
+from asrlm.text.languages import ENGLISH, check_served
 
 CASES: dict[str, Callable[[str, str], str]] = {
     "lower": lower,

@@ -3,7 +3,6 @@ import random
 import pytest
 
 import asrlm
-from asrlm.formats import nbest
 from asrlm.search.lists.space import ListSpace
 from tests.samples import jsonl
 
@@ -12,7 +11,7 @@ RESCORE = ["rescore", "h.jsonl", "--lm", "m.arpa", "--lm-weight", 1, "-o", "best
 
 @pytest.fixture
 def hypotheses(model_m, monkeypatch):
-    monkeypatch.setattr(nbest, "HYPOTHESES_PER_BATCH", 10)
+    monkeypatch.setattr("asrlm.formats.nbest.batches.HYPOTHESES_PER_BATCH", 10)
     rng = random.Random(0)
 
     def text():

@@ -3,7 +3,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from text_to_num import text2num
 
-from asrlm.text.languages import caseless, lower, upper
+from asrlm.text.case import caseless, lower, upper
 from asrlm.text.spoken import is_plain, spoken
 
 SERVED = ["en", "de", "es", "fr"]

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath
+from asrlm.text.pieces import WORD_START
 
 SEPARATORS = ("|", "<space>", "[space]", "</w>")
-PIECE_START = "\u2581"  # SentencePiece's mark for the space before a word
-PIECE_CONTINUATION = "##"  # WordPiece marks the other pieces instead
+PIECE_CONTINUATION = "##"  # WordPiece marks all pieces of a word but the first
 PIECE_JOIN, PIECE_END = "@@", "</w>"  # subword-nmt's marks, after a piece that goes on or not
 BYTE_SPACE = "\u0120"
 UNKNOWN_LETTER = "\u2047"
@@ -46,7 +46,7 @@ class Labels:
         is_byte_level = _is_byte_level(pieces)
         is_wordpiece = any(name[:2] == PIECE_CONTINUATION and name.strip("#") for name in pieces)
         marks_joins = any(name.endswith(PIECE_JOIN) and name.strip("@") for name in pieces)
-        has_pieces = is_byte_level or any(PIECE_START in name for name in pieces)
+        has_pieces = is_byte_level or any(WORD_START in name for name in pieces)
 
         def spell(name: str) -> bytes:
             if byte := _BYTE.fullmatch(name):
@@ -63,7 +63,7 @@ class Labels:
                 name = name[:-2] if name.endswith(PIECE_JOIN) else f"{name} "
             elif name.endswith(PIECE_END):
                 name = f"{name.removesuffix(PIECE_END)} "
-            return re.sub(rf"[\s{PIECE_START}]", " ", name).encode(errors="replace")
+            return re.sub(rf"[\s{WORD_START}]", " ", name).encode(errors="replace")
 
         return [
             b"" if column == self.blank else re.sub(rb"\s", b" ", spell(name))

@@ -10,7 +10,6 @@ from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.hypotheses.lattice import Lattice, group_links, on_complete_paths
-from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import WordIds
 from asrlm.core.weights import Weights
 
@@ -76,7 +75,7 @@ def build_lattice(draft: Draft) -> Lattice:
     numbers[nodes] = np.arange(len(nodes))
     word_ids = WordIds([""])
     lattice = Lattice(
-        utterance=_one_word(draft.utterance, "utterance id"),
+        utterance="_".join(draft.utterance.split()),
         labels=word_ids.of(list(map(_word, draft.spellings)))[draft.labels[order]],
         words=list(word_ids),
         nodes=len(nodes),
@@ -99,14 +98,7 @@ def is_word(spelling: str) -> bool:
 
 
 def _word(spelling: str) -> str:
-    return _one_word(spelling, "word") if is_word(spelling) else ""
-
-
-def _one_word(text: str, what: str) -> str:
-    parts = text.split()
-    if len(parts) > 1:
-        note(f"spaces within a lattice's {what} are read as underscores")
-    return "_".join(parts)
+    return "_".join(spelling.split()) if is_word(spelling) else ""
 
 
 def _places(draft: Draft, ends: Integers) -> Integers:

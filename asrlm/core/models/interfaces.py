@@ -11,7 +11,7 @@ from asrlm.core.models.ngram_tables import NgramTables
 from asrlm.core.sentences.contexts import Contexts
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import UNKNOWN_ID, Vocabulary
-from asrlm.text.case import plain
+from asrlm.text.case import composed
 
 State = TypeVar("State", bound=Hashable)
 
@@ -136,7 +136,7 @@ def start_states(
 def score_sentences(model: Scorer, sentences: Corpus, contexts: Contexts | None = None) -> Floats:
     """Call any scorer, and check that what comes back can be trusted."""
     if not "".join(sentences.words).isascii():
-        sentences = sentences.respell(plain)
+        sentences = sentences.respell(composed)
     scores = np.asarray(model.score(sentences, contexts), dtype=np.float64)
     if scores.shape != (len(sentences),) or not (scores < np.inf).all():
         cause = f"{type(model).__name__}.score did not give one log probability for each sentence"

@@ -9,8 +9,9 @@ from typing import Any
 from asrlm.core.errors import AsrlmError, choose
 from asrlm.core.options import Group, option
 from asrlm.core.sentences.hot_words import HotWords
+from asrlm.text.case import caseless
 from asrlm.text.error_units import ERROR_UNITS
-from asrlm.text.languages import ENGLISH, caseless, check_served, language_code
+from asrlm.text.languages import ENGLISH, check_served, language_code
 from asrlm.text.normalisation import normalisation_steps
 
 _counting = partial(option, panel="Counting errors")

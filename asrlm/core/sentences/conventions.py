@@ -11,7 +11,7 @@ from asrlm.core.compute.arrays import Flags, Floats
 from asrlm.core.errors import list_some
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.text.case import CURLY_APOSTROPHES
-from asrlm.text.own_spelling import is_piece
+from asrlm.text.pieces import is_piece
 
 LOPSIDED = 10  # a trait is a mismatch when one side has this many times the other's share
 TAG = re.compile(r"<.*>|\[.*\]|![A-Z_]+|\+\+.*\+\+|%[A-Za-z]+|\(\w+-?\)")
@@ -58,7 +58,7 @@ TRAITS = (
 )
 
 
-class Side(NamedTuple):
+class WordShares(NamedTuple):
     """Distinct words, and the share of running text that each has."""
 
     name: str
@@ -66,9 +66,9 @@ class Side(NamedTuple):
     shares: Floats
 
     @staticmethod
-    def of(name: str, text: Corpus) -> "Side":
+    def of(name: str, text: Corpus) -> "WordShares":
         counts = np.bincount(text.ids, minlength=len(text.words))
-        return Side(name, text.words, counts / max(len(text.ids), 1))
+        return WordShares(name, text.words, counts / max(len(text.ids), 1))
 
     def having(self, holds_for: Callable[[str], bool]) -> tuple[float, list[str]]:
         """The share of such words, and the commonest of them."""
@@ -84,7 +84,7 @@ class Difference(NamedTuple):
     text: str
 
 
-def differences(one: Side, other: Side) -> Iterator[Difference]:
+def differences(one: WordShares, other: WordShares) -> Iterator[Difference]:
     """The traits that are common on one side and rare on the other."""
     one, other = map(_only_odd_words, (one, other))
     for trait in TRAITS:
@@ -98,11 +98,11 @@ def differences(one: Side, other: Side) -> Iterator[Difference]:
             yield Difference(trait, high, text)
 
 
-def _only_odd_words(side: Side) -> Side:
+def _only_odd_words(side: WordShares) -> WordShares:
     """Plain letters have no trait, and a tag is no word."""
     rows = [
         row
         for row, word in enumerate(side.words)
         if not (word.isascii() and word.isalpha()) and not TAG.fullmatch(word)
     ]
-    return Side(side.name, [side.words[row] for row in rows], side.shares[rows])
+    return WordShares(side.name, [side.words[row] for row in rows], side.shares[rows])

@@ -7,8 +7,7 @@ import numpy as np
 from asrlm.core.errors import AsrlmError, list_some
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import MARKERS, UNKNOWN_ID, Vocabulary
-from asrlm.text.own_spelling import is_piece
-from asrlm.text.pieces import SEPARATORS
+from asrlm.text.pieces import SEPARATORS, is_piece
 
 ALPHABET = 15  # a model with fewer letters, and no separator, may be a toy whose words they are
 SAMPLED_WORDS, WORD_STARTS = 200, 0.2

@@ -10,7 +10,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.errors import quote
 from asrlm.core.notes import note
-from asrlm.text.case import fold, letters_exactly, letters_in_any_case, plain
+from asrlm.text.case import composed, fold, letters_exactly, letters_in_any_case
 
 UNKNOWN, START, END = MARKERS = ("<unk>", "<s>", "</s>")
 UNKNOWN_ID, START_ID, END_ID = range(3)
@@ -42,7 +42,7 @@ def _one_case_of(words: Sequence[str]) -> _OneCase | None:
             for word in others  # ß has no capital in most upper-case text
             if not _is_tag(word) and respell(letters := word.replace("ß", "")) != letters
         ]
-        counted = sum(plain(word) not in PRONOUN_I for word in strays)
+        counted = sum(composed(word) not in PRONOUN_I for word in strays)
         size = fitting + counted
         if not strays or (fitting and counted <= max(size // 100, min(size // 20, 3))):
             return _OneCase(respell, strays)
@@ -65,7 +65,7 @@ class Vocabulary(Sequence[str]):
         words = [word for word in first if word not in first._twins]
         for other in others:
             new = [word for word in other if word not in first and word not in other._twins]
-            key = fold if other._one_case else plain
+            key = fold if other._one_case else composed
             known = set(map(key, words)) if new else set()
             new = [word for word in new if key(word) not in known]
             if first._one_case:
@@ -120,7 +120,7 @@ class Vocabulary(Sequence[str]):
 
     def _id_of_other_spelling(self, word: str) -> int:
         if not self._one_case:
-            return self._plain_ids.get(plain(canonical(word)), UNKNOWN_ID)
+            return self._plain_ids.get(composed(canonical(word)), UNKNOWN_ID)
         found = self._folded_ids.get(fold(word), UNKNOWN_ID)
         in_other_case = found > END_ID and word.islower() != self._words[found].islower()
         if in_other_case and not self._noted_case:
@@ -151,4 +151,4 @@ class Vocabulary(Sequence[str]):
 
     @cached_property
     def _plain_ids(self) -> dict[str, int]:
-        return {plain(word): index for word, index in reversed(self._ids.items())}
+        return {composed(word): index for word, index in reversed(self._ids.items())}

@@ -25,6 +25,10 @@ SUFFIXES = (
 RATES = range(1000, 768_001)
 
 
+def is_sound(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
 class Recording(NamedTuple):
     path: Path
     offset: float = 0.0  # in seconds

@@ -15,7 +15,6 @@ from asrlm.formats.files import UTF8, check_exists, format_suffix, read_lines
 from asrlm.formats.listing import files_in
 from asrlm.formats.text import manifests
 
-SOUND_SUFFIXES = audio.SUFFIXES
 MANIFEST_SUFFIXES = (".json", ".jsonl", ".manifest")
 TABLE_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
 SEGMENTS_REMEDY = "Each line is an utterance id, a recording's id, a start and an end in seconds."
@@ -70,7 +69,7 @@ def _by_id(listed: Iterable[_Listed]) -> dict[str, Recording]:
 
 def _sound_in(folder: Path) -> list[Path]:
     """A phone's or a browser's file is heard once if it has been converted beside itself."""
-    files = files_in(folder, SOUND_SUFFIXES, nested=True)
+    files = files_in(folder, audio.SUFFIXES, nested=True)
     others = {file for file in files if file.suffix.lower() not in audio.RECORDER_SUFFIXES}
     converted = {file.with_suffix("") for file in others}
     return [file for file in files if file in others or file.with_suffix("") not in converted]

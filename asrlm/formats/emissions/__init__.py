@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -20,9 +20,9 @@ from numpy.typing import NDArray
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.hypotheses.emissions import Emissions
-from asrlm.core.notes import note
 from asrlm.core.sentences.transcripts import as_id
 from asrlm.formats.emissions.blank import check_columns, fit_labels
+from asrlm.formats.emissions.frames import log_probabilities, reading
 from asrlm.formats.emissions.labels import LabelSource, read_labels
 from asrlm.formats.files import UTF8, check_exists, create, read_head
 from asrlm.formats.files.pipes import is_pipe, on_disk
@@ -31,7 +31,6 @@ from asrlm.formats.listing import files_under
 SUFFIXES = (".npy", ".npz")
 NO_IDS = ("arr_0", "logits", "log_probs", "logprobs", "emission", "emissions")  # keys in an .npz
 SAMPLED_UTTERANCES = 5
-PADDINGS = (0, -100)  # what torch and transformers fill a batch up with
 UNFIT_FOR_NAME = re.compile(r'^\.|[%/\\:*?"<>|\x00-\x1f]')  # on some system; saved as %XX
 
 EmissionSource = StrPath | Sequence[StrPath] | Mapping[str, Any] | NDArray[Any]
@@ -75,7 +74,7 @@ def open_emissions(
         fitted = replace(fitted, frame_shift=frame_shift)
 
     def read(utterance: str) -> Floats:
-        frames = _log_probabilities(utterance, *readers[utterance])
+        frames = log_probabilities(utterance, *readers[utterance])
         check_columns(frames.shape[1], len(fitted.names), readers[utterance][1])
         return frames
 
@@ -160,7 +159,7 @@ def _arrays_in(file: Path) -> dict[str, Callable[[], Any]]:
     stem = "_".join(unquote(file.stem).split())
     if _suffix(file) == ".npy":
         return {stem: partial(np.load, on_disk(file), allow_pickle=False)}
-    with suppress(AsrlmError), _reading(file):
+    with suppress(AsrlmError), reading(file):
         with zipfile.ZipFile(on_disk(file)) as members:
             keys = [name.removesuffix(".npy") for name in members.namelist()]
         if len(keys) == 1:
@@ -190,55 +189,8 @@ def _readable(readers: _Readers, path: Path | None) -> Iterator[Floats]:
     found = False
     for utterance, reader in readers.items():
         with suppress(AsrlmError):
-            yield _log_probabilities(utterance, *reader)
+            yield log_probabilities(utterance, *reader)
             found = True
     if not found:
         utterance, reader = next(iter(readers.items()))
-        yield _log_probabilities(utterance, *reader)
-
-
-@contextmanager
-def _reading(path: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # NumPy, zipfile and zlib each have several of their own
-        reason = "it is not plain numbers" if "pickle" in str(error) else str(error)
-        cause = f"empty, damaged or not a NumPy array ({reason})"
-        remedy = "Save arrays of floats with numpy.save or numpy.savez."
-        raise AsrlmError(cause, path=path, remedy=remedy) from error
-
-
-def _log_probabilities(utterance: str, read: Callable[[], Any], path: Path | None) -> Floats:
-    """Log-softmax, which leaves log probabilities as they are."""
-
-    def refuse(cause: str, remedy: str) -> AsrlmError:
-        return AsrlmError(f"utterance {quote(utterance)} {cause}", path=path, remedy=remedy)
-
-    with _reading(path):
-        scores: Floats = np.asarray(read())
-    if scores.ndim == 3 and len(scores) == 1:  # a batch of one
-        scores = scores[0]
-    if scores.ndim != 2 or not scores.shape[1] or scores.dtype.kind not in "fiu":
-        cause = f"is an array of {scores.dtype} with shape {scores.shape}"
-        raise refuse(cause, "Save each utterance alone, as floats shaped (frames, labels).")
-    with np.errstate(divide="ignore", over="ignore"):
-        scores = _without_padding(scores.astype(np.float32, order="C"))
-        if scores.size and scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=0.01):
-            note("the emissions are probabilities, so their logs are taken")
-            scores = np.log(scores)
-        peaks = scores.max(axis=1, keepdims=True)
-        if not np.isfinite(peaks).all():
-            cause = f"has NaN or no finite best score in frame {np.isfinite(peaks).argmin()}"
-            raise refuse(cause, "Run the network again, in float32.")
-        scores -= peaks
-    scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
-    return scores
-
-
-def _without_padding(scores: Floats) -> Floats:
-    """In padding all labels are equally likely, so a language model would make words up there."""
-    if not len(scores) or scores[-1, 0] not in PADDINGS or (scores[-1] != scores[-1, 0]).any():
-        return scores
-    note(f"the last frames of an array hold only {scores[-1, 0]:g}, and are dropped as padding")
-    heard = np.flatnonzero((scores != scores[-1, 0]).any(axis=1))
-    return scores[: heard.max(initial=-1) + 1]
+        yield log_probabilities(utterance, *reader)

@@ -1,5 +1,6 @@
-"""What the suffix of a file's name says about its format."""
+"""What the suffix of a file's name says about its format, and the rest about its id."""
 
+import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
@@ -36,6 +37,14 @@ def format_suffix(path: StrPath) -> str:
     """The suffix that names the format: `.arpa` for `model.ARPA.gz`."""
     path = Path(Path(path).name.lower())
     return (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+
+
+def id_of_file(path: Path, suffixes: Collection[str]) -> str:
+    """Its name as one word, without these suffixes and those of compression. It is composed, since
+    macOS keeps accents apart."""
+    while path.suffix.lower() in (*COMPRESSED_SUFFIXES, *suffixes):
+        path = path.with_suffix("")
+    return "_".join(unicodedata.normalize("NFC", path.name).split())
 
 
 def check_suffix(path: StrPath, suffixes: Collection[str]) -> None:

@@ -5,21 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
-from asrlm.core.compute.arrays import Flags, Integers
-from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.lattice_draft import BadLatticeError, Draft, build_lattice
 from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_head, read_start
+from asrlm.formats.files.suffixes import id_of_file
 from asrlm.formats.lattices import kaldi_binary, kaldi_text, openfst, slf
-from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols, bare_name
+from asrlm.formats.lattices.silence import without_silence
+from asrlm.formats.lattices.symbols import LATTICE_SUFFIXES, Symbols
 from asrlm.formats.listing import files_under, is_clutter
 from asrlm.formats.nbest import srilm
 from asrlm.formats.nbest.folders import head_if_text
-from asrlm.text.silence import BARE, NAMES, silences
 
 READERS: dict[str, Callable[[Path, ReadOptions, Symbols], Iterable[Draft]]] = {
     "slf": slf.read,
@@ -57,7 +54,7 @@ def read_lattices(
     for path in files:
         for draft in READERS[_format_of(path, options)](path, options, symbols):
             try:
-                lattice = _without_fillers(_without_silence(build_lattice(draft)), options)
+                lattice = without_silence(build_lattice(draft))
             except BadLatticeError as error:
                 if not options.skip_bad:
                     raise
@@ -68,6 +65,8 @@ def read_lattices(
                 remedy = "Give each utterance one lattice, and an id of its own."
                 raise AsrlmError(cause, path=path, remedy=remedy)
             seen[lattice.utterance] = path
+            if options.ignore:
+                lattice = lattice.respelled(lambda word: "" if options.is_filler(word) else word)
             yield lattice
 
 
@@ -95,7 +94,7 @@ def _holds_slf(file: Path, options: ReadOptions) -> bool:
 
 
 def _is_named_as_lattice(path: Path) -> bool:
-    name = bare_name(path).lower()
+    name = id_of_file(path, [".txt"]).lower()
     return name.endswith(LATTICE_SUFFIXES) or bool(_KALDI_JOB.fullmatch(name))
 
 
@@ -125,38 +124,3 @@ def _recognise(path: Path, options: ReadOptions) -> str | None:
         names = (name for name, module in TEXT_FORMATS.items() if module.recognises(text))
         return next(names, None)
     return None
-
-
-def _without_silence(lattice: Lattice) -> Lattice:
-    """Links of silence keep their scores and times, but have no word."""
-    if NAMES.isdisjoint(map(str.lower, lattice.words)):
-        return lattice
-    silent = silences(lattice.words, is_framed=_is_framed(lattice), has_lexicon=True)
-    return lattice.respelled(lambda word: "" if word in silent else word)
-
-
-def _without_fillers(lattice: Lattice, options: ReadOptions) -> Lattice:
-    if not options.ignore:
-        return lattice
-    return lattice.respelled(lambda word: "" if options.is_filler(word) else word)
-
-
-def _is_framed(lattice: Lattice) -> bool:
-    """Whether a bare name of silence opens a path, and another closes one."""
-    sources, targets, has_word = lattice.sources, lattice.targets, lattice.has_word
-    is_bare = np.array([word.lower() in BARE for word in lattice.words])[lattice.labels]
-    opens = _before_any_word(sources, targets, has_word, lattice.nodes)
-    backwards = targets[::-1].copy(), sources[::-1].copy(), has_word[::-1].copy()
-    closes = _before_any_word(*backwards, lattice.nodes)[::-1]
-    return bool((is_bare & opens & ~closes).any() and (is_bare & closes & ~opens).any())
-
-
-@kernel
-def _before_any_word(sources: Integers, targets: Integers, has_word: Flags, nodes: int) -> Flags:
-    """Which links can be reached from the first link's source without passing a word."""
-    reached = np.zeros(nodes, np.bool_)
-    reached[sources[0]] = True
-    for link in range(len(sources)):
-        reached[targets[link]] |= reached[sources[link]] and not has_word[link]
-    flags: Flags = reached[sources]
-    return flags

@@ -22,7 +22,7 @@ from asrlm.core.hypotheses.lattice_draft import END, Draft
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import open_bytes
-from asrlm.formats.lattices.spans import are_scores
+from asrlm.formats.lattices.cells import are_scores
 from asrlm.formats.lattices.symbols import Symbols
 
 MAGIC = b"\xd6\xfd\xb2\x7e"  # opens every binary FST

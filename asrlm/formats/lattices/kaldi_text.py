@@ -22,8 +22,8 @@ from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.formats.files import read_lines
 from asrlm.formats.files.numbers import parse_decimal
+from asrlm.formats.lattices.cells import MEND, are_scores
 from asrlm.formats.lattices.openfst import FstRows
-from asrlm.formats.lattices.spans import MEND, are_scores
 from asrlm.formats.lattices.symbols import Symbols
 
 SHAPES = {1: "from to word graph,acoustic,ids", 2: "from to id word graph,acoustic"}

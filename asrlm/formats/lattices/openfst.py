@@ -20,7 +20,7 @@ from asrlm.core.hypotheses.nbest import ACOUSTIC
 from asrlm.core.options.hypotheses import ReadOptions
 from asrlm.core.sentences.fields import split_fields
 from asrlm.formats.files import read_lines
-from asrlm.formats.lattices.spans import Spans
+from asrlm.formats.lattices.cells import Cells
 from asrlm.formats.lattices.symbols import Symbols, utterance_of
 
 LABELS = {"openfst-acceptor": 1, "openfst-transducer": 2}
@@ -40,9 +40,9 @@ class FstRows:
         self._first, self.sizes = offsets[:-1][sizes > 0], sizes[sizes > 0]
         self.is_arc = self.sizes > 2
         numbers = np.repeat(np.array([number for number, _ in lines], np.int64), sizes)
-        self._fields = Spans(data, starts, ends, numbers, path)
+        self._fields = Cells(data, starts, ends, numbers, path)
 
-    def column(self, index: int, rows: Flags) -> Spans:
+    def column(self, index: int, rows: Flags) -> Cells:
         """One field of each chosen row; index -1 is the last."""
         return self._fields.take((self._first + index % self.sizes)[rows])
 
@@ -50,7 +50,7 @@ class FstRows:
         """Which rows end in a weight, given how many labels an arc has."""
         extra = self.sizes - np.where(self.is_arc, 2 + labels, 1)
         first, last = (self.column(index, self.sizes > 0) for index in (0, -1))
-        rows = Spans(first.data, first.starts, last.ends, first.lines, first.path)
+        rows = Cells(first.data, first.starts, last.ends, first.lines, first.path)
         remedy = f"Arcs here are `{shape}`. Mend the line, or check that the file is whole."
         rows.require((extra == 0) | (extra == 1), "is neither an arc nor a final state", remedy)
         flags: Flags = extra == 1

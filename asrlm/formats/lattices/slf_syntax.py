@@ -9,7 +9,7 @@ from asrlm.core.compute.arrays import Bytes, Flags, Integers
 from asrlm.core.compute.kernels import kernel
 from asrlm.core.errors import StrPath
 from asrlm.core.sentences.fields import number_fields, split_fields
-from asrlm.formats.lattices.spans import Spans
+from asrlm.formats.lattices.cells import Cells
 
 EQUALS, COMMENT = b"=#"
 NODE, LINK = "I", "J"
@@ -37,9 +37,9 @@ class Records:
     names: list[str]
     name_ids: Integers
     records: Integers
-    values: Spans
+    values: Cells
 
-    def get(self, name: str) -> tuple[Integers, Spans]:
+    def get(self, name: str) -> tuple[Integers, Cells]:
         """The records that have this field, and its values."""
         is_name = np.array([other == name for other in self.names], np.bool_)
         fields = np.flatnonzero(is_name[self.name_ids])
@@ -61,7 +61,7 @@ def parse_slf(text: str, path: StrPath, *, quoting: bool) -> tuple[Records, Reco
         text = _QUOTED.sub(_without_spaces, text)
     data, starts, ends, offsets = split_fields(text.encode())
     kept, signs, lines = _find_equal_signs(data, starts, ends, offsets)
-    fields = Spans(data, starts[kept], ends[kept], lines, path)
+    fields = Cells(data, starts[kept], ends[kept], lines, path)
     fields.require(signs > fields.starts, "is not of the form name=value")
     name_ids, spellings = number_fields(data, fields.starts, signs)
     names = [SHORT_NAMES.get(name, name) for name in spellings]

@@ -6,22 +6,15 @@ from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
 from asrlm.core.options.hypotheses import ReadOptions
-from asrlm.formats.files import COMPRESSED_SUFFIXES, read_lines
+from asrlm.formats.files import read_lines
+from asrlm.formats.files.suffixes import id_of_file
 
 LATTICE_SUFFIXES = (".slf", ".lat", ".htk", ".fst", ".ark")
 NO_WORD = "<eps>"
 
 
-def bare_name(path: Path) -> str:
-    """The file's name without `.gz` and `.txt`."""
-    for suffixes in (COMPRESSED_SUFFIXES, (".txt",)):
-        path = path.with_suffix("") if path.suffix.lower() in suffixes else path
-    return path.name
-
-
 def utterance_of(path: Path) -> str:
-    name = Path(bare_name(path))
-    return name.stem if name.suffix.lower() in LATTICE_SUFFIXES else name.name
+    return id_of_file(path, (*LATTICE_SUFFIXES, ".txt"))
 
 
 def read_symbols(path: StrPath, encoding: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Writes lattices as SLF, as a Kaldi text archive, or as Graphviz drawings."""
+"""Writes lattices as SLF, a Kaldi text archive, Graphviz drawings or SRILM's word meshes."""
 
 import secrets
 import shutil
@@ -11,6 +11,7 @@ import numpy as np
 
 from asrlm.core.compute.arrays import Floats, slices
 from asrlm.core.errors import AsrlmError, StrPath, quote
+from asrlm.core.hypotheses.confusion_network import ConfusionNetwork
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM
 from asrlm.core.notes import note
@@ -132,3 +133,14 @@ def _graphviz(lattice: Lattice, posteriors: Floats) -> Iterator[str]:
         text = graphviz_string(f"{lattice.words[label] or 'ε'} / {posterior:.2f}")
         yield f"  {source} -> {target} [label={text}, penwidth={0.5 + 3 * posterior:.2f}];"
     yield "}"
+
+
+def write_meshes(path: StrPath, networks: Iterable[ConfusionNetwork]) -> None:
+    write_lines(path, (line for network in networks for line in _mesh(network)))
+
+
+def _mesh(network: ConfusionNetwork) -> Iterator[str]:
+    yield f"name {network.utterance}\nnumaligns {len(network.slots)}\nposterior 1"
+    for number, slot in enumerate(network.slots):
+        rivals = (f"{word.word or '*DELETE*'} {word.posterior:.6g}" for word in slot)
+        yield f"align {number} {' '.join(rivals)}"

@@ -23,12 +23,8 @@ def is_hmm(path: StrPath) -> bool:
     return format_suffix(path) == SUFFIX or (head[:2] == b"PK" and b"asrlm_hmm_version" in head)
 
 
-def check_hmm_name(path: StrPath) -> None:
-    check_suffix(path, [SUFFIX])
-
-
 def write_hmm(path: StrPath, hmm: Hmm) -> None:
-    check_hmm_name(path)
+    check_suffix(path, [SUFFIX])
     archive = BytesIO()
     np.savez(
         archive,

@@ -6,11 +6,10 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, StrPath, import_extra
 from asrlm.formats.files import open_bytes
 from asrlm.formats.models.pretrained import HUB_PREFIX, is_hub_name
-from asrlm.text.pieces import Tokenizer
+from asrlm.text.pieces import WORD_START, Tokenizer
 
 EXTRA = "subwords"
 FILE_NAMES = ("tokenizer.json", "tokenizer.model")
-WORD_START = "\N{LOWER ONE EIGHTH BLOCK}"
 SPECIAL = re.compile(r" ?(?:<.+>|\[.+\])|.*\ufffd.*", re.DOTALL)  # or a part of a character
 REMEDY = "Give hf:NAME, a tokenizer.json, a SentencePiece model, or a folder that holds one."
 

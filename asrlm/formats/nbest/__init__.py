@@ -3,16 +3,13 @@ opens anything but `path` itself also has `files(path, options)`, and reads only
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Protocol
-
-import numpy as np
 
 from asrlm.core.errors import AsrlmError, StrPath, choose, quote
 from asrlm.core.hypotheses.nbest import Hypothesis, NBestLists
 from asrlm.core.options.hypotheses import ReadOptions
-from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
+from asrlm.formats.audio import is_sound
 from asrlm.formats.files import read_first_lines
 from asrlm.formats.nbest import (
     csv,
@@ -30,7 +27,6 @@ from asrlm.formats.nbest.folders import first_lines_of, list_files
 from asrlm.text.silence import without_silence
 
 DECODE_IT = "Run `asrlm decode` on it, or name a network with --acoustic-model."
-HYPOTHESES_PER_BATCH = 50_000
 
 
 class NBestFormat(Protocol):
@@ -96,12 +92,11 @@ def formats_of(path: Path, options: ReadOptions) -> list[str]:
 
 
 def _recognise(path: Path, options: ReadOptions) -> str:
-    is_sound = path.suffix.lower() in SOUND_SUFFIXES and not path.is_dir()
-    names = [] if is_sound else formats_of(path, options)
+    names = [] if is_sound(path) and not path.is_dir() else formats_of(path, options)
     if len(names) == 1:
         return names[0]
     lists, others = list_files(path)
-    if any(file.suffix.lower() in SOUND_SUFFIXES for file in lists + others):
+    if any(map(is_sound, lists + others)):
         raise AsrlmError("this is sound, not hypotheses", path=path, remedy=DECODE_IT)
     for file in lists[:1]:
         read_first_lines(file, encoding=options.encoding)  # to report a fault of the file itself
@@ -110,31 +105,3 @@ def _recognise(path: Path, options: ReadOptions) -> str:
     cause = "the format is ambiguous" if names else f"no n-best lists in a known format: {found}"
     remedy = f"Check the path, or name the format with --format: {', '.join(names or FORMATS)}."
     raise AsrlmError(cause, path=path, remedy=remedy)
-
-
-class ScatteredError(Exception):
-    """The hypotheses of one utterance are not together, so batches would part them."""
-
-
-def in_batches(hypotheses: Iterable[Hypothesis], path: StrPath) -> Iterator[NBestLists]:
-    """Only eight bytes for each utterance outlast its batch."""
-    seen = np.empty(0, np.int64)  # hashes, sorted
-    columns: list[str] = []
-    for batch in _cut(hypotheses):
-        lists = NBestLists.of(batch, path, columns)
-        hashes = np.sort(np.fromiter(map(hash, lists.utterances), np.int64))
-        places = np.searchsorted(seen, hashes)
-        if len(seen) and (seen.take(places, mode="clip") == hashes).any():
-            raise ScatteredError
-        seen, columns = np.insert(seen, places, hashes), list(lists.columns)
-        yield lists
-
-
-def _cut(hypotheses: Iterable[Hypothesis]) -> Iterator[list[Hypothesis]]:
-    batch: list[Hypothesis] = []
-    for _, group in groupby(hypotheses, lambda hypothesis: hypothesis.utterance):
-        if len(batch) >= HYPOTHESES_PER_BATCH:
-            yield batch
-            batch = []
-        batch.extend(group)
-    yield batch

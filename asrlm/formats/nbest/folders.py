@@ -8,7 +8,7 @@ from pathlib import Path
 from asrlm.core.errors import AsrlmError, list_some, quote
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis
 from asrlm.core.options.hypotheses import ReadOptions
-from asrlm.formats.audio import SUFFIXES as SOUND_SUFFIXES
+from asrlm.formats.audio import is_sound
 from asrlm.formats.files import (
     COMPRESSED_SUFFIXES,
     check_exists,
@@ -16,12 +16,13 @@ from asrlm.formats.files import (
     read_first_lines,
     read_lines,
 )
+from asrlm.formats.files.suffixes import id_of_file
 from asrlm.formats.listing import files_under, is_clutter
 
 Table = dict[str, tuple[int, str]]  # id -> its line number, and the rest of that line
 
 LIST_SUFFIXES = (".hyp", ".json", ".jsonl", ".nbest", ".score", ".txt")
-SRILM_LATTICE_SUFFIXES = (".htk", ".slf", ".lat", ".pfsg")
+SRILM_LATTICE_SUFFIXES = (".htk", ".slf", ".lat", ".pfsg")  # a list may be `u1.htk.gz`
 TRIED_FILES = 20
 REDO = "The folder is incomplete or mixes two runs; copy or decode it again."
 
@@ -33,7 +34,7 @@ def list_files(path: Path) -> tuple[list[Path], list[Path]]:
         return [path], []
     files = sorted(f for f in path.iterdir() if not (f.is_dir() or is_clutter(f.name)))
     by_suffix = defaultdict(list)
-    for file in [f for f in files if not _is_sound(f)] or files:
+    for file in [f for f in files if not is_sound(f)] or files:
         by_suffix[format_suffix(file) if format_suffix(file) in LIST_SUFFIXES else ""].append(file)
     kinds = [kind for kind in (*LIST_SUFFIXES, "") if kind in by_suffix]
     lists = max(map(by_suffix.__getitem__, kinds), key=len, default=[])
@@ -57,7 +58,7 @@ def read_each(
     unheard: list[str] = []  # until a list shows which columns there are
     zeros: dict[str, float] = {}
     for file in files:
-        utterance = _utterance_of(file)
+        utterance = id_of_file(file, LIST_SUFFIXES + SRILM_LATTICE_SUFFIXES)
         if seen.setdefault(utterance, file) != file:
             cause = f"{seen[utterance]} is also the list of {quote(utterance)}"
             raise AsrlmError(cause, path=file, remedy="Keep one of the two files.")
@@ -71,20 +72,9 @@ def read_each(
     yield from (Hypothesis(last, "", zeros or {ACOUSTIC: 0.0}) for last in unheard)
 
 
-def _utterance_of(file: Path) -> str:
-    """SRILM names a list after its lattice's file, as in `u1.htk.gz`."""
-    while file.suffix.lower() in (*COMPRESSED_SUFFIXES, *LIST_SUFFIXES, *SRILM_LATTICE_SUFFIXES):
-        file = file.with_suffix("")
-    return "_".join(file.name.split())
-
-
-def _is_sound(file: Path) -> bool:
-    return file.suffix.lower() in SOUND_SUFFIXES
-
-
 def head_if_text(file: Path, encoding: str) -> str:
     with suppress(AsrlmError):  # a folder may hold anything beside its format's files
-        return "" if _is_sound(file) else read_first_lines(file, encoding=encoding)
+        return "" if is_sound(file) else read_first_lines(file, encoding=encoding)
     return ""
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from asrlm.core.errors import StrPath, quote
 from asrlm.core.notes import note
 from asrlm.formats.files import UTF8, read_blocks, read_first_lines
-from asrlm.formats.text import is_id
+from asrlm.formats.ids import all_ids, is_id
 from asrlm.formats.text.sentences import read_sentences, transcript_format
 from asrlm.formats.transcripts import folders, long_form
 from asrlm.text.markup import without_markup, without_sounds
@@ -52,11 +52,9 @@ def _has_ids(path: Path, encoding: str) -> bool:
     """Prose is expected, and may start with `Q3` or `COVID-19`."""
     lines = read_first_lines(path, encoding=encoding).splitlines()
     firsts = [line.split()[0] for line in lines]
-    if not lines or (len(lines) == 1 and lines[0].endswith((".", "!", "?"))):
+    if len(lines) == 1 and lines[0].endswith((".", "!", "?")):
         return False
-    if len(set(firsts)) < len(firsts) or not all(
-        is_id(f) and ID_SHAPE.fullmatch(f) for f in firsts
-    ):
+    if not all_ids(firsts, lambda word: is_id(word) and ID_SHAPE.fullmatch(word)):
         return False
     note(f"{path}: first words such as {quote(firsts[0])} are taken for ids; --no-keyed keeps them")
     return True

@@ -12,10 +12,13 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.raw_output import refuse_python_objects, without_special_tokens
 from asrlm.formats import transcripts
 from asrlm.formats.files import UTF8, format_suffix, read_blocks, read_first_lines
+from asrlm.formats.ids import is_id
 from asrlm.formats.listing import librispeech_files
-from asrlm.formats.text import Lines, is_id, sentence_blocks, spreadsheets
+from asrlm.formats.text import spreadsheets
+from asrlm.formats.text.lines import Lines, sentence_blocks
 from asrlm.formats.transcripts import folders, long_form, records, trn
-from asrlm.formats.transcripts.foreign import refuse_foreign
+from asrlm.formats.transcripts.nist import rows_of
+from asrlm.formats.transcripts.unreadable import is_table_without_header, refuse_unreadable
 
 OPTIONAL_WORD = re.compile(r"^\((.+)\)$")
 FIRST_CELL = re.compile(r'[^\s,;|"(]+')
@@ -58,7 +61,7 @@ def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str |
     if Path(path).is_dir():
         return "librispeech" if librispeech_files(Path(path)) else "folder"
     head, suffix = read_first_lines(path, encoding=encoding), format_suffix(path)
-    refuse_foreign(path, head)
+    refuse_unreadable(path, head)
     if kind := long_form.kind_of(path, head):
         return kind
     if transcripts.JSON_START.match(head):
@@ -67,8 +70,8 @@ def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str |
         return next(known, "manifest")
     if suffix in (".stm", ".ctm"):
         return suffix[1:]
-    rows, named_table = transcripts.rows_of(head), suffix in spreadsheets.SUFFIXES
-    trn_ids = {match[2] for match in map(trn.LINE.fullmatch, rows) if match}
+    rows, named_table = rows_of(head), suffix in spreadsheets.SUFFIXES
+    trn_ids = trn.final_ids(rows)
     if suffix == ".trn" and 2 * len(trn_ids) > len(rows):  # the suffix may also mean "training"
         return "trn"
     if named_table and spreadsheets.has_header(head, needs_ids=False):
@@ -83,7 +86,7 @@ def transcript_format(path: StrPath, keyed: bool | None, encoding: str) -> str |
         if transcripts.FORMATS[name].recognises(Path(path), head):
             return name
     cells = [match[0] for row in rows if (match := FIRST_CELL.search(row))]
-    if transcripts.is_table(head) and (named_table or all(map(is_id, cells))):
+    if is_table_without_header(head) and (named_table or all(map(is_id, cells))):
         raise AsrlmError(
             f"a table whose text column is not named: {quote(rows[0])}",
             path=path,

@@ -12,7 +12,7 @@ from asrlm.core import limits
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.formats.files import read_text
 from asrlm.formats.files.numbers import parse_score
-from asrlm.formats.text import is_id
+from asrlm.formats.ids import is_id
 from asrlm.formats.text.manifests import ids_of_files
 
 FILE_NAMES = ("audio_filepath", "wav_filename", "file_name", "filename", "file", "path", "audio")

@@ -1,6 +1,5 @@
 """Text whose every token is `word/TAG`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,7 @@ from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END, START, canonical
 from asrlm.formats.files import UTF8
-from asrlm.formats.sources import TextSource, files_or_sentences, open_text
-from asrlm.formats.text.sentences import read_sentences
+from asrlm.formats.sources import TextSource, numbered_blocks
 
 
 def word_of(token: str) -> str:
@@ -29,20 +27,10 @@ def is_tagged(token: str) -> bool:
 
 def read_tagged(source: TextSource, *, keyed: bool | None = None, encoding: str = UTF8) -> Corpus:
     """The sentences, with their tokens whole."""
-    items = files_or_sentences(list(source.values()) if isinstance(source, Mapping) else source)
-    paths = [item for item in items if isinstance(item, Path)]
-    if paths:
-        text = Corpus.join(
-            _checked(texts, numbers, path)
-            for path in paths
-            for numbers, _, texts in read_sentences(path, keyed=keyed, encoding=encoding)
-        )
-    else:
-        text = open_text(items, keyed=keyed)
-        _checked(text, np.arange(1, len(text) + 1), None)
+    blocks = numbered_blocks(source, keyed, encoding)
+    text = Corpus.join(_checked(lines.texts, lines.numbers, path) for path, lines in blocks)
     if not len(text.ids):
-        path = paths[0] if paths else None
-        raise AsrlmError("there is no text", path=path, remedy="Give one sentence a line.")
+        raise AsrlmError("there is no text", remedy="Give one sentence on each line.")
     return text
 
 

@@ -1,6 +1,5 @@
 """Transcripts with a recording in each file, which is named after it."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,16 +9,18 @@ from asrlm.core.sentences.alternations import Marked
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.files import (
-    COMPRESSED_SUFFIXES,
     format_suffix,
     read_first_lines,
     read_lines,
 )
+from asrlm.formats.files.suffixes import id_of_file
+from asrlm.formats.ids import all_ids, is_id
 from asrlm.formats.listing import RECORDING_SUFFIXES, recording_files
-from asrlm.formats.text import is_id
 from asrlm.formats.transcripts import long_form, timed
-from asrlm.formats.transcripts.foreign import refuse_foreign
 from asrlm.formats.transcripts.subtitles import Passage
+from asrlm.formats.transcripts.unreadable import refuse_unreadable
+
+SUFFIXES = (*RECORDING_SUFFIXES.values(), ".wav", ".flac", ".mp3", ".m4a")  # as in `a.wav.txt`
 
 
 def read(path: StrPath, encoding: str, kind: str | None = None) -> Transcripts:
@@ -45,21 +46,10 @@ def read(path: StrPath, encoding: str, kind: str | None = None) -> Transcripts:
     )
 
 
-def _name(file: Path) -> str:
-    """Without the suffixes of its format and compression; `a.wav.txt` is of `a` too."""
-    for suffixes in (
-        COMPRESSED_SUFFIXES,
-        RECORDING_SUFFIXES.values(),
-        (".wav", ".flac", ".mp3", ".m4a"),
-    ):
-        file = file.with_suffix("") if file.suffix.lower() in suffixes else file
-    return "_".join(unicodedata.normalize("NFC", file.name).split())
-
-
 def named_files(path: StrPath, kind: str | None = None) -> dict[str, Path]:
     named: dict[str, Path] = {}
     for file in recording_files(Path(path), kind) if Path(path).is_dir() else [Path(path)]:
-        if (other := named.setdefault(_name(file), file)) != file:
+        if (other := named.setdefault(id_of_file(file, SUFFIXES), file)) != file:
             cause = f"{quote(other.name)} and {quote(file.name)} are of the same recording"
             remedy = f"Keep one, or choose with --format: {', '.join(RECORDING_SUFFIXES)}."
             raise AsrlmError(cause, path=path, remedy=remedy)
@@ -72,13 +62,13 @@ def named_files(path: StrPath, kind: str | None = None) -> dict[str, Path]:
 
 
 def _passages(file: Path, encoding: str, kind: str | None) -> list[Passage]:
-    refuse_foreign(file, head := read_first_lines(file, encoding=encoding))
+    refuse_unreadable(file, head := read_first_lines(file, encoding=encoding))
     kind = kind or long_form.kind_of(file, head)
     if kind in long_form.KINDS or format_suffix(file) == ".json":
         return long_form.KINDS[kind or "whisper"](file, encoding)
     lines = [Passage(*line) for line in read_lines(file, encoding=encoding)]
-    firsts = {line.text.split()[0] for line in lines}
-    keyed = len(firsts) == len(lines) > 1 and all(map(is_id, firsts))
-    if kind is None and (keyed or (firsts == {_name(file)} and is_id(_name(file)))):
+    firsts, name = [line.text.split()[0] for line in lines], id_of_file(file, SUFFIXES)
+    is_keyed = (len(lines) > 1 and all_ids(firsts)) or (set(firsts) == {name} and is_id(name))
+    if kind is None and is_keyed:
         return [Passage(line, " ".join(text.split()[1:])) for line, text in lines]
     return lines

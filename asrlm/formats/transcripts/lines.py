@@ -12,7 +12,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import PLAIN_HINT, Transcripts
 from asrlm.formats.files import read_blocks
 from asrlm.formats.listing import librispeech_files
-from asrlm.formats.text import split_lines
+from asrlm.formats.text.lines import split_lines
 
 
 def read_keyed(path: StrPath, encoding: str) -> Transcripts:

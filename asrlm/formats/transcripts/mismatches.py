@@ -4,14 +4,14 @@ import re
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.notes import note
-from asrlm.core.sentences.conventions import Side, differences
+from asrlm.core.sentences.conventions import WordShares, differences
 from asrlm.core.sentences.transcripts import Transcripts
 
 
 def note_mismatches(references: Transcripts, output: Transcripts) -> None:
     if len(references.texts.ids) and len(output.texts.ids):
-        said = Side.of(str(references.path or "the references"), references.texts)
-        heard = Side.of(str(output.path or "the hypotheses"), output.texts)
+        said = WordShares.of(str(references.path or "the references"), references.texts)
+        heard = WordShares.of(str(output.path or "the hypotheses"), output.texts)
         for difference in differences(said, heard):
             note(f"spelling differs: {difference.text}. {difference.trait.remedy}")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from asrlm.core.errors import AsrlmError, StrPath, list_some, quote
 from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.formats.ids import both_keyed, keyed_like
 from asrlm.formats.listing import is_path
 from asrlm.formats.sources import (
     TranscriptSource,
@@ -15,7 +16,6 @@ from asrlm.formats.sources import (
     paired_in_order,
 )
 from asrlm.formats.transcripts import read_output, recognised_format
-from asrlm.formats.transcripts.ids import both_keyed, keyed_like
 from asrlm.formats.transcripts.joining import as_one_recording, is_lone_recording, joined_sides
 from asrlm.formats.transcripts.lines import read_plain, without_padding
 from asrlm.formats.transcripts.mismatches import check_encodings

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,14 +20,14 @@ from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.sentences.alternations import Mark, Marked
 from asrlm.core.sentences.transcripts import Segment, Transcripts
 from asrlm.formats.files import read_lines
-from asrlm.formats.lattices.timed_words import NO_WORDS
-from asrlm.formats.transcripts.markup import (
+from asrlm.formats.transcripts.nist import (
     COMMENT,
     Row,
     check_marks,
     gather,
     parse_text,
     parse_word,
+    rows_of,
     uncommented_lines,
 )
 
@@ -36,6 +37,7 @@ CTM_LINE = re.compile(
     rf"(\S+)\s+(\S+)\s+(-?{TIME}|\*)\s+({TIME}|\*)\s+(\S+)(\s+(-?{TIME}|NA)(\s.*)?)?"
 )
 CTM_MARKS = {"<alt_begin>": Mark.OPEN, "<alt>": Mark.OR, "<alt_end>": Mark.CLOSE}
+NO_WORDS = ";; no words:"  # a comment to other tools, since a CTM has only lines for words
 IGNORED = "ignore_time_segment_in_scoring"
 
 Channel = tuple[str, str]  # the recording and its channel, in lower case
@@ -50,6 +52,19 @@ class _Word(NamedTuple):
     line: int
     tokens: Marked
     timed: Sequence[TimedWord] = ()
+
+
+def is_stm(path: Path, head: str) -> bool:
+    return _mostly_timed(STM_LINE, rows_of(head))
+
+
+def is_ctm(path: Path, head: str) -> bool:
+    return _mostly_timed(CTM_LINE, rows_of(head)) or head.startswith(NO_WORDS)
+
+
+def _mostly_timed(line: re.Pattern[str], rows: Sequence[str]) -> bool:
+    timed = [row for row in rows if line.fullmatch(row) and re.search(r"\d\.\d", row)]
+    return 2 * len(timed) > len(rows)
 
 
 def read_stm(path: StrPath, encoding: str) -> Transcripts:

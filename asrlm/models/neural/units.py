@@ -8,7 +8,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Integers, offsets_of, ranges
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary
-from asrlm.text.case import plain
+from asrlm.text.case import composed
 
 SPACE = " "
 
@@ -32,14 +32,14 @@ class Units:
 
     @staticmethod
     def characters_of(vocabulary: Vocabulary, text: Corpus) -> "Units":
-        letters = set("".join([*map(plain, text.words), *vocabulary[len(MARKERS) :]]))
+        letters = set("".join([*map(composed, text.words), *vocabulary[len(MARKERS) :]]))
         return Units(vocabulary, Vocabulary([SPACE, *sorted(letters)]))
 
     def of_word(self, word: str) -> list[int]:
         known = self.vocabulary.word_id(word)
         if self.alphabet is None:
             return [known]
-        spelling = plain(word) if known == UNKNOWN_ID else self.vocabulary[known]
+        spelling = composed(word) if known == UNKNOWN_ID else self.vocabulary[known]
         return list(map(self.alphabet.id, spelling + SPACE))
 
     def of_words(self, words: Sequence[str]) -> Rows:

@@ -16,7 +16,7 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.markers import add_markers
 from asrlm.core.sentences.vocabulary import Vocabulary
 from asrlm.formats.sources import TextSource, text_blocks
-from asrlm.formats.text import read_word_list
+from asrlm.formats.text.word_lists import read_word_list
 from asrlm.metrics.distributions import gives_probabilities
 from asrlm.models.ngram.counts import NgramCounts, SharedCounts, check_order, count_ngrams
 from asrlm.models.ngram.estimation import estimate_model

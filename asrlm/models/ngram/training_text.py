@@ -15,7 +15,7 @@ from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.core.sentences.markers import add_markers
 from asrlm.core.sentences.vocabulary import END_ID, MARKERS, UNKNOWN_ID, Vocabulary, canonical
-from asrlm.text.case import plain
+from asrlm.text.case import composed
 
 BYTES_PER_WORD = 300  # words are Python strings, and always in memory
 
@@ -108,7 +108,7 @@ def _spellings(words: Sequence[str], seen: WordIds, curly: dict[str, str]) -> Se
     """One form for all spellings of a word. If it is first seen with a curly apostrophe, that
     spelling goes to `curly`, so that the model spells as its text does."""
     letters = "\n".join(words)
-    if letters != (plain_letters := plain(letters)):
+    if letters != (plain_letters := composed(letters)):
         plain_words = plain_letters.split("\n")
         firsts = dict(zip(reversed(plain_words), reversed(words), strict=True))
         new = (word for word in firsts if "'" in word and word not in seen)

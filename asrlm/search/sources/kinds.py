@@ -13,7 +13,8 @@ from asrlm.core.options.hypotheses import LATTICES, LISTS, BeamSearch, Deciding,
 from asrlm.core.sentences.transcripts import Transcripts, as_id
 from asrlm.core.weights import Weights
 from asrlm.formats import lattices, nbest
-from asrlm.formats.nbest import in_batches, jsonl
+from asrlm.formats.nbest import jsonl
+from asrlm.formats.nbest.batches import in_batches
 from asrlm.search.lists.space import ListSpace
 from asrlm.search.space import SearchSpace
 

@@ -15,7 +15,7 @@ import asrlm
 from asrlm.core import limits
 from asrlm.experiment.recipe import read_recipe
 from asrlm.formats.sources import open_text
-from asrlm.formats.text import read_word_list
+from asrlm.formats.text.word_lists import read_word_list
 from asrlm.formats.weights import read_weights
 from tests.formats.nbest import writers
 from tests.formats.transcripts import samples

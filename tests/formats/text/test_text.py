@@ -3,7 +3,7 @@ import pytest
 import asrlm
 from asrlm import AsrlmError
 from asrlm.formats.sources import open_text
-from asrlm.formats.text import read_word_list
+from asrlm.formats.text.word_lists import read_word_list
 from tests.formats.transcripts.samples import EVERY_FORMAT, TEXTS
 
 

@@ -5,7 +5,7 @@ import pytest
 import asrlm
 from asrlm import AsrlmError
 from asrlm.core.hypotheses.confusion_network import TimedWord
-from asrlm.formats.lattices.timed_words import write_ctm
+from asrlm.formats.transcripts.writers import write_ctm
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ LARGEST_NUMBER = 1 << 53
 
 
 @dataclass(frozen=True, eq=False)
-class Spans:
+class Cells:
     """Cell i is `data[starts[i]:ends[i]]`, on line `lines[i]` of the file."""
 
     data: Bytes
@@ -28,8 +28,8 @@ class Spans:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def take(self, cells: Integers | Flags) -> "Spans":
-        return Spans(self.data, self.starts[cells], self.ends[cells], self.lines[cells], self.path)
+    def take(self, cells: Integers | Flags) -> "Cells":
+        return Cells(self.data, self.starts[cells], self.ends[cells], self.lines[cells], self.path)
 
     def text(self, cell: int) -> str:
         return self.data[self.starts[cell] : self.ends[cell]].tobytes().decode()

@@ -85,3 +85,7 @@ def gather(rows: Iterable[Row], path: StrPath) -> Transcripts:
     )
     refuse_repeated_ids(transcripts)
     return transcripts
+
+
+def rows_of(head: str) -> list[str]:
+    return [line for line in head.split("\n") if line and not line.startswith(COMMENT)]

@@ -1,18 +1,44 @@
 """Whether lines start with utterance ids, or are words from the start."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.formats.text import is_id
-from asrlm.text.case import fold, plain
+from asrlm.text.case import composed, fold
 
 JOINED_NAME = re.compile(r"\w[-./:]\w")
 TAB_AFTER_FIRST_FIELD = re.compile(r"\S+\t")
 SPOKEN_NUMBER = re.compile(r"0|[1-9]\d{0,3}")
 # The more lines each start with a word that no other has, the less likely they are sentences.
 DOUBTFUL_LINES, CONVINCING_LINES = 6, 20
+SAMPLED_LINES, SAMPLED_WORDS = 1000, 5
+DIGIT = re.compile(r"\d")
+NUMBER_IN_PROSE = re.compile(r"[$£€]?\d+([.,:]\d{1,3})*(st|nd|rd|th|'?s|[ap]m|%)?[,?!]?", re.I)
+
+
+def is_id(field: str) -> bool:
+    """It mixes digits with other characters, and is no ordinal or amount."""
+    return bool(DIGIT.search(field)) and not NUMBER_IN_PROSE.fullmatch(field)
+
+
+def all_ids(firsts: Sequence[str], looks_so: Callable[[str], object] = is_id) -> bool:
+    """Whether each of these first words looks like an id, and none is repeated."""
+    return 0 < len(set(firsts)) == len(firsts) and all(map(looks_so, firsts))
+
+
+def starts_with_ids(text: str) -> bool:
+    """For text to train on. Also if a few lines among many break the rule: they are refused."""
+    lines = text.split("\n", SAMPLED_LINES)[:-1]
+    rows = [row for line in lines if (row := line.split(None, SAMPLED_WORDS)[:SAMPLED_WORDS])]
+    ids = [row[0] for row in rows if is_id(row[0])]
+    distinct = len(set(ids))
+    nearly = distinct >= max(10, len(rows) / 4) and len(ids) >= 0.9 * len(rows)
+    if distinct < len(rows) and not nearly:
+        return False
+    # In `w7 w2 w9`, the first word is like all the others.
+    stems, later = {DIGIT.sub("", word) for word in ids}, [w for row in rows for w in row[1:]]
+    return 2 * sum(is_id(w) and DIGIT.sub("", w) in stems for w in later) < len(later)
 
 
 def names_utterance(field: str) -> bool:
@@ -44,9 +70,7 @@ def _mostly_numbers(rows: Iterable[str]) -> bool:
 
 def _numbered(lines: Transcripts) -> bool:
     """Each line starts with a number of its own, and is no string of digits."""
-    firsts = _first_words(lines)
-    distinct = len(set(firsts)) == len(firsts) > 0
-    return distinct and all(map(str.isdecimal, firsts)) and not _mostly_numbers(lines.texts)
+    return all_ids(_first_words(lines), str.isdecimal) and not _mostly_numbers(lines.texts)
 
 
 def keyed_like(lines: Transcripts, partners: Transcripts) -> bool:
@@ -99,4 +123,6 @@ def _ambiguous(lines: Transcripts, if_ids: str) -> AsrlmError:
 
 def _first_words(lines: Transcripts) -> list[str]:
     texts = lines.texts
-    return [plain(texts.words[word]) for word in texts.ids[texts.offsets[:-1][texts.lengths > 0]]]
+    return [
+        composed(texts.words[word]) for word in texts.ids[texts.offsets[:-1][texts.lengths > 0]]
+    ]
