@@ -131,7 +131,7 @@ class DecoderSpace(BeamSpace):
         """Recombining needs lists, so the models then only rescore."""
         if deciding.recombine:
             return ListSpace(self.unaided(), self.options).deciding_with(models, deciding)
-        return self.with_models(models)
+        return super().deciding_with(models, deciding)
 
     def only(self, utterances: Sequence[str]) -> Self:
         space = copy.copy(self)

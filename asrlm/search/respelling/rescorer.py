@@ -87,6 +87,12 @@ class HotWordRescorer(Rescorer):
         self._as_heard.update(zip(zip(chosen, listed, strict=True), chosen.texts, strict=True))
         return Choices(replace(chosen, texts=listed), scores)
 
+    def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
+        """Where only letter case could change, the inner one knows, and may spare searches."""
+        if self._respeller or self.scoring.keep_case:
+            return super().errors_under(references, trials)
+        return self._inner.errors_under(references, trials)
+
     def ranking(
         self, utterance: str, weights: Weights, *, mbr: bool = False
     ) -> list[ScoredHypothesis]:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.core.options.hypotheses import SourceOptions
+from asrlm.core.options.hypotheses import Deciding, SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.formats.hot_words import open_hot_words
 from asrlm.recognisers.base import Piece
@@ -118,7 +118,8 @@ class Scripted:
 
     def search(self, models=(), beam=8, utterances=("u",), **options):
         encoded = Encoded(self, {utterance: utterance for utterance in utterances})
-        return TransducerSpace(encoded, SourceOptions(**options), beam).with_models(models)
+        space = TransducerSpace(encoded, SourceOptions(**options), beam)
+        return space.deciding_with(models, Deciding())
 
 
 def texts_of(search, given=None):
@@ -145,6 +146,19 @@ def test_pruning_comes_after_the_bonus_of_a_hot_word():
     network = Scripted(["x", "q"], 1, lambda *_: ({"x": 0.9999, "q": 0.0001}, {1: 1}))
     search = network.search(beam=1, hot_words=open_hot_words(["q"]))
     assert search.choose(asrlm.Weights(column_weights={"hot_words": 10})).transcripts["u"] == "q"
+
+
+def test_a_dev_set_that_says_nothing_of_the_hot_words_leaves_their_default_bonus():
+    network = Scripted(["x", "q"], 1, lambda *_: ({"x": 1}, {1: 1}))
+    tuned = network.search(hot_words=open_hot_words(["q"])).tune(Transcripts.of({"u": "x"}))
+    assert tuned.column_weights["hot_words"] == 8
+
+
+def test_a_hot_word_is_spelled_as_its_list_has_it():
+    labels = ["A", " ios"]
+    network = Scripted(labels, 2, lambda frame, _: ({labels[frame]: 1}, {1: 1}))
+    search = network.search(hot_words=open_hot_words(["iOS"]))
+    assert search.choose(asrlm.Weights()).transcripts["u"] == "A iOS"
 
 
 def test_a_model_cannot_make_the_network_fall_silent():
