@@ -5,11 +5,12 @@ A `python` block is a new file, named in its first line. A `diff` block adds lin
 
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from tests.test_docs import ROOT, run_console, scratch  # noqa: F401 (a fixture)
+from tests.test_docs import ROOT, run_console, run_in_bash, scratch  # noqa: F401 (a fixture)
 
 
 def add_file(code):
@@ -28,11 +29,11 @@ def add_lines(diff):
 
 
 def test_each_extension_takes_one_file_and_one_table_entry(scratch, monkeypatch):  # noqa: F811
-    Path("asrlm").unlink()
     shutil.copytree(ROOT / "asrlm", "asrlm")  # with its compiled kernels
     monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
     blocks = MarkdownIt().parse((ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8"))
-    steps = {"python": add_file, "diff": add_lines, "console": lambda c: run_console(c, "page", {})}
+    console = partial(run_console, place="page", names={}, run=run_in_bash)
+    steps = {"python": add_file, "diff": add_lines, "console": console}
     blocks = [block for block in blocks if block.type == "fence" and block.info in steps]
     assert [block.info for block in blocks] == [*steps] * 3
     for block in blocks:
