@@ -8,7 +8,8 @@ BREAK = "\n\n"
 HIDDEN = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style|head)\b(?:(?!<\1\b).)*?</\1\s*>", re.I | re.S
 )
-TAG = re.compile(r"<(?!unk>)[/!?]?([a-z][\w-]*)(?:\s[^<>]*)?/?>", re.I)
+COMPARISONS = r"(?<=\w<)\w+ [\w ]+>\w"  # a<b and c>d
+TAG = re.compile(rf"<(?!unk>|{COMPARISONS})[/!?]?([a-z][\w-]*)(?:\s[^<>]*)?/?>", re.I)
 BLOCK_TAG = re.compile(r"p|div|li|[uod]l|d[td]|h\d|t[rdh]|table|title|blockquote|section", re.I)
 INLINE_TAG = re.compile(r"[abiu]|em|strong|span|font|su[bp]|small|mark|code|abbr|wbr", re.I)
 ENTITY = re.compile(r"&#?\w+;")

@@ -75,3 +75,8 @@ def test_the_marks_of_a_list_are_no_part_of_a_phrase(write, item):
 def test_bad_files_are_refused(write, text, message):
     with pytest.raises(AsrlmError, match=message):
         open_hot_words(write("names.txt", text))
+
+
+@pytest.mark.parametrize("utterance", ["talk", "talk-3", "talk-seg3", "talk-2.500", "talk_0.5_2.0"])
+def test_an_id_names_its_recording_as_for_joining(utterance):
+    assert open_hot_words([{"recording": "talk", "phrases": ["Kaldi"]}]).of(utterance).words

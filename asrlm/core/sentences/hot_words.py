@@ -1,6 +1,5 @@
 """Hot words: phrases that a user expects, such as names, and where each is expected."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,6 +7,7 @@ from itertools import chain
 
 from asrlm.core.errors import StrPath, quote
 from asrlm.core.notes import note
+from asrlm.core.sentences.recordings import NUMBERED, TIMED
 from asrlm.text.case import fold
 from asrlm.text.error_units import mixed_units
 
@@ -17,7 +17,6 @@ Words = tuple[str, ...]  # in the form of `comparable`
 # Only marks that a sentence puts around a word, so that `C++`, `C#` and `.NET` stay whole.
 OPENERS = '"([\u201c\u201e\u00ab\u00bf\u00a1'
 CLOSERS = '.,;:!?")]\u201d\u201c\u00bb\u2026\u3002\u3001\uff0c\uff01\uff1f\u061f\u060c\u0964'
-_LAST_NUMBER = re.compile(r"[-_][0-9]+\Z")
 
 
 def bare(word: str) -> str:
@@ -144,6 +143,6 @@ class HotWords:
 
     def _recording_of(self, utterance: str) -> str | None:
         """An id is `RECORDING`, `RECORDING-NUMBER` or `RECORDING-START-END`."""
-        shorter = _LAST_NUMBER.sub("", utterance)
-        names = utterance, shorter, _LAST_NUMBER.sub("", shorter)
+        matches = NUMBERED.fullmatch(utterance), TIMED.fullmatch(utterance)
+        names = utterance, *(match[1] for match in matches if match)
         return next((name for name in names if name in self.by_recording), None)

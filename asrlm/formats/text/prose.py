@@ -6,6 +6,7 @@ from pathlib import Path
 
 from asrlm.core.errors import StrPath, quote
 from asrlm.core.notes import note
+from asrlm.core.sentences.raw_output import SPECIAL_TOKEN
 from asrlm.formats.files import UTF8, read_blocks, read_first_lines
 from asrlm.formats.ids import all_ids, is_id
 from asrlm.formats.text.sentences import read_sentences, transcript_format
@@ -26,7 +27,8 @@ def read_passages(
         for file in folders.named_files(path).values():
             yield from read_passages(file, keyed=keyed, encoding=encoding)
     elif name in long_form.KINDS:
-        lines = (without_sounds(text).strip() for _, text in long_form.KINDS[name](path, encoding))
+        said = (SPECIAL_TOKEN.sub(" ", text) for _, text in long_form.KINDS[name](path, encoding))
+        lines = (without_sounds(text).strip() for text in said)
         yield "\n".join(filter(None, lines))
     elif name or (_has_ids(Path(path), encoding) if keyed is None else keyed):
         for block in read_sentences(path, keyed=keyed if name else True, encoding=encoding):
@@ -38,7 +40,7 @@ def read_passages(
 def paragraphs(blocks: Iterable[str]) -> Iterator[str]:
     """Of text in blocks of whole lines. A block is cut at a blank line, else at a full stop."""
     rest = ""
-    for block in blocks:
+    for block in (SPECIAL_TOKEN.sub(" ", block) for block in blocks):
         if len(rest) + len(block) < BATCH:
             rest += block
             continue

@@ -154,3 +154,8 @@ def test_a_sentence_is_whole_across_blocks(monkeypatch):
         ["Two", "halves."],
         ["Three"],
     ]
+
+
+def test_special_tokens_go_and_comparisons_stay():
+    raw = "<|en|>Hello.<|endoftext|>\n\n[SPEAKER_00]: If a<b and c>d."
+    assert asrlm.prepare(raw) == ["hello", "if a b and c d"]
