@@ -13,7 +13,7 @@ import pytest
 
 import asrlm
 from asrlm.formats.audio import Recording
-from asrlm.recognisers.encoders import read_pieces
+from asrlm.recognisers.encoders import EncoderDecoder
 from asrlm.recognisers.saved_set import SavedSet
 from asrlm.report.ownership import result_folder
 from tests.samples import LN_10
@@ -86,11 +86,11 @@ def test_emissions_keep_their_ids_labels_blank_and_frame_length(name):
 def test_an_encoders_output_keeps_its_pieces():
     """Frames `[[1, 2]]` from 0 to 1.5 s, then silence, then `[[3, 4], [5, 6]]` from 2 to 3 s."""
     pytest.importorskip("torch")
-    pieces = [(*p[:2], p.output.tolist()) for p in read_pieces(Path("encoded.safetensors"))]
+    pieces = [(*p[:2], p.output.tolist()) for p in EncoderDecoder.read(Path("encoded.safetensors"))]
     assert pieces == [(0, 1.5, [[1, 2]]), (2, 3, [[3, 4], [5, 6]])]
     make_newer(Path("encoded.safetensors"))
     with pytest.raises(asrlm.AsrlmError, match="Upgrade asrlm"):
-        read_pieces(Path("encoded.safetensors"))
+        EncoderDecoder.read(Path("encoded.safetensors"))
 
 
 def test_the_recipe_runs_and_its_results_keep_their_keys_and_values(cli):

@@ -31,34 +31,27 @@ class EncoderDecoder(Recogniser):
         return Labels(names=known, blank=self.size).spellings
 
     def write(self, path: Path, pieces: Sequence[Piece]) -> None:
-        write_pieces(path, pieces)
+        import torch
+        from safetensors.torch import save
 
-    def read(self, path: Path) -> list[Piece]:
-        return read_pieces(path)
+        heard = [piece for piece in pieces if piece.output is not None]
+        tensors = {str(index): piece.output.contiguous() for index, piece in enumerate(heard)}
+        tensors["spans"] = torch.tensor([piece[:2] for piece in heard], dtype=torch.float64)
+        with create(path) as stream:
+            stream.write(save(tensors, {"format_version": str(VERSION)}))
 
+    @staticmethod
+    def read(path: Path) -> list[Piece]:
+        """The file is mapped, so a piece takes memory only while it is used."""
+        from safetensors import SafetensorError, safe_open
 
-def write_pieces(path: Path, pieces: Sequence[Piece]) -> None:
-    import torch
-    from safetensors.torch import save
-
-    heard = [piece for piece in pieces if piece.output is not None]
-    tensors = {str(index): piece.output.contiguous() for index, piece in enumerate(heard)}
-    tensors["spans"] = torch.tensor([piece[:2] for piece in heard], dtype=torch.float64)
-    with create(path) as stream:
-        stream.write(save(tensors, {"format_version": str(VERSION)}))
-
-
-def read_pieces(path: Path) -> list[Piece]:
-    """The file is mapped, so a piece takes memory only while it is used."""
-    from safetensors import SafetensorError, safe_open
-
-    try:
-        with safe_open(path, "pt") as file:
-            version = int(file.metadata()["format_version"])
-            spans = enumerate(file.get_tensor("spans").tolist() if version <= VERSION else ())
-            pieces = [Piece(a, b, file.get_tensor(str(index))) for index, (a, b) in spans]
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
-        remedy = "Delete it, and the network will hear that recording again."
-        raise AsrlmError(f"it is damaged ({error})", path=path, remedy=remedy) from error
-    check_version({"format_version": version}, VERSION, path)
-    return pieces
+        try:
+            with safe_open(path, "pt") as file:
+                version = int(file.metadata()["format_version"])
+                spans = enumerate(file.get_tensor("spans").tolist() if version <= VERSION else ())
+                pieces = [Piece(a, b, file.get_tensor(str(index))) for index, (a, b) in spans]
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+            remedy = "Delete it, and the network will hear that recording again."
+            raise AsrlmError(f"it is damaged ({error})", path=path, remedy=remedy) from error
+        check_version({"format_version": version}, VERSION, path)
+        return pieces

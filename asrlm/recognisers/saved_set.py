@@ -4,12 +4,15 @@ A hidden file in it has a digest of the network and of each recording. A later r
 or part of that set, or add to the whole of it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
 from urllib.parse import unquote
+
+from filelock import FileLock, Timeout
 
 from asrlm.core.errors import AsrlmError, quote
 from asrlm.formats.audio import Recording
@@ -21,7 +24,7 @@ from asrlm.formats.files.structured import parse_json, plain, validate, write_js
 from asrlm.formats.listing import files_in
 from asrlm.recognisers.encoders import SUFFIX
 
-FILE_NAME = ".sources.json"
+FILE_NAME, LOCK = ".sources.json", ".asrlm-lock"
 VERSION = 1
 
 
@@ -68,8 +71,19 @@ class SavedSet:
                 raise _refusal(folder, cause)
         return self
 
-    def write(self, folder: Path) -> None:
-        write_json(folder / FILE_NAME, {"format_version": VERSION, **plain(self)})
+    @contextmanager
+    def saving_to(self, folder: Path) -> Iterator[None]:
+        """Two runs that both found the folder empty would mix their files, so it is locked."""
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / LOCK).acquire(blocking=False)
+        except Timeout:
+            remedy = "Wait until it ends, or save to another folder."
+            raise AsrlmError("another run is writing here", path=folder, remedy=remedy) from None
+        with lock:
+            record = plain(self.joined_to(folder))
+            write_json(folder / FILE_NAME, {"format_version": VERSION, **record})
+            yield
 
 
 def _digest(path: Path) -> str:

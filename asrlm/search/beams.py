@@ -5,6 +5,7 @@ were found, so totals come from the combiner, as those of any n-best list do.
 """
 
 import copy
+import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -32,6 +33,13 @@ from asrlm.search.terms import OOVS, WORDS, Policy, Term, Terms, TermWeights
 from asrlm.search.tuning.rounds import Pool, tune_in_rounds
 
 TUNING_ROUNDS = 3
+WIDENINGS = (1.0, 1.5, 2.0, 3.0)  # of the margin, until enough texts are found
+
+
+def margin_of(beam: int, weight: float) -> float:
+    """How far below the best a hypothesis may fall: 8 by default, and more with a wider beam or
+    with an LM weight that makes totals lie further apart."""
+    return max(8.0, 0.8 * math.sqrt(beam)) * max(1.0, weight)
 
 
 class BeamSpace(SearchSpace):
@@ -54,9 +62,6 @@ class BeamSpace(SearchSpace):
         """With the network's probability of each, if it tells when words were spoken."""
         return {}
 
-    @abstractmethod
-    def only(self, utterances: Sequence[str]) -> Self: ...
-
     def path_terms(self, has_model: bool) -> list[Term]:
         """Those that depend on the path, and that the search counts itself."""
         return []
@@ -67,27 +72,29 @@ class BeamSpace(SearchSpace):
         return [spelling, *waivers(self, spelling)]
 
     def with_models(self, models: Sequence[Scorer]) -> "FusedSearch":
-        return FusedSearch(self, [for_decoding(model) for model in models])
+        return FusedSearch(self, models)
 
     def oracle(self, references: Transcripts) -> Transcripts:
         """A network can spell anything, so this is the best that rescoring could do: the oracle of
         the lists that the search finds with no model."""
-        return ListSpace(self.shortlists(LIST_SIZE), self.options).oracle(references)
+        return ListSpace(self.shortlists(None), self.options).oracle(references)
 
     def shortlists(
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
     ) -> NBestLists:
-        size, weights = LIST_SIZE if size is None else size, weights or Weights()
-        check_size("the list size", size)
+        check_size("the list size", size := LIST_SIZE if size is None else size)
+        return SearchSpace.shortlists(self.with_beam(max(self.beam, size)), size, models, weights)
+
+    def with_beam(self, beam: int) -> Self:
         space = copy.copy(self)
-        space.beam = max(self.beam, size)
-        return space.with_models(models).candidates(weights, size).best_first(weights, size)
+        space.beam = beam
+        return space
 
 
 class FusedSearch(Rescorer):
     def __init__(self, space: BeamSpace, models: Sequence[Scorer]) -> None:
-        self._space, self._models, self._inside = space, models, fused_models(models)
-        self.scoring = space.scoring
+        models = [for_decoding(model) for model in models]
+        self._space, self._inside, self.scoring = space, fused_models(models), space.scoring
         largest = list(self._inside.items())[:1]
         factors = [factor for term, model in largest for factor in space.factors(term, model)]
         general = features_of(space, models)
@@ -112,7 +119,7 @@ class FusedSearch(Rescorer):
 
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
         terms = self.terms.to_tune(held)
-        off = terms.as_weights({name: term.default or 0.0 for name, term in terms.items()})
+        off = terms.defaults()
         start = terms.as_weights({name: term.start or 0.0 for name, term in terms.items()})
         pool, unaided = Pool(terms, references, self.scoring), self._lists(off, LIST_SIZE)
         pool.add([unaided], off)
@@ -130,8 +137,12 @@ class FusedSearch(Rescorer):
         fixed = terms.with_policy(Policy.FIXED, *terms)
         return ScoredLists(unaided, fixed, self.scoring).tune(references)
 
-    def only(self, utterances: Sequence[str]) -> "FusedSearch":
-        return type(self)(self._space.only(utterances), self._models)
+    def only(self, utterances: Sequence[str]) -> Self:
+        """The features stay those of the whole set, since they may read the other utterances."""
+        part = copy.copy(self)
+        part._space = copy.copy(self._space)
+        part._space.utterances = utterances
+        return part
 
     def timed_words(
         self, chosen: Transcripts, weights: Weights, count: int
@@ -146,7 +157,7 @@ class FusedSearch(Rescorer):
         fuser, first = Fuser(self._space.alphabets, {}), self._space.utterances[0]
         outside = [f.term.name for f in self._features if not f.fuse(fuser, 0.0, first)]
         if names := ", ".join(map(self.terms.label, outside)):
-            note(f"{names} cannot run inside the search, and rescores its {LIST_SIZE} best texts")
+            note(f"{names} cannot run inside the search, and rescores the texts that it finds")
         return outside
 
     def _fusions(self, weights: TermWeights) -> Iterator[Fused]:

@@ -64,9 +64,6 @@ class Evidence(NamedTuple):
         times = (carried(values, MATCH, SUBSTITUTION) for values in (self.starts, self.ends))
         return Evidence(chosen, {n: carried(sign, MATCH) for n, sign in self.signs.items()}, *times)
 
-    def having(self, name: str, sign: Floats) -> "Evidence":
-        return self._replace(signs={name: sign, **self.signs})
-
     def confidences(self, calibration: Calibration) -> Floats:
         if not (is_fit := calibration.keys() <= {BIAS, *self.signs}):
             note("the calibration of confidences is that of another search; tune again")

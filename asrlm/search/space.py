@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats
+from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.errors import AsrlmError
 from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import NBestLists
@@ -34,6 +34,11 @@ RIVALS = 20  # for the posteriors of words; more are slower to find, and tell li
 def cannot_recombine() -> AsrlmError:
     remedy = "Leave it out: a search of lattices or emissions joins the best parts already."
     return AsrlmError("recombining is for n-best lists", remedy=remedy)
+
+
+def middle_of(trials: Sequence[Weights]) -> Weights:
+    """It steers the one search that serves them all."""
+    return sorted(trials, key=lambda weights: sum(weights.lm_weights))[len(trials) // 2]
 
 
 class Choices(NamedTuple):
@@ -90,15 +95,15 @@ class Rescorer(ABC):
         """One utterance's hypotheses, highest total first."""
         return self.candidates(weights, SHORT_LIST).ranking(utterance, weights, mbr=mbr)
 
-    def recombining(self) -> "Rescorer":
-        """One that also offers the text that joins the best parts of each list."""
-        raise cannot_recombine()
+    def rivals(self, found: NBestLists, references: Transcripts) -> tuple[NBestLists, Integers]:
+        """The lists that show how its candidates were chosen, and the errors of each entry."""
+        return found, self.scoring.pair_errors(references, found.utterance_of_each(), found.texts)
 
     def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
         """For the confidences of texts that were chosen among `candidates(weights, count)`."""
         timed = Evidence.of(self.timed_words(chosen, weights, count), NETWORK).carried_to(chosen)
-        rivals = self.candidates(weights, RIVALS)
-        return timed.having(POSTERIOR, rivals.word_posteriors(chosen, weights))
+        posteriors = self.candidates(weights, RIVALS).word_posteriors(chosen, weights)
+        return timed._replace(signs={POSTERIOR: posteriors, **timed.signs})
 
     def timed_words(
         self, chosen: Transcripts, weights: Weights, count: int
@@ -127,6 +132,7 @@ class SearchSpace(ABC):
     knows_first_pass = True  # not if it depends on an LM weight that the input does not state
     scores_whole_texts = False  # only; so a model's stand-in needs no more than `score`
     spells_freely = False  # if so, a search can reach any hot word, and none is respelled
+    can_recombine = False  # worth it only where a search leaves short lists
 
     @abstractmethod
     def first_pass(self) -> Transcripts: ...
@@ -138,11 +144,12 @@ class SearchSpace(ABC):
     @abstractmethod
     def with_models(self, models: Sequence[Scorer]) -> Rescorer: ...
 
-    @abstractmethod
     def shortlists(
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
     ) -> NBestLists:
         """The lists that the recogniser would write, had it decoded with these models."""
+        size, weights = size or LIST_SIZE, weights or Weights()
+        return self.with_models(models).candidates(weights, size).best_first(weights, size)
 
     @property
     def hot_words(self) -> HotWords | None:
@@ -161,15 +168,16 @@ class SearchSpace(ABC):
         return Weights()
 
     def deciding_with(self, models: Sequence[Scorer], deciding: Deciding) -> Rescorer:
+        # Both are made of these classes.
+        from asrlm.search.lists.recombination import Recombiner
+        from asrlm.search.respelling.rescorer import HotWordRescorer
+
         def search(space: SearchSpace) -> Rescorer:
             rescorer = space.with_models(models)
-            return rescorer.recombining() if deciding.recombine else rescorer
+            return Recombiner(rescorer) if deciding.recombine else rescorer
 
-        if self.hot_words is None:
-            return search(self)
-        from asrlm.search.respelling.rescorer import HotWordRescorer  # which is made of these
-
-        return HotWordRescorer.of(self, models, search)
+        self.check_deciding(deciding)
+        return search(self) if self.hot_words is None else HotWordRescorer(self, models, search)
 
     def with_options(self, options: SourceOptions) -> Self:
         space = copy.copy(self)
@@ -181,7 +189,7 @@ class SearchSpace(ABC):
 
     def check_deciding(self, deciding: Deciding) -> None:
         """Refuses, before any model is built, what `deciding_with` would."""
-        if deciding.recombine:
+        if deciding.recombine and not self.can_recombine:
             raise cannot_recombine()
 
     def first_pass_scores(self) -> Floats:

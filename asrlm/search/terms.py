@@ -46,6 +46,7 @@ class Term:
     is_recognisers: bool = False  # its values are as large or small as the acoustic score's
     in_nats: bool = False  # its default grows with an LM weight above 1, as the totals do
     needs: str = ""  # it has the weight of its tie while that term's is above 0, and else 0
+    companions: tuple[str, ...] = ()  # terms that are 0 where they are lacking, at any weight
 
 
 class Terms(Mapping[str, Term]):
@@ -87,6 +88,9 @@ class Terms(Mapping[str, Term]):
     def with_policy(self, policy: Policy, *names: str) -> "Terms":
         return Terms(replace(t, policy=policy) if t.name in names else t for t in self.values())
 
+    def defaults(self) -> Weights:
+        return self.as_weights({name: term.default or 0.0 for name, term in self.items()})
+
     def to_tune(self, held: TermWeights | None) -> "Terms":
         """Those that tuning measures. The columns in `held` are fixed at the weights there."""
         self._check_columns(held := held or {})
@@ -107,16 +111,12 @@ class Terms(Mapping[str, Term]):
         return {name: float(weight) for name, weight in found.items() if weight is not None}
 
     def as_weights(self, by_name: TermWeights, posterior_scale: float | None = None) -> Weights:
-        implied = [ACOUSTIC, *(name for name in self if self[name].follows_tie)]
+        """They name every other column, so an input that lacks one refuses them."""
         return Weights(
             lm_weights=tuple(by_name[name] for name in self.models),
             word_bonus=by_name.get(WORDS, 0.0),
             oov_penalty=by_name.get(OOVS, 0.0),
-            column_weights={
-                name: by_name[name]
-                for name in self.columns
-                if name not in implied or by_name[name] != self._default(name, by_name)
-            },
+            column_weights={name: by_name[name] for name in self.columns if name != ACOUSTIC},
             posterior_scale=posterior_scale,
         )
 
@@ -133,9 +133,11 @@ class Terms(Mapping[str, Term]):
 
     def _check_columns(self, names: Iterable[str]) -> None:
         for name in names:
-            if name not in self.columns:
+            if name not in self.columns and not any(name in t.companions for t in self.values()):
                 remedy = f"{suggest(name, self.columns)} Some need --lm or another option. If the "
                 remedy += "weights were tuned on another kind of input, tune again."
                 if name == HOT_WORDS:
                     remedy = "It weighs hot words: give their list with --hot-words."
+                elif name == GRAPH:
+                    remedy = "It is what --old-lm leaves of the graph cost: give that model too."
                 raise AsrlmError(f"unknown score column {quote(name)}", remedy=remedy)

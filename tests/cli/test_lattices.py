@@ -176,7 +176,9 @@ def test_stats_of_lattices_and_lists(cli, write):
 def test_tuning_finds_weights_that_mend_the_error(cli, write, old_lm):
     write("x.slf", SLF.replace("l=-4", "l=-1").replace("l=-5", "l=0").replace("-0.75", "-3.5"))
     tuned = cli("tune", "x.slf", "--ref", "ref.txt", "--lm", "m.arpa", *old_lm, "-o", "w.json")
-    assert "WER 0.00%" in tuned.out and "graph" not in tuned.out
+    assert "WER 0.00%" in tuned.out
+    without = cli("rescore", "x.slf", "--lm", "m.arpa", "--weights", "w.json")
+    assert (without.status, "--old-lm" in without.err) == ((2, True) if old_lm else (0, False))
     assert (
         cli("rescore", "x.slf", "--lm", "m.arpa", *old_lm, "--weights", "w.json").out
         == "u1 red fox\n"

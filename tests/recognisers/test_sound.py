@@ -164,6 +164,25 @@ def test_a_folder_holds_the_emissions_of_one_network_and_one_set(tmp_path, tiny_
         save(first)
 
 
+def test_a_second_run_cannot_save_to_a_folder_that_is_being_filled(
+    tmp_path, tiny_network, monkeypatch
+):
+    """It starts before the first has written any emissions that would show whose folder it is."""
+    save = partial(asrlm.decode, acoustic_model=tiny_network, save_emissions=tmp_path / "saved")
+    other, into = write_set(tmp_path / "b", u1=2), Hearing.into
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        with pytest.raises(asrlm.AsrlmError, match="another run is writing here"):
+            save(other, beam=1)
+        return into(*arguments)
+
+    monkeypatch.setattr(Hearing, "into", interrupted)
+    save(write_set(tmp_path / "a", u1=1), beam=1)
+    with pytest.raises(asrlm.AsrlmError, match="other sound"):
+        save(other, beam=1)
+
+
 def test_sound_is_tuned_and_compared_as_its_saved_emissions_are(cli, tmp_path, tiny_network, write):
     for name, seeds in (("dev", {"d1": 1, "d2": 2}), ("test", {"t1": 3, "t2": 4})):
         write_set(tmp_path / name, **seeds)

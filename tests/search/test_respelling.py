@@ -51,6 +51,10 @@ def test_other_words_numbers_possessives_and_sentence_ends_stay(heard):
     assert mended(heard) == heard
 
 
+def test_a_possessive_is_not_replaced_together_with_its_neighbour():
+    assert mended("a pocketsphinx's log") == "a pocketsphinx's log"
+
+
 def test_with_no_model_no_word_is_only_inflected():
     assert mended("an investment", ["Fidelity Investments", "Investments"]) == "an investment"
 
@@ -166,3 +170,12 @@ def test_tuned_weights_pass_through_a_file(cli, write, tmp_path):
     result = cli("rescore", *files, "--weights", tmp_path / "w.json", "--json").json
     assert (result["errors"], result["first_pass_wer"]) == (0, 1 / 4)
     assert result["weights"]["column_weights"]["hot_words"] > 0
+
+
+def test_tuned_weights_serve_where_nothing_is_respelled():
+    lists, hot = records(("fod", -1), ("fox", -2)), {"hot_words": ["fox"]}
+    weights = asrlm.tune(lists, {"u": "fox"}, **hot)
+    assert "respellings" in weights.column_weights
+    shortest = asrlm.read_hypotheses(lists, **hot).shortlists(1, [], weights)
+    assert list(shortest.texts) == ["fox"]
+    assert best(frames("fo", {"d": 0.7, "x": 0.3}), weights=weights, **hot).text == "fox"

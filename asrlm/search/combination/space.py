@@ -67,12 +67,6 @@ class CombinationSpace(SearchSpace):
     def with_models(self, models: Sequence[Scorer]) -> "Election":
         return Election(self, [RepeatedWords(), *features_of(self, models)])
 
-    def shortlists(
-        self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
-    ) -> NBestLists:
-        weights = weights or Weights()
-        return self.with_models(models).candidates(weights, 1).best_first(weights, 1)
-
     def slot_terms(self) -> dict[str, Floats]:
         """Laid out like the network's words."""
         words, votes = self.network.words, self.network.votes()
@@ -116,10 +110,8 @@ class RepeatedWords(Feature):
     term = Term("repeats")
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
-        again = (np.diff(texts.ids, prepend=-1) == 0) & (
-            np.diff(owners(texts.offsets), prepend=-1) == 0
-        )
-        return row_sums(again, texts.offsets)
+        in_one_text = np.diff(owners(texts.offsets), prepend=-1) == 0
+        return row_sums(in_one_text & (np.diff(texts.ids, prepend=-1) == 0), texts.offsets)
 
 
 class Election(Rescorer):
@@ -146,7 +138,7 @@ class Election(Rescorer):
         how far each vote lies from 1."""
         terms, lists = self.terms.to_tune(held), self._lists
         if not len(lists.texts):
-            return terms.as_weights({name: term.default or 0.0 for name, term in terms.items()})
+            return terms.defaults()
         free = [name for name in terms.having(Policy.FREE) if name in self._space.votes]
         equal = totals_of(lists.columns, dict.fromkeys(free, 1.0))
         lists = replace(lists, columns={ACOUSTIC: equal, **lists.columns})
@@ -155,6 +147,11 @@ class Election(Rescorer):
         )
         votes = {name: round(1 + found.column_weights[name], 4) for name in free}
         return replace(found, column_weights={**found.column_weights, **votes})
+
+    def rivals(self, found: NBestLists, references: Transcripts) -> tuple[NBestLists, Integers]:
+        if not len(self._lists.texts):
+            return super().rivals(found, references)
+        return self._lists, self._space.errors(references)
 
     def only(self, utterances: Sequence[str]) -> "Election":
         systems = [
@@ -176,10 +173,8 @@ class Election(Rescorer):
         is_word = winners.ids != EMPTY
         spans = self.scoring.spans(chosen.texts, without_empties(winners))
         posteriors = 1 - spans.reduce(np.fmax, doubts[is_word])
-        starts, ends = (
-            spans.reduce(np.fmin, times[is_word, 0]),
-            spans.reduce(np.fmax, times[is_word, 1]),
-        )
+        starts = spans.reduce(np.fmin, times[is_word, 0])
+        ends = spans.reduce(np.fmax, times[is_word, 1])
         return Evidence(chosen, {POSTERIOR: posteriors}, starts, ends)
 
     @cached_property

@@ -8,18 +8,12 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats, Integers
 from asrlm.core.compute.kernels import check_wanted
 from asrlm.core.progress import Advance
+from asrlm.search.beams import WIDENINGS, margin_of
 from asrlm.search.ctc.beam import Beam, Settings, search_on, trace
 from asrlm.search.ctc.departures import DEPARTURES
 from asrlm.search.fusion.fuser import Fused
 
 DEFAULT_BEAM = 100
-WIDENINGS = (1.0, 1.5, 2.0, 3.0)  # of the margin, until enough texts are found
-
-
-def margin_of(beam: int, weight: float) -> float:
-    """How far below the best a hypothesis may fall: 8 by default, and more with a wider beam or
-    with an LM weight that makes totals lie further apart."""
-    return max(8.0, 0.8 * math.sqrt(beam)) * max(1.0, weight)
 
 
 class Found(NamedTuple):

@@ -1,7 +1,7 @@
 """CTC emissions as a search space. The first pass is greedy."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -42,13 +42,8 @@ class EmissionSpace(BeamSpace):
     def first_pass(self) -> Transcripts:
         return self._greedy
 
-    def only(self, utterances: Sequence[str]) -> "EmissionSpace":
-        whole = self.emissions
-        readers = {utterance: partial(whole.__getitem__, utterance) for utterance in utterances}
-        return EmissionSpace(Emissions(readers, whole.labels, whole.path), self.options, self.beam)
-
     def path_terms(self, has_model: bool) -> list[Term]:
-        is_tuned = has_model and len(self.emissions) >= FEW_UTTERANCES
+        is_tuned = has_model and len(self.utterances) >= FEW_UTTERANCES
         return [Term(DEPARTURES, default=None, start=0.0 if is_tuned else None)]
 
     def factors(self, term: str, model: LanguageModel[Any]) -> list[Feature]:
@@ -62,7 +57,7 @@ class EmissionSpace(BeamSpace):
         jobs = ((self.emissions[fused.utterance], fused) for fused in fusions)
         _, first = job = next(jobs)
         each: Any = parallel_map if first.server.ask is None else map  # users' code gets one thread
-        with progress("Searching", len(self.emissions)) as advance:
+        with progress("Searching", len(self.utterances)) as advance:
             lines, scores, departures = zip(*each(search, chain([job], jobs)), strict=True)
         return NBestLists(
             self.utterances,
@@ -77,7 +72,7 @@ class EmissionSpace(BeamSpace):
     ) -> dict[str, list[TimedWord]]:
         """Paths take much room, so they are not kept: the search finds each text's again."""
         words = {}
-        with progress("Timing words", len(self.emissions)) as advance:
+        with progress("Timing words", len(self.utterances)) as advance:
             for fused in fusions:
                 frames, text = self.emissions[fused.utterance], chosen[fused.utterance]
                 paths = best_texts(frames, fused, self.beam, self.beam, least, advance).paths
@@ -89,7 +84,7 @@ class EmissionSpace(BeamSpace):
     def _greedy(self) -> Transcripts:
         paths = (greedy(frames).paths for frames in self.emissions.values())
         texts = as_corpus(b"".join(map(self._speller.lines, paths)))
-        return Transcripts(self.utterances, texts, self.emissions.path)
+        return Transcripts(list(self.emissions), texts, self.emissions.path)
 
 
 def check_weights(weights: Weights, models: Sequence[Scorer], options: SourceOptions) -> None:

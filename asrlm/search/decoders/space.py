@@ -4,32 +4,30 @@ The search of one utterance is a generator: it yields a question for the decoder
 answer. So it reads as a plain loop, while the decoder serves many utterances in one batch.
 """
 
-import copy
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis, NBestLists
 from asrlm.core.models.interfaces import Scorer
-from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.progress import progress
 from asrlm.core.sentences.transcripts import Transcripts
+from asrlm.core.weights import Weights
 from asrlm.formats.audio import Recording
 from asrlm.recognisers.base import Piece
 from asrlm.recognisers.encoders import EncoderDecoder
-from asrlm.search.beams import BeamSpace
-from asrlm.search.ctc.decoder import WIDENINGS, margin_of
+from asrlm.search.beams import WIDENINGS, BeamSpace, margin_of
 from asrlm.search.decoders.sparing import SparingSearch
 from asrlm.search.fusion.fuser import Alphabets, Fused, Fuser
 from asrlm.search.fusion.prefixes import Prefix, Prefixes
-from asrlm.search.lists.space import ListSpace
-from asrlm.search.space import LIST_SIZE, Rescorer
+from asrlm.search.space import LIST_SIZE
 
 Result = TypeVar("Result")
 Search = Generator[Any, Any, Result]
@@ -76,6 +74,7 @@ _found: WeakKeyDictionary[EncoderDecoder, _Found] = WeakKeyDictionary()
 
 
 class DecoderSpace(BeamSpace):
+    can_recombine = True
     default_beam: ClassVar[int]
 
     def __init__(self, encoded: Encoded, options: SourceOptions, beam: int) -> None:
@@ -105,48 +104,35 @@ class DecoderSpace(BeamSpace):
         return max(1, BATCH_ROWS // max(self.beam, 4))
 
     def first_pass(self) -> Transcripts:
-        greedy = copy.copy(self)
-        greedy.beam = 1
-        return greedy.unaided().first_pass()
+        return self.with_beam(1).unaided().first_pass()
 
     def unaided(self) -> NBestLists:
         """What the search finds with no feature."""
-        key = (
-            *map(self.encoded.files.__getitem__, self.utterances),
-            self.beam,
-            self.options.language,
-        )
-        if key not in (searched := self._found.unaided):
-            searched[key] = self.search(map(self._featureless, self.utterances), LIST_SIZE, 1)
-        return searched[key]
+        files = tuple(self.encoded.files[utterance] for utterance in self.utterances)
+        if (key := (files, self.beam, self.options.language)) not in self._found.unaided:
+            fusions = map(self._featureless, self.utterances)
+            self._found.unaided[key] = self.search(fusions, LIST_SIZE, 1)
+        return self._found.unaided[key]
 
-    def oracle(self, references: Transcripts) -> Transcripts:
-        """That of the lists of its own beam, since a wider one would cost more than all else."""
-        return ListSpace(self.unaided(), self.options).oracle(references)
+    def shortlists(
+        self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
+    ) -> NBestLists:
+        """By default those of its own beam, since a wider one would cost more than all else."""
+        if size is None and weights is None:
+            return self.unaided()
+        return super().shortlists(self.beam if size is None else size, models, weights)
 
     def with_models(self, models: Sequence[Scorer]) -> SparingSearch:
         return SparingSearch(self, models)
-
-    def deciding_with(self, models: Sequence[Scorer], deciding: Deciding) -> Rescorer:
-        """Recombining needs lists, so the models then only rescore."""
-        if deciding.recombine:
-            return ListSpace(self.unaided(), self.options).deciding_with(models, deciding)
-        return super().deciding_with(models, deciding)
-
-    def only(self, utterances: Sequence[str]) -> Self:
-        space = copy.copy(self)
-        space.utterances = list(utterances)
-        return space
 
     def search(self, fusions: Iterable[Fused], count: int, least: int) -> NBestLists:
         found: dict[str, dict[str, Text]] = {}
         searches = (self._search_utterance(fused, count, least) for fused in fusions)
         with progress("Searching", len(self.utterances)) as advance:
             for utterance, found[utterance] in together(searches, self.answer, self.batch_size):
+                file = self.encoded.files[utterance]
                 for words, text in found[utterance].items():
-                    self._found.trails[self.encoded.files[utterance], self.beam, words] = (
-                        text.trails
-                    )
+                    self._found.trails[file, self.beam, words] = text.trails
                 advance(1)
         return NBestLists.of(
             Hypothesis(utterance, words, {ACOUSTIC: text.acoustic})

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from asrlm.core.hypotheses.nbest import ACOUSTIC, Hypothesis, NBestLists
-from asrlm.core.models.interfaces import Scorer, for_decoding
+from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
+from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.beams import FusedSearch
 from asrlm.search.lists.scored import ScoredLists
 from asrlm.search.space import LIST_SIZE
-from asrlm.search.terms import Policy, TermWeights
+from asrlm.search.terms import Terms, TermWeights
 from asrlm.search.tuning import tune_weights
 from asrlm.search.tuning.rounds import Pool
 
@@ -25,18 +25,19 @@ class SparingSearch(FusedSearch):
     _space: "DecoderSpace"
 
     def __init__(self, space: "DecoderSpace", models: Sequence[Scorer]) -> None:
-        super().__init__(space, [for_decoding(model) for model in models])
+        super().__init__(space, models)
         self._searched: dict[Any, NBestLists] = {}  # by weights
 
-    def candidates(self, weights: Weights, count: int) -> ScoredLists:
-        return ScoredLists(self._lists(weights, count, count), self.terms, self.scoring)
+    def only(self, utterances: Sequence[str]) -> Self:
+        part = super().only(utterances)
+        part._searched = {key: lists.only(utterances) for key, lists in self._searched.items()}
+        return part
 
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
         """The first weights come from the lists with no feature, which all models share. Each
         search then adds to those lists. Of the weights searched with, the best stand."""
         terms = self.terms.to_tune(held)
-        fixed = {name: terms[name].default or 0.0 for name in terms.having(Policy.FIXED)}
-        trials = [terms.as_weights(dict.fromkeys(terms, 0.0) | fixed)]
+        trials = [terms.defaults()]
         pool = Pool(terms, references, self.scoring)
         pool.add([self._lists(trials[0], LIST_SIZE)], trials[0])
         for _ in range(TUNING_SEARCHES):
@@ -50,8 +51,9 @@ class SparingSearch(FusedSearch):
         """Weights that have not been searched with choose among all the texts found so far."""
         if not self._searched:
             self._lists(trials[0], LIST_SIZE)
-        found = _joined([self._space.unaided(), *self._searched.values()])
-        found = self._measured(found, self.weights_of(trials[0]))
+        pool = Pool(Terms.of([ACOUSTIC]), references, self.scoring)
+        pool.add([self._space.unaided(), *self._searched.values()], Weights())
+        found = self._measured(pool.lists()[0], self.weights_of(trials[0]))
         errors = ScoredLists(found, self.terms, self.scoring).errors_under(references, trials)
         for index, weights in enumerate(trials):
             if _key(self.weights_of(weights)) in self._searched:
@@ -70,15 +72,3 @@ class SparingSearch(FusedSearch):
 
 def _key(weights: TermWeights) -> frozenset[tuple[str, float]]:
     return frozenset(item for item in weights.items() if item[1])
-
-
-def _joined(searches: Sequence[NBestLists]) -> NBestLists:
-    """Pruning only loses paths, so of a text's scores the highest is the truest."""
-    best: dict[tuple[str, str], float] = {}
-    for lists in searches:
-        keys = zip(lists.utterance_of_each(), lists.texts, strict=True)
-        for key, score in zip(keys, lists.columns[ACOUSTIC].tolist(), strict=True):
-            best[key] = max(score, best.get(key, score))
-    order = {utterance: index for index, utterance in enumerate(searches[0].utterances)}
-    ranked = sorted(best, key=lambda key: (order[key[0]], -best[key]))
-    return NBestLists.of(Hypothesis(*key, {ACOUSTIC: best[key]}) for key in ranked)

@@ -3,6 +3,7 @@ text. While its weight is above 0, a listed word also pays nothing for being unk
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -22,15 +23,16 @@ from asrlm.search.fusion.phrases import (
     as_spaced_letters,
     phrase_automaton,
 )
+from asrlm.search.respelling import terms as respelling
 from asrlm.search.space import SearchSpace
 from asrlm.search.terms import HOT_WORDS, Policy, Term
 
-BONUS, SHORT_LIST, LEAST_BONUS = 8.0, 100, 1.0
+BONUS, LEAST_BONUS = 8.0, 1.0
 
 
 def default_bonus(hot_words: HotWords) -> float:
     """It is log odds, and in a list ten times as long each phrase is a tenth as likely."""
-    excess = math.log(max(1.0, hot_words.usual_size / SHORT_LIST))
+    excess = math.log(max(1.0, hot_words.usual_size / respelling.USUAL_SIZE))
     return round(max(LEAST_BONUS, BONUS - excess), 1)
 
 
@@ -48,7 +50,8 @@ class Biasing(Feature):
     def __init__(self, hot_words: HotWords) -> None:
         self._hot_words, self._is_checked = hot_words, False
         bonus = default_bonus(hot_words)
-        self.term = Term(HOT_WORDS, Policy.NOT_NEGATIVE, default=bonus, start=bonus, in_nats=True)
+        term = Term(HOT_WORDS, Policy.NOT_NEGATIVE, default=bonus, start=bonus, in_nats=True)
+        self.term = replace(term, companions=tuple(respelling.DEFAULTS))
 
     def score(self, texts: Corpus, utterances: Sequence[str]) -> Floats:
         texts = texts.expand(words_of)

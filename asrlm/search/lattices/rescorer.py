@@ -29,7 +29,7 @@ from asrlm.search.lattices.paths import best_forward, best_path, own_totals, pru
 from asrlm.search.lattices.search import Search
 from asrlm.search.lattices.tuning import best_list, tune_on_lattices
 from asrlm.search.lists.scored import ScoredLists, check_utterance
-from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis
+from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis, middle_of
 from asrlm.search.terms import WORDS, Term, Terms, TermWeights
 from asrlm.search.tuning.rounds import Pool
 
@@ -109,13 +109,10 @@ class ScoredLattices(Rescorer):
         return Choices(replace(self.first_pass, texts=Corpus.of(texts)), np.array(scores))
 
     def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
-        """A pruned search is steered by the trial in the middle."""
-
         def winners(lattice: Lattice) -> list[str]:
             return [self._choose(lattice, weights, mbr=False)[0] for weights in trials]
 
-        middle = sorted(trials, key=lambda weights: sum(weights.lm_weights))[len(trials) // 2]
-        by_trial = zip(*self.map(winners, middle, "Trying weights"), strict=True)
+        by_trial = zip(*self.map(winners, middle_of(trials), "Trying weights"), strict=True)
         errors = partial(self.scoring.pair_errors, references, self.first_pass.utterances)
         return [int(errors(Corpus.of(texts)).sum()) for texts in by_trial]
 

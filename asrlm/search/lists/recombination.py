@@ -7,13 +7,15 @@ each variant of a slot adds to each term, and no model has to score the new text
     term(W) = term(rank 1) + sum over the slots of gain(W's variant)
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges, row_sums
+from asrlm.core.hypotheses.confusion_network import TimedWord
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus, WordIds
@@ -22,8 +24,9 @@ from asrlm.core.weights import Weights
 from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH
 from asrlm.search.combiner import best_of_each, totals_of
-from asrlm.search.lists.scored import ScoredLists
-from asrlm.search.space import Rescorer
+from asrlm.search.lists.scored import ScoredLists, extended
+from asrlm.search.space import SHORT_LIST, Rescorer, middle_of
+from asrlm.search.terms import TermWeights
 
 TOP_RANKS = 100  # the fit grows with the cube of this
 
@@ -31,58 +34,68 @@ Slot = list[str]  # what each hypothesis of a list has there
 
 
 class Recombiner(Rescorer):
-    """Its lists end in the best variant of every slot, if that text is new."""
+    """Another's lists, each ending in the best variant of every slot if that text is new."""
 
     acts_by_default = True
 
+    def __init__(self, inner: Rescorer) -> None:
+        self._inner, self.terms, self.scoring = inner, inner.terms, inner.scoring
+        self._variants = lru_cache(1)(_Variants)  # lists are the same under all weights
+
+    def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
+        return self._inner.tune(references, held)
+
+    def only(self, utterances: Sequence[str]) -> "Recombiner":
+        return Recombiner(self._inner.only(utterances))
+
+    def candidates(self, weights: Weights, count: int) -> ScoredLists:
+        return self._variants(self._inner.candidates(weights, SHORT_LIST)).joined(weights)
+
+    def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
+        variants = self._variants(self._inner.candidates(middle_of(trials), SHORT_LIST))
+        return [variants.joined(w).errors_under(references, [w])[0] for w in trials]
+
+    def timed_words(
+        self, chosen: Transcripts, weights: Weights, count: int
+    ) -> dict[str, list[TimedWord]]:
+        """A new text has no path, so its words are matched with those of the best that has."""
+        return self._inner.timed_words(self._inner.choose(weights).transcripts, weights, 1)
+
+
+class _Variants:
+    """Those of each slot of each list, and what they add to each term."""
+
     def __init__(self, scored: ScoredLists) -> None:
-        self._scored, self.terms, self.scoring = scored, scored.terms, scored.scoring
-        self._values = np.array(list(scored.lists.columns.values()))
+        self._scored, values = scored, np.array(list(scored.lists.columns.values()))
         variants: list[list[str]] = []
         gains, slot_counts = [], []
         with progress("Recombining", len(scored.lists.utterances)) as advance:
             for rows, slots in _slots(scored.lists):
-                terms = self._values[:, rows]
+                terms = values[:, rows]
                 # A probability of zero is no sum of parts, so such a list offers only its rank 1.
                 slots = slots if np.isfinite(terms).all() else [slot[:1] for slot in slots]
                 variants += [list(dict.fromkeys(slot)) for slot in slots]
                 gains.append(_gains(slots, terms))
                 slot_counts.append(len(slots))
                 advance(1)
-        self._variants = Corpus.of(text for slot in variants for text in slot)
-        self._variant_offsets = offsets_of(list(map(len, variants)))
-        self._slot_offsets, self._gains = offsets_of(slot_counts), np.hstack(gains)
-        self._listed = set(
-            zip(owners(scored.lists.offsets).tolist(), scored.lists.texts, strict=True)
-        )
+        self._texts = Corpus.of(text for slot in variants for text in slot)
+        self._offsets = offsets_of(list(map(len, variants)))
+        self._slot_offsets, lists = offsets_of(slot_counts), scored.lists
+        self._gains = dict(zip(lists.columns, np.hstack(gains), strict=True))
+        self._listed = set(zip(owners(lists.offsets).tolist(), lists.texts, strict=True))
 
-    def tune(self, references: Transcripts, held: Mapping[str, float] | None = None) -> Weights:
-        return self._scored.tune(references, held)
-
-    def only(self, utterances: Sequence[str]) -> "Recombiner":
-        return Recombiner(self._scored.only(utterances))
-
-    def candidates(self, weights: Weights, count: int) -> ScoredLists:
-        lists, terms = self._scored.lists, self._values
-        by_name = dict(zip(lists.columns, self._gains, strict=True))
-        merits = totals_of(by_name, self.terms.weights_of(weights))
-        best = best_of_each(merits, self._variant_offsets)
-        parts = self._variants.take(best)
+    def joined(self, weights: Weights) -> ScoredLists:
+        lists, by_name = self._scored.lists, self._scored.terms.weights_of(weights)
+        best = best_of_each(totals_of(self._gains, by_name), self._offsets)
+        parts = self._texts.take(best)
         texts = Corpus(parts.words, parts.ids, parts.offsets[self._slot_offsets])
-        gains = np.array([row_sums(gain[best], self._slot_offsets) for gain in self._gains])
         new = np.flatnonzero([pair not in self._listed for pair in enumerate(texts)])
-
-        list_of = np.concatenate([owners(lists.offsets), new])
-        order = np.argsort(list_of, kind="stable")
-        terms = np.hstack([terms, (terms[:, lists.offsets[:-1]] + gains)[:, new]])[:, order]
-        extended = NBestLists(
-            lists.utterances,
-            offsets_of(np.bincount(list_of)),
-            Corpus.join([lists.texts, texts.take(new)]).take(order),
-            dict(zip(lists.columns, terms, strict=True)),
-            lists.path,
-        )
-        return replace(self._scored, lists=extended)
+        firsts = lists.offsets[new]
+        columns = {
+            name: lists.columns[name][firsts] + row_sums(gains[best], self._slot_offsets)[new]
+            for name, gains in self._gains.items()
+        }
+        return replace(self._scored, lists=extended(lists, new, texts.take(new), columns))
 
 
 def _slots(lists: NBestLists) -> Iterator[tuple[Integers, list[Slot]]]:

@@ -1,12 +1,12 @@
 """Lists that have a column for every term, so that any weights are a sum of columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, owners, ranges
+from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
 from asrlm.core.sentences.corpus import Corpus
@@ -26,6 +26,20 @@ def measured(lists: NBestLists, features: Iterable[Feature]) -> NBestLists:
     utterances = lists.utterance_of_each()
     scores = {feature.term.name: feature.score(lists.texts, utterances) for feature in features}
     return replace(lists, columns={**lists.columns, **scores})
+
+
+def extended(
+    lists: NBestLists, numbers: Integers, texts: Corpus, columns: Mapping[str, Floats]
+) -> NBestLists:
+    """With text i, which has row i of the columns, as the last of list `numbers[i]`."""
+    list_of = np.concatenate([owners(lists.offsets), numbers])
+    order = np.argsort(list_of, kind="stable")
+    return replace(
+        lists,
+        offsets=offsets_of(np.bincount(list_of)),
+        texts=Corpus.join([lists.texts, texts]).take(order),
+        columns={name: np.append(old, columns[name])[order] for name, old in lists.columns.items()},
+    )
 
 
 def hypothesis_errors(
@@ -62,11 +76,6 @@ class ScoredLists(Rescorer):
     def only(self, utterances: Sequence[str]) -> "ScoredLists":
         return replace(self, lists=self.lists.only(utterances))
 
-    def recombining(self) -> Rescorer:
-        from asrlm.search.lists.recombination import Recombiner  # which is made of these
-
-        return Recombiner(self)
-
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         winners = self._winners(weights, mbr)
         return Choices(self.lists.transcripts(winners), self.totals(weights)[winners])
@@ -83,10 +92,8 @@ class ScoredLists(Rescorer):
         totals, posteriors = alone.totals(weights), alone.posteriors(weights)
         names = list(map(self.terms.label, by_name))
         values = np.array([alone.lists.columns[name] for name in by_name])
-        weighted, [winner] = (
-            weigh(values, np.array([*by_name.values()])),
-            alone._winners(weights, mbr),
-        )
+        weighted = weigh(values, np.array([*by_name.values()]))
+        [winner] = alone._winners(weights, mbr)
         return [
             ScoredHypothesis(
                 text=alone.lists.texts[row],

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from asrlm.core.compute.arrays import Floats
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, NBestLists
 from asrlm.core.models.interfaces import Scorer
-from asrlm.core.options.hypotheses import Deciding, SourceOptions
+from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.combiner import best_of_each
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class ListSpace(SearchSpace):
-    scores_whole_texts = True
+    scores_whole_texts = can_recombine = True
 
     def __init__(self, lists: NBestLists, options: SourceOptions | None = None) -> None:
         self.lists, self.options = lists, options or SourceOptions()
@@ -47,9 +47,7 @@ class ListSpace(SearchSpace):
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
     ) -> NBestLists:
         size = size or len(self.lists.texts)
-        if weights is None:
-            return self.lists.first(size)
-        return self.with_models(models).best_first(weights, size)
+        return super().shortlists(size, models, weights) if weights else self.lists.first(size)
 
     @property
     def own_weights(self) -> Weights | None:
@@ -57,9 +55,6 @@ class ListSpace(SearchSpace):
         columns, offsets = self.lists.columns, self.lists.offsets
         alone = (best_of_each(columns[ACOUSTIC], offsets) == offsets[:-1]).all()
         return Weights() if len(columns) == 1 or (alone and OLD_LM not in columns) else None
-
-    def check_deciding(self, deciding: Deciding) -> None:
-        """Lists can be decided in every way."""
 
     def first_pass_scores(self) -> Floats:
         return self.lists.columns[ACOUSTIC][self.lists.offsets[:-1]]

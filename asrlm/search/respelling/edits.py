@@ -63,8 +63,9 @@ def proposals(text: Sequence[str], phrases: PhraseList, *, endings: bool) -> lis
         if not (phrase and 0 < len(places) <= MOST_WORDS and listed.isdisjoint(places)):
             continue
         old, new = " ".join(keys[start:stop]), " ".join(phrase)
-        if not endings and _ENDING.sub("", old) == _ENDING.sub("", new):
-            continue
+        stems = {_ENDING.sub("", words) for words in (old, *keys[start:stop])}
+        if not endings and _ENDING.sub("", new) in stems:
+            continue  # and no neighbour goes with such a word
         letters = _letters(phrase)
         letter_edits = Levenshtein.distance(_letters(keys[start:stop]), letters)
         sound_edits = Indel.distance(sound_of(old), sound_of(new))
@@ -77,7 +78,7 @@ def _may_replace(words: Sequence[str], old: str, new: str) -> bool:
     span = bare(" ".join(words))
     has_inner_marks = span != " ".join(map(bare, words))
     same_digits = _NOT_DIGITS.sub("", old) == _NOT_DIGITS.sub("", new)
-    return same_digits and not has_inner_marks and old != f"{new}'s"
+    return same_digits and not has_inner_marks and f" {new}'s " not in f" {old} "
 
 
 def _letters(words: Words) -> str:

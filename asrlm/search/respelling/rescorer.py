@@ -1,84 +1,83 @@
 """A `Rescorer` around that of any space with hot words. At a bonus of 0 it changes nothing."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Integers, offsets_of, owners
-from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.core.sentences.hot_words import HotWords
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.search.combiner import best_of_each
 from asrlm.search.confidence import Evidence
-from asrlm.search.lists.scored import ScoredLists, check_utterance
+from asrlm.search.lists.scored import ScoredLists, check_utterance, extended
 from asrlm.search.respelling.edits import as_listed, only_case
 from asrlm.search.respelling.respeller import Mended, Respeller
-from asrlm.search.respelling.tuning import Side, corrected, without
+from asrlm.search.respelling.terms import DEFAULTS
+from asrlm.search.respelling.tuning import Side, tune_biasing, without
 from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis, SearchSpace
 from asrlm.search.terms import HOT_WORDS, Terms, TermWeights
 from asrlm.text.case import fold
 
 
-@dataclass(eq=False)
 class HotWordRescorer(Rescorer):
-    space: SearchSpace
-    hot_words: HotWords
-    models: Sequence[Scorer]
-    search: Callable[[SearchSpace], Rescorer]  # gives the inner one, for any space
-    _inner: Rescorer
-    _respeller: Respeller | None
-    _utterances: Sequence[str] | None = None  # if not all of the space's
-    _as_heard: dict[tuple[str, str], str] = field(default_factory=dict)  # by utterance and text
+    """`search` gives the inner one, for this space and for the same with other lists."""
 
-    @staticmethod
-    def of(
-        space: SearchSpace, models: Sequence[Scorer], search: Callable[[SearchSpace], Rescorer]
-    ) -> "HotWordRescorer":
+    def __init__(
+        self,
+        space: SearchSpace,
+        models: Sequence[Scorer],
+        search: Callable[[SearchSpace], Rescorer],
+    ) -> None:
         assert space.hot_words is not None
-        respeller = None if space.spells_freely else Respeller(space, models)
-        return HotWordRescorer(space, space.hot_words, models, search, search(space), respeller)
-
-    def __post_init__(self) -> None:
+        self._space, self._hot_words, self._models = space, space.hot_words, models
+        self._search, self._inner, self.scoring = search, search(space), space.scoring
+        self._respeller = None if space.spells_freely else Respeller(space, models)
         own = self._respeller.terms if self._respeller else []
-        self._own = [term.name for term in own]
         self.terms = Terms([*self._inner.terms.values(), *own])
-        self.scoring = self._inner.scoring
+        self._utterances: Sequence[str] | None = None  # if not all of the space's
+        self._as_heard: dict[tuple[str, str], str] = {}  # by utterance and text
 
     def only(self, utterances: Sequence[str]) -> "HotWordRescorer":
-        return replace(self, _inner=self._inner.only(utterances), _utterances=utterances)
+        part = copy.copy(self)
+        part._inner, part._utterances = self._inner.only(utterances), utterances
+        return part
 
     def tune(self, references: Transcripts, held: TermWeights | None = None) -> Weights:
         """The other terms get the weights that they would have with no list."""
         self.terms.to_tune(held := held or {})  # which refuses unknown names
-        plain, others = self.space.with_hot_words(None), without(held, [HOT_WORDS, *self._own])
-        weights = self._part_of(self.search(plain)).tune(references, others)
+        plain = self._part_of(self._search(self._space.with_hot_words(None)))
+        weights = plain.tune(references, without(held, [HOT_WORDS, *DEFAULTS]))
         weights = replace(weights, column_weights={**weights.column_weights, **held})
-        unspoken = self.space.with_hot_words(self.hot_words.unspoken(references))
-        wrong = self.of(unspoken, self.models, self.search)
-        start = self._inner_weights(weights)
+        unspoken = self._space.with_hot_words(self._hot_words.unspoken(references))
+        wrong = HotWordRescorer(unspoken, self._models, self._search)
         sides = [
-            Side(inner.candidates(start, SHORT_LIST).lists, side._respeller)
+            Side(inner, inner.candidates(weights, SHORT_LIST).lists, side._respeller)
             for side, inner in ((self, self._inner), (wrong, self._part_of(wrong._inner)))
         ]
-        return corrected(weights, self.terms, held, sides, references, self.scoring)
+        return tune_biasing(weights, self.terms, held, sides, references)
 
     def candidates(self, weights: Weights, count: int) -> ScoredLists:
-        found = self._inner.candidates(inner := self._inner_weights(weights), count)
-        self.hot_words.check_ids(found.lists.utterances)
-        zeros = dict.fromkeys(self._own, np.zeros(len(found.lists.texts)))
+        """A respelled text comes last in its list, with the winner's scores and its own gains."""
+        found = self._inner.candidates(weights, count)
+        zeros = {name: np.zeros(len(found.lists.texts)) for name in DEFAULTS if name in self.terms}
         lists = replace(found.lists, columns={**found.lists.columns, **zeros})
-        winners = best_of_each(found.totals(inner), lists.offsets)
-        lists = _extended(lists, winners, self._mended(lists.transcripts(winners), weights))
+        winners = best_of_each(found.totals(weights), lists.offsets)
+        if mended := self._mended(lists.transcripts(winners), weights):
+            numbers = np.flatnonzero([utterance in mended for utterance in lists.utterances])
+            new = [mended[lists.utterances[number]] for number in numbers]
+            columns = {
+                name: scores[winners[numbers]] + [each.gains.get(name, 0) for each in new]
+                for name, scores in lists.columns.items()
+            }
+            lists = extended(lists, numbers, Corpus.of(each.text for each in new), columns)
         texts = self._as_listed(lists.utterance_of_each(), lists.texts, weights)
         return ScoredLists(replace(lists, texts=texts), self.terms, self.scoring)
 
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
-        chosen, scores = self._inner.choose(self._inner_weights(weights), mbr=mbr)
-        self.hot_words.check_ids(chosen.utterances)
+        chosen, scores = self._inner.choose(weights, mbr=mbr)
         texts, scores = list(chosen.texts), scores.copy()
         for utterance, mended in self._mended(chosen, weights).items():
             texts[chosen.rows[utterance]] = mended.text
@@ -96,7 +95,7 @@ class HotWordRescorer(Rescorer):
     def ranking(
         self, utterance: str, weights: Weights, *, mbr: bool = False
     ) -> list[ScoredHypothesis]:
-        check_utterance(utterance, self.space.first_pass())
+        check_utterance(utterance, self._space.first_pass())
         alone = self.only([utterance])
         chosen = alone.choose(weights, mbr=mbr).transcripts[utterance]
         ranked = alone.candidates(weights, SHORT_LIST).ranking(utterance, weights)
@@ -105,20 +104,21 @@ class HotWordRescorer(Rescorer):
 
     def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
         heard = Transcripts.of({u: self._as_heard.get((u, t), t) for u, t in chosen.items()})
-        return self._inner.evidence(heard, self._inner_weights(weights), count).carried_to(chosen)
+        return self._inner.evidence(heard, weights, count).carried_to(chosen)
 
     def _part_of(self, whole: Rescorer) -> Rescorer:
         return whole if self._utterances is None else whole.only(self._utterances)
 
     def _mended(self, heard: Transcripts, weights: Weights) -> dict[str, Mended]:
         """A text that the recogniser has scored keeps that score."""
+        if self._utterances is None:
+            self._hot_words.check_ids(heard.utterances)
         by_name = self.terms.weights_of(weights)
         if self._respeller is None or by_name[HOT_WORDS] <= 0:
             return {}
         if not (mended := self._respeller.mended(heard, by_name)):
             return {}
-        inner = self._inner.only(list(mended))
-        lists = inner.candidates(self._inner_weights(weights), SHORT_LIST).lists
+        lists = self._inner.only(list(mended)).candidates(weights, SHORT_LIST).lists
         known = set(zip(lists.utterance_of_each(), lists.texts.respell(fold), strict=True))
         return {u: each for u, each in mended.items() if (u, fold(each.text)) not in known}
 
@@ -127,29 +127,6 @@ class HotWordRescorer(Rescorer):
             return texts
         listed = []
         for utterance, text in zip(utterances, texts, strict=True):
-            listed.append(as_listed(text, self.hot_words.of(utterance)))
+            listed.append(as_listed(text, self._hot_words.of(utterance)))
             self._as_heard.setdefault((utterance, listed[-1]), text)
         return Corpus.of(listed)
-
-    def _inner_weights(self, weights: Weights) -> Weights:
-        return replace(weights, column_weights=without(weights.column_weights, self._own))
-
-
-def _extended(lists: NBestLists, winners: Integers, mended: Mapping[str, Mended]) -> NBestLists:
-    """A mended text comes last in its list, with the winner's scores and its own gains."""
-    if not mended:
-        return lists
-    numbers = [number for number, utterance in enumerate(lists.utterances) if utterance in mended]
-    new = [mended[lists.utterances[number]] for number in numbers]
-    list_of = np.concatenate([owners(lists.offsets), numbers])
-    order = np.argsort(list_of, kind="stable")
-    columns = {
-        name: np.append(scores, scores[winners[numbers]] + [m.gains.get(name, 0) for m in new])
-        for name, scores in lists.columns.items()
-    }
-    return replace(
-        lists,
-        offsets=offsets_of(np.bincount(list_of)),
-        texts=Corpus.join([lists.texts, Corpus.of(each.text for each in new)]).take(order),
-        columns={name: scores[order] for name, scores in columns.items()},
-    )

@@ -19,7 +19,7 @@ from asrlm.search.features.counts import Oovs
 from asrlm.search.lists.scored import measured
 from asrlm.search.respelling.edits import Edit, applied, only_case, proposals
 from asrlm.search.respelling.sites import Sites
-from asrlm.search.respelling.terms import respelling_columns, respelling_terms
+from asrlm.search.respelling.terms import respelling_terms
 from asrlm.search.space import SearchSpace
 from asrlm.search.terms import TermWeights
 from asrlm.search.tuning.close_calls import from_rank_1
@@ -41,7 +41,7 @@ class Respeller:
         assert space.hot_words is not None
         self._hot_words, self._features = space.hot_words, features_of(space, models)
         self._oovs = Oovs(models[:1], space.options) if models else None
-        self.terms = respelling_terms(self._hot_words, models)
+        self.terms = respelling_terms(self._hot_words, has_model=bool(models))
         self._names = [term.name for term in (*(f.term for f in self._features), *self.terms)]
         self._measured: dict[tuple[str, str], Offers | None] = {}  # by utterance and text
 
@@ -57,7 +57,7 @@ class Respeller:
             return None
         sites = Sites.of(heard, edits, only_case(heard.texts.words) or str)
         sites = replace(sites, lists=measured(sites.lists, self._features))
-        columns = {**sites.lists.columns, **respelling_columns(sites, self._oovs)}
+        columns = {**sites.lists.columns, **sites.columns(self._oovs)}
         return replace(sites, lists=replace(sites.lists, columns=columns))
 
     def mended(self, heard: Transcripts, weights: TermWeights) -> dict[str, Mended]:

@@ -14,11 +14,10 @@ from asrlm.core.compute.arrays import Integers, offsets_of
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.metrics.settings import ScoringSettings
 from asrlm.search.combiner import best_of_each, totals_of
-from asrlm.search.lists.scored import hypothesis_errors
 from asrlm.search.respelling.respeller import Respeller
 from asrlm.search.respelling.terms import DEFAULTS, LETTER_EDITS
+from asrlm.search.space import Rescorer
 from asrlm.search.terms import HOT_WORDS, Term, Terms, TermWeights
 from asrlm.search.tuning import rounded
 from asrlm.search.tuning.likelihood import likeliest_weights
@@ -27,29 +26,25 @@ COUNTS = 1, 3  # of the two sides in respelling, which has no sound to check a p
 
 
 class Side(NamedTuple):
-    lists: NBestLists
+    search: Rescorer
+    lists: NBestLists  # its candidates
     respeller: Respeller | None
 
 
-def corrected(
-    weights: Weights,
-    terms: Terms,
-    held: TermWeights,
-    sides: Sequence[Side],
-    ref: Transcripts,
-    scoring: ScoringSettings,
+def tune_biasing(
+    weights: Weights, terms: Terms, held: TermWeights, sides: Sequence[Side], ref: Transcripts
 ) -> Weights:
     """`weights` with the bonus and the terms of respelling, each tuned unless it is held."""
     by_name = dict(terms.weights_of(weights))
     if HOT_WORDS not in held:
-        judged = [(lists, hypothesis_errors(lists, ref, scoring), 1) for lists, _ in sides]
+        judged = [(*search.rivals(lists, ref), 1) for search, lists, _ in sides]
         by_name[HOT_WORDS] = max(0.0, _tuned([HOT_WORDS], by_name, judged)[HOT_WORDS])
 
     judged = []
-    for (lists, respeller), count in zip(sides, COUNTS, strict=True):
+    for (search, lists, respeller), count in zip(sides, COUNTS, strict=True):
         winners = best_of_each(totals_of(lists.columns, by_name), lists.offsets)
         if respeller and (sites := respeller.sites(lists.transcripts(winners))):
-            judged.append((sites.lists, sites.errors(ref, scoring), count))
+            judged.append((sites.lists, sites.errors(ref, search.scoring), count))
     own = [name for name in DEFAULTS if name in terms and name not in held]
     if judged:  # the scale of the totals is tuned too, so one weight must stay
         by_name |= _tuned([name for name in own if name != LETTER_EDITS], by_name, judged)

@@ -3,6 +3,7 @@
 import shutil
 import weakref
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -87,12 +88,11 @@ class Sound(Kind):
         hearing = Hearing(self._recordings, self.request.failures)
         archive = keep if keep and keep.suffix.lower() == ".npz" else None
         kept = keep if keep and not archive else cache and cache / self._set.name
-        if kept:
-            self._set.joined_to(kept).write(kept)
         folder, network = kept or scratch_folder(), self._recogniser
-        if self._decoder is None:
-            write_labels(labels_beside(folder), network.labels, network.name)
-        files = hearing.into(folder, network)
+        with self._set.saving_to(kept) if kept else nullcontext():
+            if self._decoder is None:
+                write_labels(labels_beside(folder), network.labels, network.name)
+            files = hearing.into(folder, network)
         if archive:
             write_archive(archive, files)
             write_labels(labels_beside(archive), network.labels, network.name)

@@ -120,10 +120,21 @@ def test_tuning_trusts_the_good_system_whatever_its_place_and_calibrates():
     assert sum(chances) / len(chances) == pytest.approx(1 - result.evaluation.wer, abs=0.01)
 
 
+def test_the_bonus_of_hot_words_is_tuned_on_the_disputes():
+    """One system makes the name up everywhere, and the default bonus outweighs the others."""
+    said = {f"u{number}": "the red owl" for number in range(100)}
+    systems = [said, said, dict.fromkeys(said, "the red kaldi")]
+    assert asrlm.combine(systems, hot_words=["kaldi"]).transcripts["u1"] == "the red kaldi"
+    tuned = asrlm.combine(systems, hot_words=["kaldi"], dev=systems, dev_ref=said)
+    assert dict(tuned.transcripts) == said
+
+
 def test_with_nothing_to_tune_on_the_votes_stay_equal():
     same = [{"u1": "red"}] * 2
     result = asrlm.combine(same, dev=same, dev_ref={"u1": "bed"})
     assert (result.weights.column_weights["vote2"], result.transcripts["u1"]) == (1, "red")
+    biased = asrlm.combine(same, dev=same, dev_ref={"u1": "bed"}, hot_words=["owl"])
+    assert biased.weights.column_weights["hot_words"] == 8
 
 
 def test_an_hour_with_a_system_that_skips_ten_minutes():

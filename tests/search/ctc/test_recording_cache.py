@@ -75,3 +75,12 @@ def test_the_winner_has_the_highest_total_with_the_cache(model, seed, length, is
         beam=UNBOUNDED,
     )
     assert result.best["a-1"].score == pytest.approx(max(totals), abs=1e-4)
+
+
+def test_one_utterances_ranking_still_counts_the_others(model):
+    emissions = {"talk-1": FOX_OR_OWL, "talk-2": frames("fox")}
+    chosen = weights(1, oov_penalty=-20, column_weights={"cache": 1, "hot_words": 0})
+    result = asrlm.rescore(emissions, labels=LETTERS, lm=model, weights=chosen, hot_words=["red"])
+    first = result.ranking("talk-1")[0]
+    assert (first.text, first.chosen) == ("fox", True)
+    assert first.terms["cache"] == pytest.approx(cache_score("fox", ["fox"]))

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,18 +15,15 @@ from tests.search.ctc.tiny import weights
 from tests.search.decoders import tiny
 from tests.search.decoders.tiny import (
     RATE,
-    WHISPER_TOKENS,
     all_texts,
     features,
     noise,
     soundfile,
-    spelled,
     torch,
     transformers,
 )
 
 WHISPER = "openai/whisper-tiny"
-END = WHISPER_TOKENS.index("<|endoftext|>")
 
 
 def heard(sound, **options):
@@ -52,18 +48,8 @@ def references(shared):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_an_unbounded_beam_finds_every_text_with_its_best_score(tmp_path, seed):
-    network, sound = (
-        tiny.whisper(folder := tmp_path / "network", seed, 4),
-        noise(tmp_path / "u.wav", 1),
-    )
-    spectrum, expected = features(folder, sound).input_features, {}
-    for tokens in (t for length in range(5) for t in product(range(END), repeat=length)):
-        ids = torch.tensor([[END + 1, END + 3, *tokens]])
-        with torch.inference_mode():
-            scores = network(spectrum, decoder_input_ids=ids).logits[0, 1:].log_softmax(-1)
-        text = spelled(WHISPER_TOKENS[token] for token in tokens)
-        score = float(scores[range(len(scores)), [*tokens, END]].sum())
-        expected[text] = max(score, expected.get(text, score))
+    network = tiny.whisper(folder := tmp_path / "network", seed, 4)
+    expected = tiny.best_sequences(network, features(folder, sound := noise(tmp_path / "u.wav", 1)))
     assert all_texts(sound, folder) == pytest.approx(expected, abs=1e-3)
 
 

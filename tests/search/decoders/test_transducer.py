@@ -1,8 +1,6 @@
 """The search of a transducer, against transformers, brute force and joints written by hand."""
 
 import math
-from collections import defaultdict
-from functools import cache
 
 import numpy as np
 import pytest
@@ -17,9 +15,16 @@ from asrlm.search.decoders.space import Encoded
 from asrlm.search.decoders.transducer import TransducerSpace
 from tests.search.ctc.tiny import weights
 from tests.search.decoders import tiny
-from tests.search.decoders.tiny import PIECES, all_texts, features, noise, parakeet, spelled, torch
-
-BLANK = len(PIECES) - 1
+from tests.search.decoders.tiny import (
+    BLANK,
+    PIECES,
+    all_texts,
+    features,
+    noise,
+    parakeet,
+    spelled,
+    torch,
+)
 
 
 @pytest.mark.parametrize(("kind", "settings"), [("RNNT", {}), ("TDT", {"durations": [0, 1, 2]})])
@@ -46,40 +51,12 @@ def test_a_batch_of_ctc_is_the_greedy_text_of_transformers(tmp_path):
     assert len(set(ours.values())) > 2
 
 
-def summed_paths(network, inputs):
-    """Text -> ln P, by following every path through transformers' own forward pass."""
-    config, found = network.config, defaultdict(list)
-    heard = network.get_audio_features(**inputs)
-    frames, durations = int(heard.attention_mask.sum()), getattr(config, "durations", None)
-
-    @cache
-    def logits(tokens):
-        ids = torch.tensor([[BLANK, *tokens]])
-        both = network(encoder_outputs=heard, decoder_input_ids=ids).logits
-        return both.reshape(heard.pooler_output.shape[1], len(tokens) + 1, -1)[:, -1]
-
-    def follow(tokens, frame, taken, score):
-        if frame >= frames:
-            found[spelled(PIECES[token] for token in tokens)].append(score)
-            return
-        row = logits(tokens)[frame]
-        lengths = row[len(PIECES) :].log_softmax(0).tolist() if durations else [0.0]
-        for token, chance in enumerate(row[: len(PIECES)].log_softmax(0).tolist()):
-            for duration, extra in zip(durations or [0], lengths, strict=True):
-                step = duration or int(token == BLANK or taken + 1 == config.max_symbols_per_step)
-                longer = tokens if token == BLANK else (*tokens, token)
-                follow(longer, frame + step, 0 if step else taken + 1, score + chance + extra)
-
-    follow((), 0, 0, 0.0)
-    return {text: np.logaddexp.reduce(scores) for text, scores in found.items()}
-
-
 @pytest.mark.parametrize(("kind", "settings"), [("RNNT", {}), ("TDT", {"durations": [0, 1, 2]})])
 def test_an_unbounded_beam_sums_over_all_paths(tmp_path, kind, settings):
     network = parakeet(folder := tmp_path / "network", kind, max_symbols_per_step=2, **settings)
     sound = noise(tmp_path / "u.wav", 0.2)
     with torch.inference_mode():
-        expected = summed_paths(network, features(folder, sound))
+        expected = tiny.summed_paths(network, features(folder, sound))
     assert np.logaddexp.reduce(list(expected.values())) == pytest.approx(0, abs=1e-4)
     assert all_texts(sound, folder) == pytest.approx(expected, abs=1e-3)
 
@@ -116,10 +93,10 @@ class Scripted:
             tokens = np.log([[t.get(label, 0) for label in self.labels] for t, _ in said])
             return Answer(tokens, np.log([[d.get(n, 0) for n in self.durations] for _, d in said]))
 
-    def search(self, models=(), beam=8, utterances=("u",), **options):
+    def search(self, models=(), beam=8, utterances=("u",), recombine=False, **options):
         encoded = Encoded(self, {utterance: utterance for utterance in utterances})
         space = TransducerSpace(encoded, SourceOptions(**options), beam)
-        return space.deciding_with(models, Deciding())
+        return space.deciding_with(models, Deciding(recombine=recombine))
 
 
 def texts_of(search, given=None):
@@ -154,11 +131,39 @@ def test_a_dev_set_that_says_nothing_of_the_hot_words_leaves_their_default_bonus
     assert tuned.column_weights["hot_words"] == 8
 
 
-def test_a_hot_word_is_spelled_as_its_list_has_it():
-    labels = ["A", " ios"]
-    network = Scripted(labels, 2, lambda frame, _: ({labels[frame]: 1}, {1: 1}))
-    search = network.search(hot_words=open_hot_words(["iOS"]))
-    assert search.choose(asrlm.Weights()).transcripts["u"] == "A iOS"
+def test_a_hot_word_is_written_as_listed_and_keeps_its_time():
+    script = [{" Use": 1}, {" cold": 0.9, " kal": 0.1}, {"di": 1}, {".": 1}]
+    network = Scripted([" Use", " cold", " kal", "di", "."], 4, lambda at, _: (script[at], {1: 1}))
+    search = network.search(hot_words=open_hot_words(["Kaldi"]))
+    chosen = search.choose(asrlm.Weights()).transcripts
+    assert chosen["u"] == "Use Kaldi."
+    assert search.words(chosen, asrlm.Weights())["u"][1][2:] == (10.08, 10.24)
+
+
+def test_tuning_also_tries_lists_that_lack_the_spoken_names():
+    """On its own list an utterance needs no bonus. On its neighbour's, the default does harm."""
+    network = Scripted([" a", " b"], 1, lambda *_: ({" a": 0.9, " b": 0.1}, {1: 1}))
+    said = Transcripts.of({f"u{number:03}": "a" for number in range(100)})
+    lists = open_hot_words({utterance: ["a", "b"] for utterance in said})
+    tuned = network.search(utterances=said, hot_words=lists).tune(said)
+    assert tuned.column_weights["hot_words"] < math.log(9)
+
+
+def test_recombining_joins_the_texts_of_the_fused_search_under_its_weights():
+    """A beam of 3 has no room for both second choices, which a model of whole texts prefers."""
+    script = [{" a": 0.6, " b": 0.4}, {" x": 1}, {" a": 0.6, " b": 0.4}]
+    network = Scripted([" a", " b", " x"], 3, lambda at, _: (script[at], {1: 1}))
+
+    class Judge:
+        def score(self, sentences, contexts=None):
+            return [-float(sentence.count("a")) for sentence in sentences]
+
+    lm = asrlm.train_ngram(["a b x"], order=1, smoothing="additive")
+    given = asrlm.Weights(lm_weights=(1.0, 0.1), column_weights={"spelling": 0.1})
+    plain, joining = (network.search([Judge(), lm], 3, recombine=r) for r in (False, True))
+    assert plain.choose(given).transcripts["u"] in ("a x b", "b x a")
+    assert (chosen := joining.choose(given).transcripts)["u"] == "b x b"
+    assert [word.start for word in joining.words(chosen, given)["u"]] == [10, 10.08, 10.16]
 
 
 def test_a_model_cannot_make_the_network_fall_silent():

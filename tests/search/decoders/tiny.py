@@ -1,5 +1,9 @@
 """Random networks with a few tokens, and sound for them to hear."""
 
+from collections import defaultdict
+from functools import cache
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -11,6 +15,7 @@ tokenizers = pytest.importorskip("tokenizers")
 RATE = 16000
 UNBOUNDED = 100_000
 PIECES = ["▁a", "▁ab", "b", "<blank>"]  # `ab` has two spellings
+BLANK = len(PIECES) - 1
 WHISPER_TOKENS = ["Ġa", "Ġb", "b", ",", "<|endoftext|>", "<|startoftranscript|>"]
 WHISPER_TOKENS += ["<|nospeech|>", "<|notimestamps|>"]
 
@@ -93,3 +98,50 @@ def whisper(folder, seed=0, tokens=3):
     )
     extractor = transformers.WhisperFeatureExtractor(chunk_length=1)
     return _save(folder, network, WHISPER_TOKENS, extractor, seed, 1.5, eos_token="<|endoftext|>")
+
+
+def summed_paths(network, inputs):
+    """Text -> ln P, by following every path through transformers' own forward pass."""
+    config, found = network.config, defaultdict(list)
+    heard = network.get_audio_features(**inputs)
+    frames, durations = int(heard.attention_mask.sum()), getattr(config, "durations", None)
+
+    @cache
+    def logits(tokens):
+        ids = torch.tensor([[BLANK, *tokens]])
+        both = network(encoder_outputs=heard, decoder_input_ids=ids).logits
+        return both.reshape(heard.pooler_output.shape[1], len(tokens) + 1, -1)[:, -1]
+
+    def follow(tokens, frame, taken, score):
+        if frame >= frames:
+            found[spelled(PIECES[token] for token in tokens)].append(score)
+            return
+        row = logits(tokens)[frame]
+        lengths = row[len(PIECES) :].log_softmax(0).tolist() if durations else [0.0]
+        for token, chance in enumerate(row[: len(PIECES)].log_softmax(0).tolist()):
+            for duration, extra in zip(durations or [0], lengths, strict=True):
+                step = duration or int(token == BLANK or taken + 1 == config.max_symbols_per_step)
+                longer = tokens if token == BLANK else (*tokens, token)
+                follow(longer, frame + step, 0 if step else taken + 1, score + chance + extra)
+
+    follow((), 0, 0, 0.0)
+    return {text: np.logaddexp.reduce(scores) for text, scores in found.items()}
+
+
+def forced_score(network, inputs, tokens):
+    """ln P of these tokens and their end, by transformers' own Whisper."""
+    end = WHISPER_TOKENS.index("<|endoftext|>")
+    ids = torch.tensor([[end + 1, end + 3, *tokens]])
+    with torch.inference_mode():
+        scores = network(inputs.input_features, decoder_input_ids=ids).logits[0, 1:]
+    return float(scores.log_softmax(-1)[range(len(scores)), [*tokens, end]].sum())
+
+
+def best_sequences(network, inputs):
+    """Text -> the ln P of its best tokens, by trying all."""
+    end, found = WHISPER_TOKENS.index("<|endoftext|>"), {}
+    lengths = range(network.config.max_target_positions - 1)
+    for tokens in (t for length in lengths for t in product(range(end), repeat=length)):
+        text = spelled(WHISPER_TOKENS[token] for token in tokens)
+        found[text] = max(forced_score(network, inputs, tokens), found.get(text, -np.inf))
+    return found
