@@ -7,11 +7,13 @@ unknown words are spelt out; each word counts with the one space or line end tha
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, starmap
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Flags, slices
+from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.display import Result
 from asrlm.core.errors import AsrlmError
 from asrlm.core.models.interfaces import (
@@ -153,16 +155,21 @@ def perplexity_of_blocks(model: Scorer, blocks: Iterable[Corpus], **options: boo
     """A back-off model needs one block at a time. Any other may read the text so far."""
     filled = filter(len, blocks)
     first = Corpus.join(islice(filled, 1) if isinstance(model, BackoffModel) else filled)
-    return pooled_perplexity(((model, block) for block in chain([first], filled)), **options)
+    return _pooled(parallel_map(partial(_measure_part, model, **options), chain([first], filled)))
 
 
-def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]], **options: bool) -> Perplexity:
+def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]]) -> Perplexity:
     """Of a text whose parts each have a model of their own."""
-    each, sizes, words = [], [], 0
-    for model, text in parts:
-        each.append(measure_perplexity(model, text, **options))
-        sizes.append(_characters(text))
-        words += len(text.ids)
+    return _pooled(starmap(_measure_part, parts))
+
+
+def _measure_part(model: Scorer, text: Corpus, **options: bool) -> tuple[Perplexity, int, int]:
+    """With its numbers of characters and words."""
+    return measure_perplexity(model, text, **options), _characters(text), len(text.ids)
+
+
+def _pooled(parts: Iterable[tuple[Perplexity, int, int]]) -> Perplexity:
+    each, sizes, words = zip(*parts, strict=True)
     if len(each) == 1:
         return each[0]
     tokens, sentences = sum(p.tokens for p in each), sum(p.sentences for p in each)
@@ -178,7 +185,7 @@ def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]], **options: bool) -
         tokens=tokens,
         sentences=sentences,
         oov=oov,
-        oov_rate=None if oov is None else oov / max(words, 1),
+        oov_rate=None if oov is None else oov / max(sum(words), 1),
         zeros=sum(p.zeros or 0 for p in each),
         unit=each[0].unit,
     )

@@ -1,7 +1,7 @@
 """What the rest of the product asks of a model. All logs are natural."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -88,9 +88,11 @@ class BackoffModel(Protocol):
     @property
     def tables(self) -> NgramTables: ...
 
-    @property
-    def links(self) -> Integers:
-        """The trie's `suffix_links`."""
+    if TYPE_CHECKING:  # or, in Python 3.11, `isinstance` would compute them
+
+        @property
+        def links(self) -> Integers:
+            """The trie's `suffix_links`."""
 
 
 @runtime_checkable

@@ -94,3 +94,9 @@ def test_kenlm_reads_our_arpa_and_agrees_on_every_word(name, order, tmp_path):
         assert ours[possible] / LN_10 == pytest.approx(theirs[possible, 0], abs=1e-5)
         assert (theirs[~possible, 0] <= -99).all()
         assert orders.tolist() == theirs[:, 1].tolist()
+
+
+def test_perplexity_does_not_pay_for_the_links_that_only_searches_need(model_m):
+    model = asrlm.load_model(model_m)
+    asrlm.perplexity(["red fox"], model)
+    assert "links" not in vars(model)
