@@ -22,10 +22,11 @@ def _by_digits(keys: Integers, digits: int, width: np.uint64) -> Integers:
     new_keys, new_order = np.empty_like(keys), np.empty_like(order)
     mask = (np.uint64(1) << width) - np.uint64(1)
     for _ in range(digits):
-        counts = np.zeros(1 << width, np.int64)
+        places = np.zeros((1 << width) + 1, np.uint32)
         for key in keys:
-            counts[key & mask] += 1
-        places = (np.cumsum(counts) - counts).astype(np.uint32)
+            places[(key & mask) + np.uint64(1)] += 1
+        for digit in range(1, len(places)):  # with np.cumsum, loading this would import SciPy
+            places[digit] += places[digit - 1]
         for row, key in enumerate(keys):
             place = places[key & mask]
             new_keys[place], new_order[place] = key >> width, order[row]

@@ -104,13 +104,15 @@ def read_first_lines(path: StrPath, *, encoding: str = UTF8) -> str:
     return "\n".join([line.rstrip() for line in lines if line.strip()][:20])
 
 
-def read_blocks(path: StrPath, *, encoding: str = UTF8) -> Generator[TextBlock, None, None]:
+def read_blocks(
+    path: StrPath, *, encoding: str = UTF8, size: int | None = None
+) -> Generator[TextBlock, None, None]:
     """Read text in blocks. Line endings become newlines; byte-order marks and colour codes go."""
     line = 1
     with open_bytes(path) as stream, progress(f"Reading lines of {Path(path).name}") as advance:
         try:
             reader = TextIOWrapper(stream, encoding=encoding, errors=AS_NUL)
-            while text := reader.read(BLOCK_CHARACTERS):
+            while text := reader.read(size or BLOCK_CHARACTERS):
                 text = (text + reader.readline(limits.LINE_CHARACTERS)).replace("\ufeff", "")
                 text = COLOUR_CODE.sub("", text) if "\x1b" in text else text
                 _check_lines(TextBlock(line, text), path, encoding)

@@ -1,10 +1,10 @@
 """Reads ARPA files as the common toolkits write them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from asrlm.core import limits
 from asrlm.core.compute.arrays import Integers
 from asrlm.core.compute.kernels import parallel_map
 from asrlm.core.errors import AsrlmError, StrPath, quote
-from asrlm.core.models.ngram_rows import NgramRows, RepeatedNgramError, add_order, unigram_tables
+from asrlm.core.models.ngram_rows import NgramRows, PackedRows, RepeatedNgramError, TableBuilder
 from asrlm.core.models.ngram_tables import NgramData
 from asrlm.core.notes import note
 from asrlm.core.sentences.corpus import WordIds
@@ -29,10 +29,13 @@ from asrlm.core.sentences.vocabulary import (
 from asrlm.formats.files import UTF8, TextBlock, read_blocks
 from asrlm.formats.models.arpa.rows import parse_ngrams, parse_unigrams
 
+BLOCK_CHARACTERS = 1 << 20  # parsing takes ten times as many bytes, in each thread
 REMAKE = "The file is damaged or was edited; copy or make it again."
 TOO_HIGH = f"the order is above the limit of {limits.ORDER}"
 COUNT = re.compile(r"ngram\s*(\d{1,9})\s*=\s*(\d{1,30})", re.IGNORECASE)
 IRSTLM_OWN = re.compile(r"\s*([iq]ARPA)\s")  # laid out as ARPA, with other numbers
+
+Parser = Callable[[TextBlock, int], tuple[NgramRows, Integers]]  # `parse_ngrams` for one file
 
 
 def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
@@ -47,20 +50,22 @@ def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
             rows, spellings = _read_unigrams(blocks, path)
             vocabulary, word_ids = _number_words(spellings)
             unigrams = spelling_table(spellings)
-            with _refusing_repeats(vocabulary, path):
-                tables = unigram_tables(rows._replace(words=word_ids[rows.words]), len(vocabulary))
-            tables.log_probabilities[START_ID] = -np.inf  # never predicted, whatever the file says
+            parse = partial(parse_ngrams, unigrams=unigrams, ids=word_ids, path=path)
+            with _refusing_repeats(vocabulary, parse, path, encoding):
+                builder = TableBuilder(rows._replace(words=word_ids[rows.words]), len(vocabulary))
+            # Never predicted, whatever the file says.
+            builder.tables.log_probabilities[START_ID] = -np.inf
             found.append(len(rows.words))
         else:
-            parse = partial(parse_ngrams, order=order, unigrams=unigrams, ids=word_ids, path=path)
-            parsed = list(parallel_map(parse, blocks))
-            found.append(sum(len(rows.words) for rows in parsed))
-            with _refusing_repeats(vocabulary, path):
-                tables = add_order(tables, parsed)
+            parsed = _read_ngrams(blocks, order, parse)
+            found.append(sum(len(rows.low) for rows in parsed))
+            with _refusing_repeats(vocabulary, parse, path, encoding):
+                builder.add_order(parsed)
             del parsed
     _check_counts(declared, found, path)
     listed = {MARKERS[word] for word in word_ids[word_ids < len(MARKERS)]}
     _check_markers(listed, path)
+    tables = builder.tables
     if added := len(tables.trie.words) - len(vocabulary) - sum(found[1:]):
         note(f"{path}: {added:,} missing context(s) added, so the n-grams that need them are kept")
     tables = tables._replace(backoffs=tables.backoffs[: tables.trie.level_starts[-2]])
@@ -68,18 +73,25 @@ def read_arpa(path: StrPath, *, encoding: str = UTF8) -> NgramData:
 
 
 @contextmanager
-def _refusing_repeats(vocabulary: Vocabulary, path: StrPath) -> Iterator[None]:
+def _refusing_repeats(
+    vocabulary: Vocabulary, parse: Parser, path: StrPath, encoding: str
+) -> Iterator[None]:
+    """Rows do not keep their lines, which would cost memory, so the file is read again."""
     try:
         yield
     except RepeatedNgramError as error:
-        cause = f"{quote(' '.join(vocabulary[word] for word in error.words))} is listed twice"
+        ngram, order = error.words, len(error.words)
+        pieces = takewhile(lambda piece: piece[0] <= order, _split_sections(path, encoding))
+        parsed = (parse(block, order) for section, block in pieces if section == order)
+        listed = np.concatenate([lines[(rows.words == ngram).all(1)] for rows, lines in parsed])
+        cause = f"{quote(' '.join(vocabulary[word] for word in ngram))} is listed twice"
         remedy = "Keep one of the rows."
-        raise AsrlmError(cause, path=path, line=error.line, remedy=remedy) from None
+        raise AsrlmError(cause, path=path, line=int(listed[1]), remedy=remedy) from None
 
 
 def _split_sections(path: StrPath, encoding: str) -> Iterator[tuple[int, TextBlock]]:
     """Blocks of lines with their section's order, 0 in the header. Before `\\data\\` is prose."""
-    order, line, blocks = -1, 0, read_blocks(path, encoding=encoding)
+    order, line, blocks = -1, 0, read_blocks(path, encoding=encoding, size=BLOCK_CHARACTERS)
     for line, text in blocks:
         if line == 1 and (match := IRSTLM_OWN.match(text)):
             cause = f"this is IRSTLM's {match[1]} format, whose numbers are not those of ARPA"
@@ -164,6 +176,10 @@ def _read_unigrams(blocks: Iterable[TextBlock], path: StrPath) -> tuple[NgramRow
         rows, spellings = parse_unigrams(block, path)
         parts.append(rows._replace(words=places.of(spellings)[rows.words]))
     return NgramRows.join(parts), list(places)
+
+
+def _read_ngrams(blocks: Iterable[TextBlock], order: int, parse: Parser) -> list[PackedRows]:
+    return list(parallel_map(lambda block: PackedRows.of(parse(block, order)[0]), blocks))
 
 
 def _number_words(spellings: list[str]) -> tuple[Vocabulary, Integers]:

@@ -23,32 +23,29 @@ FINE, BAD_SHAPE, BAD_PROBABILITY, BAD_BACKOFF = range(4)
 
 def parse_unigrams(block: TextBlock, path: StrPath) -> tuple[NgramRows, list[str]]:
     """The rows, with `words` as places in the list that comes with them."""
-    data, spans, numbers = _parse(block, 1, path)
+    data, spans, numbers, _ = _parse(block, 1, path)
     ids, spellings = number_fields(data, spans[0], spans[1])
     return NgramRows(ids[:, None], *numbers), spellings
 
 
 def parse_ngrams(
     block: TextBlock, order: int, unigrams: SpellingTable, ids: Integers, path: StrPath
-) -> NgramRows:
-    """The rows, sorted by first word. `ids` has the word id for each place among the unigrams."""
-    data, spans, numbers = _parse(block, order, path)
+) -> tuple[NgramRows, Integers]:
+    """The rows and their lines. `ids` has the word id for each place among the unigrams."""
+    data, spans, numbers, lines = _parse(block, order, path)
     places = look_up_fields(unigrams, data, spans[0], spans[1])
-    rows = NgramRows(places.reshape(-1, order), *numbers)
     if places.min(initial=0) == NOT_LISTED:
         start, end = spans[:, places.argmin()]
         raise AsrlmError(
             f"the word {quote(data[start:end].tobytes().decode())} is not among the unigrams",
             path=path,
-            line=int(rows.lines[places.argmin() // order]),
+            line=int(lines[places.argmin() // order]),
             remedy="Mend the line, or make the model again.",
         )
-    return rows._replace(words=ids.take(rows.words)).by_first_word()
+    return NgramRows(ids.take(places).reshape(-1, order), *numbers), lines
 
 
-def _parse(
-    block: TextBlock, order: int, path: StrPath
-) -> tuple[Bytes, Integers, tuple[Floats, Floats, Integers]]:
+def _parse(block: TextBlock, order: int, path: StrPath) -> tuple[Bytes, Integers, Floats, Integers]:
     """The block's bytes, where its words lie in them, and each row's two logs and line."""
     fields = split_fields(block.text.encode())
     lines = np.flatnonzero(np.diff(fields.lines))
@@ -58,7 +55,7 @@ def _parse(
     if fault != FINE:
         text = block.text.split("\n")[lines[row]]
         raise _bad_row(fault, text, order, path, block.first_line + int(lines[row]))
-    return fields.data, spans, (values[0], values[1], (lines + block.first_line).astype(np.int32))
+    return fields.data, spans, values, lines + block.first_line
 
 
 def _bad_row(fault: int, text: str, order: int, path: StrPath, line: int) -> AsrlmError:

@@ -9,7 +9,7 @@ from xopen import xopen
 
 import asrlm
 from asrlm.core.models import ngram_rows
-from asrlm.formats import files
+from asrlm.formats.models.arpa import reader
 
 NO_UNKNOWN, NO_CONTEXT = "has no <unk>", "missing context"
 NOTES = {
@@ -69,7 +69,7 @@ def test_a_dialect_loads_and_scores_by_the_rule(name, shared, caplog):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_rows_in_any_order_and_with_any_gaps_score_by_the_rule(seed, write, monkeypatch, caplog):
-    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 150)
+    monkeypatch.setattr(reader, "BLOCK_CHARACTERS", 150)
     monkeypatch.setattr(ngram_rows, "ROWS_PER_RANGE", 5)
     rng, words = random.Random(seed), [*"abcdef", "<s>", "</s>"]
     levels = [[(word,) for word in words]]

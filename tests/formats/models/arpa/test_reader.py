@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import asrlm
-from asrlm.formats import files
+from asrlm.formats.models.arpa import reader
 from tests.samples import MODEL_M as M
 from tests.samples import MODEL_WITHOUT_UNKNOWN, log10_scores
 
@@ -28,7 +28,7 @@ SAME_MODEL = {
 @pytest.mark.parametrize("block", [1, 1 << 20])
 @pytest.mark.parametrize("change", SAME_MODEL)
 def test_harmless_changes(write, change, block, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(reader, "BLOCK_CHARACTERS", block)
     model = asrlm.load_model(write("m.arpa", SAME_MODEL[change]))
     assert log10_scores(model, "red fox", "fox red", "red owl") == pytest.approx([-0.9, -2.4, -2.0])
 
@@ -87,6 +87,15 @@ def test_a_model_without_unknown_is_written_without_it(write, tmp_path):
     ],
 )
 def test_damage_is_refused(write, text, message, block, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(reader, "BLOCK_CHARACTERS", block)
     with pytest.raises(asrlm.AsrlmError, match=rf"m\.arpa.*{message}"):
         asrlm.load_model(write("m.arpa", text))
+
+
+def test_word_ids_beyond_16_bits(write):
+    unigrams = "".join(f"-5 w{number} -1\n" for number in range(70_000))
+    bigrams = "-0.1 w69999 w3\n-0.2 w3 w69999\n-0.3 w4463 w3\n"  # 69,999 is 2^16 + 4,463
+    header = "\\data\\\nngram 1=70002\nngram 2=3\n\\1-grams:\n-99 <s>\n-2 </s>\n"
+    model = asrlm.load_model(write("m.arpa", f"{header}{unigrams}\\2-grams:\n{bigrams}\\end\\\n"))
+    scores = log10_scores(model, "w69999 w3", "w3 w69999", "w4463 w3", "w3 w4463")
+    assert scores == pytest.approx([-8.1, -8.2, -8.3, -14])
