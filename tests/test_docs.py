@@ -64,10 +64,11 @@ def run_in_bash(code, place):
 def run_command(code, place):
     if not PLAIN_COMMAND.fullmatch(code):
         return run_in_bash(code, place)
-    with contextlib.redirect_stdout(io.StringIO()) as out, pytest.raises(SystemExit) as stop:
+    out = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
+    with contextlib.redirect_stdout(out), pytest.raises(SystemExit) as stop:
         main(shlex.split(code.replace("\\\n", ""))[1:])
     assert not stop.value.code, f"{place} failed:\n{code}"
-    return out.getvalue()
+    return out.buffer.getvalue().decode()
 
 
 def run_sh(code, place, names):
