@@ -30,7 +30,6 @@ from asrlm.models.loading import load_model, model_files
 from asrlm.models.names import in_order_of
 from asrlm.models.ngram.model import NgramModel, check_model_name
 from asrlm.models.ngram.pieces import PieceModel
-from asrlm.search.combiner import posterior_scale
 from asrlm.search.confidence import POSTERIOR, Evidence
 from asrlm.search.first_pass import completed
 from asrlm.search.lattices import consensus
@@ -39,6 +38,7 @@ from asrlm.search.lattices.paths import best_path, link_posteriors, own_totals
 from asrlm.search.lattices.space import LatticeSpace
 from asrlm.search.sources import Source
 from asrlm.search.space import LIST_SIZE, SearchSpace
+from asrlm.search.totals import posterior_scale
 
 Result = TypeVar("Result")
 MODEL_SUFFIXES = (".arpa", ".asrlm")

@@ -1,7 +1,7 @@
 """A network's output as a search space: each set of weights is a new beam search.
 
 Features run inside the search if they can (shallow fusion). All of them then score the texts that
-were found, so totals come from the combiner, as those of any n-best list do.
+were found, so totals are summed as those of any n-best list are.
 """
 
 import copy
@@ -71,8 +71,8 @@ class BeamSpace(SearchSpace):
         spelling = Spelling(term, model.vocabulary, self.options)
         return [spelling, *waivers(self, spelling)]
 
-    def with_models(self, models: Sequence[Scorer]) -> "FusedSearch":
-        return FusedSearch(self, models)
+    def with_models(self, models: Sequence[Scorer]) -> "ShallowFusion":
+        return ShallowFusion(self, models)
 
     def oracle(self, references: Transcripts) -> Transcripts:
         """A network can spell anything, so this is the best that rescoring could do: the oracle of
@@ -91,7 +91,7 @@ class BeamSpace(SearchSpace):
         return space
 
 
-class FusedSearch(Rescorer):
+class ShallowFusion(Rescorer):
     def __init__(self, space: BeamSpace, models: Sequence[Scorer]) -> None:
         models = [for_decoding(model) for model in models]
         self._space, self._inside, self.scoring = space, fused_models(models), space.scoring
@@ -121,8 +121,8 @@ class FusedSearch(Rescorer):
         terms = self.terms.to_tune(held)
         off = terms.defaults()
         start = terms.as_weights({name: term.start or 0.0 for name, term in terms.items()})
-        pool, unaided = Pool(terms, references, self.scoring), self._lists(off, LIST_SIZE)
-        pool.add([unaided], off)
+        pool, unfused = Pool(terms, references, self.scoring), self._lists(off, LIST_SIZE)
+        pool.add([unfused], off)
         # With nothing inside the search, another one would find the same texts.
         inside = {feature.term.name for feature in self._features} - {*self._outside, WORDS, OOVS}
 
@@ -135,7 +135,7 @@ class FusedSearch(Rescorer):
         if tuned <= untuned:
             return weights
         fixed = terms.with_policy(Policy.FIXED, *terms)
-        return ScoredLists(unaided, fixed, self.scoring).tune(references)
+        return ScoredLists(unfused, fixed, self.scoring).tune(references)
 
     def only(self, utterances: Sequence[str]) -> Self:
         """The features stay those of the whole set, since they may read the other utterances."""

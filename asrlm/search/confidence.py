@@ -3,7 +3,7 @@
 A posterior is too sure, since it knows only the rivals that the search kept. So a logistic model,
 fitted on a dev set, turns what a search knows of a word into its confidence (Platt, 1999):
 
-    logit P(right) = bias + sum over the signs of slope * logit(sign)
+    logit P(right) = bias + sum over the predictors of slope * logit(predictor)
 """
 
 from collections.abc import Mapping, Sequence
@@ -20,14 +20,14 @@ from asrlm.metrics.edits import DELETION, INSERTION, MATCH, SUBSTITUTION
 from asrlm.metrics.settings import ScoringSettings
 
 Calibration = Mapping[str, float]
-Signs = Mapping[str, Floats]  # a probability for each word; NaN tells nothing
+Predictors = Mapping[str, Floats]  # a probability for each word; NaN tells nothing
 
 BIAS = "bias"
 POSTERIOR = "posterior"  # among the search's hypotheses
 NETWORK = "network"  # the recogniser's own probability of the word's labels
-FLOORS = {POSTERIOR: 1e-3, NETWORK: 1e-4}  # so near 0 or 1, a sign tells no more
+FLOORS = {POSTERIOR: 1e-3, NETWORK: 1e-4}  # so near 0 or 1, a predictor tells no more
 
-# With no dev set, by the signs that there are. They lie among the fits to LibriSpeech's dev sets.
+# With no dev set, for each set of predictors. They lie among the fits to LibriSpeech's dev sets.
 USUAL: list[Calibration] = [
     {BIAS: -0.8, POSTERIOR: 0.6, NETWORK: 0.2},
     {BIAS: -0.7, POSTERIOR: 0.6},
@@ -41,15 +41,15 @@ class Evidence(NamedTuple):
     """What a search knows of each word of its choices. A time is NaN where it has none."""
 
     chosen: Transcripts
-    signs: Signs
+    predictors: Predictors
     starts: Floats
     ends: Floats
 
     @staticmethod
-    def of(timed: Mapping[str, Sequence[TimedWord]], sign: str) -> "Evidence":
+    def of(timed: Mapping[str, Sequence[TimedWord]], predictor: str) -> "Evidence":
         rows = np.array([word[1:] for words in timed.values() for word in words]).reshape(-1, 3)
         texts = Transcripts(list(timed), as_texts(timed.values()))
-        return Evidence(texts, {sign: rows[:, 0]} if timed else {}, rows[:, 1], rows[:, 2])
+        return Evidence(texts, {predictor: rows[:, 0]} if timed else {}, rows[:, 1], rows[:, 2])
 
     def carried_to(self, chosen: Transcripts) -> "Evidence":
         """To the same utterances' other texts. A word in the place of another takes its times."""
@@ -62,13 +62,14 @@ class Evidence(NamedTuple):
             return taken
 
         times = (carried(values, MATCH, SUBSTITUTION) for values in (self.starts, self.ends))
-        return Evidence(chosen, {n: carried(sign, MATCH) for n, sign in self.signs.items()}, *times)
+        predictors = {name: carried(each, MATCH) for name, each in self.predictors.items()}
+        return Evidence(chosen, predictors, *times)
 
     def confidences(self, calibration: Calibration) -> Floats:
-        if not (is_fit := calibration.keys() <= {BIAS, *self.signs}):
+        if not (is_fit := calibration.keys() <= {BIAS, *self.predictors}):
             note("the calibration of confidences is that of another search; tune again")
-        calibration = calibration if calibration and is_fit else _usual(self.signs)
-        inputs = _inputs(self.signs, calibration, len(self.ends))
+        calibration = calibration if calibration and is_fit else _usual(self.predictors)
+        inputs = _inputs(self.predictors, calibration, len(self.ends))
         return _logistic(inputs @ np.array(list(calibration.values())))
 
     def words(self, calibration: Calibration) -> dict[str, list[TimedWord]]:
@@ -88,21 +89,21 @@ class Evidence(NamedTuple):
 
     def calibration(self, references: Transcripts, scoring: ScoringSettings) -> Calibration:
         counted, right = scoring.verdicts(references, self.chosen.utterances, self.chosen.texts)
-        usual = _usual(self.signs)
-        inputs = _inputs(self.signs, usual, len(right))[counted]
+        usual = _usual(self.predictors)
+        inputs = _inputs(self.predictors, usual, len(right))[counted]
         fitted = _fit(inputs, right[counted], np.array(list(usual.values())))
         return dict(zip(usual, fitted.round(4).tolist(), strict=True))
 
 
-def _usual(signs: Signs) -> Calibration:
+def _usual(predictors: Predictors) -> Calibration:
     """A search that keeps no rivals, as a greedy one, has a posterior of 1 for every word."""
-    telling = {name for name, sign in signs.items() if name != POSTERIOR or (sign != 1).any()}
+    telling = {name for name, each in predictors.items() if name != POSTERIOR or (each != 1).any()}
     return next(usual for usual in USUAL if usual.keys() == {BIAS, *telling})
 
 
-def _inputs(signs: Signs, calibration: Calibration, count: int) -> Floats:
+def _inputs(predictors: Predictors, calibration: Calibration, count: int) -> Floats:
     def logit(name: str) -> Floats:
-        chance = np.nan_to_num(signs[name], nan=0.5).clip(0, 1)
+        chance = np.nan_to_num(predictors[name], nan=0.5).clip(0, 1)
         return log_of((chance + FLOORS[name]) / (1 - chance + FLOORS[name]))
 
     return np.column_stack([np.ones(count) if n == BIAS else logit(n) for n in calibration])

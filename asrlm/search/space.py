@@ -103,7 +103,7 @@ class Rescorer(ABC):
         """For the confidences of texts that were chosen among `candidates(weights, count)`."""
         timed = Evidence.of(self.timed_words(chosen, weights, count), NETWORK).carried_to(chosen)
         posteriors = self.candidates(weights, RIVALS).word_posteriors(chosen, weights)
-        return timed._replace(signs={POSTERIOR: posteriors, **timed.signs})
+        return timed._replace(predictors={POSTERIOR: posteriors, **timed.predictors})
 
     def timed_words(
         self, chosen: Transcripts, weights: Weights, count: int

@@ -24,13 +24,13 @@ from asrlm.core.weights import Weights
 from asrlm.search.combination.disputes import Disputes, without_empties
 from asrlm.search.combination.network import EMPTY, Network, by_centrality
 from asrlm.search.combination.spelling import Voter, spelled
-from asrlm.search.combiner import best_of_each, posterior_scale, softmax, totals_of
 from asrlm.search.confidence import POSTERIOR, Evidence
 from asrlm.search.features import features_of
 from asrlm.search.features.base import Feature
 from asrlm.search.lists.scored import ScoredLists, measured
 from asrlm.search.space import Rescorer, SearchSpace
 from asrlm.search.terms import Policy, Term, Terms, TermWeights
+from asrlm.search.totals import best_of_each, posterior_scale, softmax, totals_of
 from asrlm.search.tuning import tune_weights
 
 
@@ -64,8 +64,8 @@ class CombinationSpace(SearchSpace):
         ways = best_of_each(-self.errors(references).astype(float), self.disputes.offsets)
         return self.written(self.disputes.taking(ways))
 
-    def with_models(self, models: Sequence[Scorer]) -> "Election":
-        return Election(self, [RepeatedWords(), *features_of(self, models)])
+    def with_models(self, models: Sequence[Scorer]) -> "ScoredNetwork":
+        return ScoredNetwork(self, [RepeatedWords(), *features_of(self, models)])
 
     def slot_terms(self) -> dict[str, Floats]:
         """Laid out like the network's words."""
@@ -114,7 +114,7 @@ class RepeatedWords(Feature):
         return row_sums(in_one_text & (np.diff(texts.ids, prepend=-1) == 0), texts.offsets)
 
 
-class Election(Rescorer):
+class ScoredNetwork(Rescorer):
     """Each dispute is settled by itself."""
 
     def __init__(self, space: CombinationSpace, features: Sequence[Feature]) -> None:
@@ -153,12 +153,12 @@ class Election(Rescorer):
             return super().rivals(found, references)
         return self._lists, self._space.errors(references)
 
-    def only(self, utterances: Sequence[str]) -> "Election":
+    def only(self, utterances: Sequence[str]) -> "ScoredNetwork":
         systems = [
             replace(s, utterances=utterances, texts=s.select(utterances))
             for s in self._space.systems
         ]
-        return Election(CombinationSpace(systems, self._space.options), self._features)
+        return ScoredNetwork(CombinationSpace(systems, self._space.options), self._features)
 
     def evidence(self, chosen: Transcripts, weights: Weights, count: int = 1) -> Evidence:
         """A written word is as sure as the least sure of its units, and lasts as long as all."""

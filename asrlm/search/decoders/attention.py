@@ -6,7 +6,7 @@ always kept, and once that is to end, only texts of about that length count.
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -44,6 +44,9 @@ class AttentionSpace(DecoderSpace):
     def __init__(self, encoded: Encoded, options: SourceOptions, beam: int) -> None:
         super().__init__(encoded, options, beam)
         self.prompt = Prompt(self.network, options.language)
+
+    def with_options(self, options: SourceOptions) -> Self:
+        return type(self)(self.encoded, options, self.beam)  # they may name another language
 
     @property
     def batch_size(self) -> int:

@@ -24,7 +24,7 @@ from asrlm.formats.audio import Recording
 from asrlm.recognisers.base import Piece
 from asrlm.recognisers.encoders import EncoderDecoder
 from asrlm.search.beams import WIDENINGS, BeamSpace, margin_of
-from asrlm.search.decoders.sparing import SparingSearch
+from asrlm.search.decoders.shallow_fusion import DecoderFusion
 from asrlm.search.fusion.fuser import Alphabets, Fused, Fuser
 from asrlm.search.fusion.prefixes import Prefix, Prefixes
 from asrlm.search.space import LIST_SIZE
@@ -66,7 +66,7 @@ class _Found:
     """What a network has found. Conditions that have the same sound share it."""
 
     alphabets: Alphabets
-    unaided: dict[Any, NBestLists] = field(default_factory=dict)
+    unfused: dict[Any, NBestLists] = field(default_factory=dict)
     trails: dict[tuple[Path, int, str], Any] = field(default_factory=dict)  # by file, beam and text
 
 
@@ -104,34 +104,34 @@ class DecoderSpace(BeamSpace):
         return max(1, BATCH_ROWS // max(self.beam, 4))
 
     def first_pass(self) -> Transcripts:
-        return self.with_beam(1).unaided().first_pass()
+        return self.with_beam(1).unfused().first_pass()
 
-    def unaided(self) -> NBestLists:
+    def unfused(self) -> NBestLists:
         """What the search finds with no feature."""
         files = tuple(self.encoded.files[utterance] for utterance in self.utterances)
-        if (key := (files, self.beam, self.options.language)) not in self._found.unaided:
+        if (key := (files, self.beam, self.options.language)) not in self._found.unfused:
             fusions = map(self._featureless, self.utterances)
-            self._found.unaided[key] = self.search(fusions, LIST_SIZE, 1)
-        return self._found.unaided[key]
+            self._found.unfused[key] = self.search(fusions, LIST_SIZE, 1)
+        return self._found.unfused[key]
 
     def shortlists(
         self, size: int | None, models: Sequence[Scorer] = (), weights: Weights | None = None
     ) -> NBestLists:
         """By default those of its own beam, since a wider one would cost more than all else."""
         if size is None and weights is None:
-            return self.unaided()
+            return self.unfused()
         return super().shortlists(self.beam if size is None else size, models, weights)
 
-    def with_models(self, models: Sequence[Scorer]) -> SparingSearch:
-        return SparingSearch(self, models)
+    def with_models(self, models: Sequence[Scorer]) -> DecoderFusion:
+        return DecoderFusion(self, models)
 
     def search(self, fusions: Iterable[Fused], count: int, least: int) -> NBestLists:
         found: dict[str, dict[str, Text]] = {}
         searches = (self._search_utterance(fused, count, least) for fused in fusions)
         with progress("Searching", len(self.utterances)) as advance:
-            for utterance, found[utterance] in together(searches, self.answer, self.batch_size):
-                file = self.encoded.files[utterance]
-                for words, text in found[utterance].items():
+            for utterance, texts in run_in_batches(searches, self.answer, self.batch_size):
+                found[utterance], file = texts, self.encoded.files[utterance]
+                for words, text in texts.items():
                     self._found.trails[file, self.beam, words] = text.trails
                 advance(1)
         return NBestLists.of(
@@ -205,7 +205,7 @@ class TooLongError(Exception):
     """A piece's text does not fit the decoder."""
 
 
-def together(
+def run_in_batches(
     searches: Iterator[Search[Result]], answer: Callable[[Sequence[Any]], Sequence[Any]], size: int
 ) -> Iterator[Result]:
     """Run so many searches at a time, and give each one's result as it ends."""

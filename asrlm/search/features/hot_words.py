@@ -38,7 +38,7 @@ def default_bonus(hot_words: HotWords) -> float:
 
 def features(space: SearchSpace, models: Sequence[Scorer]) -> Iterator[Feature]:
     if space.hot_words:
-        yield Biasing(space.hot_words)
+        yield ContextualBiasing(space.hot_words)
         yield from waivers(space, Oovs(models, space.options)) if models else ()
 
 
@@ -46,7 +46,7 @@ def waivers(space: SearchSpace, penalty: Feature) -> list[Feature]:
     return [Waiver(space.hot_words, penalty)] if space.hot_words else []
 
 
-class Biasing(Feature):
+class ContextualBiasing(Feature):
     def __init__(self, hot_words: HotWords) -> None:
         self._hot_words, self._is_checked = hot_words, False
         bonus = default_bonus(hot_words)

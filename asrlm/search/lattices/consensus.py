@@ -18,9 +18,9 @@ from asrlm.core.hypotheses.confusion_network import ConfusionNetwork, TimedWord
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.models.automaton import EPSILON
 from asrlm.metrics.edits import DELETION, INSERTION
-from asrlm.search.combiner import LIKELY_BEAM
 from asrlm.search.lattices.oracle import align_link, check_table
 from asrlm.search.lattices.paths import Paths, best_path, log_forward, prune
+from asrlm.search.totals import LIKELY_BEAM
 
 MOST_ROUNDS = 20
 LIKELY_LINKS = 30_000

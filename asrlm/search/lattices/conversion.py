@@ -10,10 +10,10 @@ from asrlm.core.compute.arrays import Floats, offsets_of
 from asrlm.core.hypotheses.lattice import PRONUNCIATION, Lattice
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, NBestLists
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import totals_of
 from asrlm.search.lattices.nbest import best_paths
 from asrlm.search.lattices.paths import Paths, own_totals, prune
 from asrlm.search.terms import OOVS, WORDS, Terms
+from asrlm.search.totals import totals_of
 
 STORED = (ACOUSTIC, OLD_LM, PRONUNCIATION)  # the columns that lattice files have room for
 

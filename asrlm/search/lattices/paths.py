@@ -11,8 +11,8 @@ from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
 from asrlm.core.models.automaton import EPSILON
 from asrlm.core.sentences.corpus import Corpus
-from asrlm.search.combiner import totals_of
 from asrlm.search.terms import WORDS, Term, Terms
+from asrlm.search.totals import totals_of
 
 USUAL_LM_WEIGHT = 10.0  # of HMM recognisers
 ROUNDING = 1e-11  # of a path's total, when summed in another order

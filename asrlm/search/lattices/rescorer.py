@@ -19,7 +19,6 @@ from asrlm.core.weights import Weights
 from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.settings import ScoringSettings
 from asrlm.metrics.wer import AlignedTranscripts
-from asrlm.search.combiner import posterior_scale, totals_of
 from asrlm.search.confidence import POSTERIOR, Evidence
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.consensus import confusion_network, likely_part, timed_words
@@ -31,6 +30,7 @@ from asrlm.search.lattices.tuning import best_list, tune_on_lattices
 from asrlm.search.lists.scored import ScoredLists, check_utterance
 from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis, middle_of
 from asrlm.search.terms import WORDS, Term, Terms, TermWeights
+from asrlm.search.totals import posterior_scale, totals_of
 from asrlm.search.tuning.rounds import Pool
 
 Result = TypeVar("Result")

@@ -16,7 +16,6 @@ from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import OLD_LM
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import SourceOptions
-from asrlm.search.combiner import totals_of
 from asrlm.search.features.base import Feature
 from asrlm.search.fusion.readers import WordReader
 from asrlm.search.lattices.expansion import Beam, expand_by_states
@@ -26,6 +25,7 @@ from asrlm.search.lattices.old_lm import OldLm
 from asrlm.search.lattices.paths import prune
 from asrlm.search.space import LIST_SIZE
 from asrlm.search.terms import Terms, TermWeights
+from asrlm.search.totals import totals_of
 
 STATES_PER_NODE = 16
 LINKS_FOR_STATES = 1000  # a larger lattice is pruned to this before a feature reads word by word

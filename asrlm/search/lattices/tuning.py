@@ -14,12 +14,12 @@ import numpy as np
 from asrlm.core.hypotheses.lattice import Lattice
 from asrlm.core.hypotheses.nbest import ACOUSTIC, OLD_LM, NBestLists
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import totals_of
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.nbest import best_paths
 from asrlm.search.lattices.paths import Paths, best_path, prune
 from asrlm.search.space import LIST_SIZE
 from asrlm.search.terms import Policy, Terms, TermWeights
+from asrlm.search.totals import totals_of
 from asrlm.search.tuning.close_calls import close_calls, term_sizes
 from asrlm.search.tuning.rounds import Pool, tune_in_rounds
 

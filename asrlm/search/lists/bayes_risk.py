@@ -9,7 +9,7 @@ from asrlm.core.compute.arrays import Floats, offsets_of, owners, ranges, row_bl
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.progress import progress
 from asrlm.metrics.settings import ScoringSettings
-from asrlm.search.combiner import LIKELY_BEAM
+from asrlm.search.totals import LIKELY_BEAM
 
 CANDIDATES = 200  # in a list, so that time grows with its length and not with the square
 PAIRS_PER_BLOCK = 1 << 15

@@ -23,10 +23,10 @@ from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.alignment import align_texts
 from asrlm.metrics.edits import DELETION, INSERTION, MATCH
-from asrlm.search.combiner import best_of_each, totals_of
 from asrlm.search.lists.scored import ScoredLists, extended
 from asrlm.search.space import SHORT_LIST, Rescorer, middle_of
 from asrlm.search.terms import TermWeights
+from asrlm.search.totals import best_of_each, totals_of
 
 TOP_RANKS = 100  # the fit grows with the cube of this
 

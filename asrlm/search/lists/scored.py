@@ -13,11 +13,11 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.settings import ScoringSettings
-from asrlm.search.combiner import best_of_each, posterior_scale, softmax, totals_of, weigh
 from asrlm.search.features.base import Feature
 from asrlm.search.lists.bayes_risk import expected_errors
 from asrlm.search.space import LIST_SIZE, Choices, Rescorer, ScoredHypothesis
 from asrlm.search.terms import Terms, TermWeights
+from asrlm.search.totals import best_of_each, posterior_scale, softmax, totals_of, weigh
 from asrlm.search.tuning import tune_weights
 
 

@@ -11,12 +11,12 @@ from asrlm.core.models.interfaces import Scorer
 from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import best_of_each
 from asrlm.search.features import features_of
 from asrlm.search.lists.order import order_fault
 from asrlm.search.lists.scored import ScoredLists, hypothesis_errors, measured
 from asrlm.search.space import SearchSpace
 from asrlm.search.terms import Terms
+from asrlm.search.totals import best_of_each
 
 if TYPE_CHECKING:
     from asrlm.search.lattices.space import LatticeSpace

@@ -10,15 +10,15 @@ from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import best_of_each
 from asrlm.search.confidence import Evidence
 from asrlm.search.lists.scored import ScoredLists, check_utterance, extended
 from asrlm.search.respelling.edits import as_listed, only_case
-from asrlm.search.respelling.respeller import Mended, Respeller
+from asrlm.search.respelling.respeller import Respelled, Respeller
 from asrlm.search.respelling.terms import DEFAULTS
 from asrlm.search.respelling.tuning import Side, tune_biasing, without
 from asrlm.search.space import SHORT_LIST, Choices, Rescorer, ScoredHypothesis, SearchSpace
 from asrlm.search.terms import HOT_WORDS, Terms, TermWeights
+from asrlm.search.totals import best_of_each
 from asrlm.text.case import fold
 
 
@@ -65,9 +65,9 @@ class HotWordRescorer(Rescorer):
         zeros = {name: np.zeros(len(found.lists.texts)) for name in DEFAULTS if name in self.terms}
         lists = replace(found.lists, columns={**found.lists.columns, **zeros})
         winners = best_of_each(found.totals(weights), lists.offsets)
-        if mended := self._mended(lists.transcripts(winners), weights):
-            numbers = np.flatnonzero([utterance in mended for utterance in lists.utterances])
-            new = [mended[lists.utterances[number]] for number in numbers]
+        if respelled := self._respelled(lists.transcripts(winners), weights):
+            numbers = np.flatnonzero([utterance in respelled for utterance in lists.utterances])
+            new = [respelled[lists.utterances[number]] for number in numbers]
             columns = {
                 name: scores[winners[numbers]] + [each.gains.get(name, 0) for each in new]
                 for name, scores in lists.columns.items()
@@ -79,9 +79,9 @@ class HotWordRescorer(Rescorer):
     def choose(self, weights: Weights, *, mbr: bool = False) -> Choices:
         chosen, scores = self._inner.choose(weights, mbr=mbr)
         texts, scores = list(chosen.texts), scores.copy()
-        for utterance, mended in self._mended(chosen, weights).items():
-            texts[chosen.rows[utterance]] = mended.text
-            scores[chosen.rows[utterance]] += mended.gain
+        for utterance, respelled in self._respelled(chosen, weights).items():
+            texts[chosen.rows[utterance]] = respelled.text
+            scores[chosen.rows[utterance]] += respelled.gain
         listed = self._as_listed(chosen.utterances, Corpus.of(texts), weights)
         self._as_heard.update(zip(zip(chosen, listed, strict=True), chosen.texts, strict=True))
         return Choices(replace(chosen, texts=listed), scores)
@@ -109,18 +109,18 @@ class HotWordRescorer(Rescorer):
     def _part_of(self, whole: Rescorer) -> Rescorer:
         return whole if self._utterances is None else whole.only(self._utterances)
 
-    def _mended(self, heard: Transcripts, weights: Weights) -> dict[str, Mended]:
+    def _respelled(self, heard: Transcripts, weights: Weights) -> dict[str, Respelled]:
         """A text that the recogniser has scored keeps that score."""
         if self._utterances is None:
             self._hot_words.check_ids(heard.utterances)
         by_name = self.terms.weights_of(weights)
         if self._respeller is None or by_name[HOT_WORDS] <= 0:
             return {}
-        if not (mended := self._respeller.mended(heard, by_name)):
+        if not (respelled := self._respeller.respelled(heard, by_name)):
             return {}
-        lists = self._inner.only(list(mended)).candidates(weights, SHORT_LIST).lists
+        lists = self._inner.only(list(respelled)).candidates(weights, SHORT_LIST).lists
         known = set(zip(lists.utterance_of_each(), lists.texts.respell(fold), strict=True))
-        return {u: each for u, each in mended.items() if (u, fold(each.text)) not in known}
+        return {u: each for u, each in respelled.items() if (u, fold(each.text)) not in known}
 
     def _as_listed(self, utterances: Sequence[str], texts: Corpus, weights: Weights) -> Corpus:
         if only_case(texts.words) or self.terms.weights_of(weights)[HOT_WORDS] <= 0:

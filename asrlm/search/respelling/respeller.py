@@ -1,4 +1,4 @@
-"""Mends the best text of each utterance with the edits that raise its total."""
+"""Respells the best text of each utterance with the edits that raise its total."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,6 @@ from asrlm.core.models.interfaces import Scorer
 from asrlm.core.progress import progress
 from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
-from asrlm.search.combiner import totals_of, weigh
 from asrlm.search.features import features_of
 from asrlm.search.features.counts import Oovs
 from asrlm.search.lists.scored import measured
@@ -22,15 +21,16 @@ from asrlm.search.respelling.sites import Sites
 from asrlm.search.respelling.terms import respelling_terms
 from asrlm.search.space import SearchSpace
 from asrlm.search.terms import TermWeights
+from asrlm.search.totals import totals_of, weigh
 from asrlm.search.tuning.close_calls import from_rank_1
 
 
-class Offers(NamedTuple):
+class Proposals(NamedTuple):
     edits: list[Edit]
     gains: Floats  # a row for each edit, and a column for each term
 
 
-class Mended(NamedTuple):
+class Respelled(NamedTuple):
     text: str
     gains: dict[str, float]  # of each term
     gain: float  # of the total
@@ -43,7 +43,7 @@ class Respeller:
         self._oovs = Oovs(models[:1], space.options) if models else None
         self.terms = respelling_terms(self._hot_words, has_model=bool(models))
         self._names = [term.name for term in (*(f.term for f in self._features), *self.terms)]
-        self._measured: dict[tuple[str, str], Offers | None] = {}  # by utterance and text
+        self._measured: dict[tuple[str, str], Proposals | None] = {}  # by utterance and text
 
     def sites(self, heard: Transcripts) -> Sites | None:
         """With a column for each term of the text and of respelling."""
@@ -60,11 +60,11 @@ class Respeller:
         columns = {**sites.lists.columns, **sites.columns(self._oovs)}
         return replace(sites, lists=replace(sites.lists, columns=columns))
 
-    def mended(self, heard: Transcripts, weights: TermWeights) -> dict[str, Mended]:
+    def respelled(self, heard: Transcripts, weights: TermWeights) -> dict[str, Respelled]:
         """Edits are chosen one by one, and the features then score each new text whole."""
         by_term = np.array([weights[name] for name in self._names])
         case, texts, sums = only_case(heard.texts.words) or str, {}, []
-        for utterance, (edits, gains) in self._offers(heard).items():
+        for utterance, (edits, gains) in self._proposed(heard).items():
             if rows := _best(edits, weigh(gains.T, by_term).sum(axis=0)):
                 texts[utterance] = applied(heard[utterance].split(), (edits[r] for r in rows), case)
                 sums.append(gains[rows].sum(axis=0))
@@ -77,12 +77,12 @@ class Respeller:
             columns[name] = scores[1::2] - np.nan_to_num(scores[::2], neginf=0)
         totals = totals_of(columns, weights).tolist()
         return {
-            utterance: Mended(text, {name: columns[name][row] for name in columns}, totals[row])
+            utterance: Respelled(text, {name: columns[name][row] for name in columns}, totals[row])
             for row, (utterance, text) in enumerate(texts.items())
             if totals[row] > 0
         }
 
-    def _offers(self, heard: Transcripts) -> dict[str, Offers]:
+    def _proposed(self, heard: Transcripts) -> dict[str, Proposals]:
         """Other weights mostly choose the same texts, so each is measured once."""
         new = [u for u, text in heard.items() if (u, text) not in self._measured]
         unmeasured = Transcripts(new, heard.select(new))
@@ -94,8 +94,8 @@ class Respeller:
             gains[~(gains < np.inf)] = 0  # the text as it stands is impossible
             for utterance, own in groupby(sites.sites, lambda site: site.utterance):
                 edits = [edit for site in own for edit in site.edits]
-                offers = Offers(edits, gains[start : (start := start + len(edits))])
-                self._measured[utterance, heard[utterance]] = offers
+                found = Proposals(edits, gains[start : (start := start + len(edits))])
+                self._measured[utterance, heard[utterance]] = found
         return {u: found for u, text in heard.items() if (found := self._measured[u, text])}
 
 

@@ -14,11 +14,11 @@ from asrlm.core.compute.arrays import Integers, offsets_of
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import best_of_each, totals_of
 from asrlm.search.respelling.respeller import Respeller
 from asrlm.search.respelling.terms import DEFAULTS, LETTER_EDITS
 from asrlm.search.space import Rescorer
 from asrlm.search.terms import HOT_WORDS, Term, Terms, TermWeights
+from asrlm.search.totals import best_of_each, totals_of
 from asrlm.search.tuning import rounded
 from asrlm.search.tuning.likelihood import likeliest_weights
 
@@ -26,6 +26,8 @@ COUNTS = 1, 3  # of the two sides in respelling, which has no sound to check a p
 
 
 class Side(NamedTuple):
+    """The dev set with the right lists, or with the wrong ones."""
+
     search: Rescorer
     lists: NBestLists  # its candidates
     respeller: Respeller | None

@@ -6,8 +6,8 @@ from asrlm.core.compute.arrays import Integers
 from asrlm.core.hypotheses.nbest import NBestLists
 from asrlm.core.notes import note
 from asrlm.core.weights import Weights
-from asrlm.search.combiner import best_of_each, totals_of
 from asrlm.search.terms import Policy, Terms
+from asrlm.search.totals import best_of_each, totals_of
 from asrlm.search.tuning.likelihood import likeliest_weights
 
 FEW_UTTERANCES = 100

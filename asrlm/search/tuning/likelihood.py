@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asrlm.core.compute.arrays import Flags, Floats, Integers, owners, row_sums
-from asrlm.search.combiner import best_of_each, combine, softmax
 from asrlm.search.terms import Policy, Term
+from asrlm.search.totals import best_of_each, combine, softmax
 from asrlm.search.tuning.close_calls import close_calls, from_rank_1, term_sizes
 
 ERROR_ODDS = 0.1  # each error makes a hypothesis this much less likely to be what was said

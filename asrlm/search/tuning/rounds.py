@@ -14,9 +14,9 @@ from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.settings import ScoringSettings
-from asrlm.search.combiner import totals_of
 from asrlm.search.lists.scored import hypothesis_errors
 from asrlm.search.terms import Terms
+from asrlm.search.totals import totals_of
 from asrlm.search.tuning import tune_weights
 
 SETTLED = 1.02  # the growth of the pool below which rounds stop

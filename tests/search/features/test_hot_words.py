@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import asrlm
 from asrlm.core.options.hypotheses import SourceOptions
 from asrlm.search.features.base import Feature
-from asrlm.search.features.hot_words import Biasing
+from asrlm.search.features.hot_words import ContextualBiasing
 from asrlm.search.lattices.collection import LatticeSet
 from asrlm.search.lattices.space import LatticeSpace
 from tests.samples import jsonl
@@ -49,7 +49,7 @@ class PhraseReader:
 
 
 # A feature may also offer only a reader, or only whole texts.
-COMPILED = {"fuse": Biasing.fuse}
+COMPILED = {"fuse": ContextualBiasing.fuse}
 WHOLE_TEXTS = {"fuse": Feature.fuse, "automaton": Feature.automaton}
 PLAIN = WHOLE_TEXTS | {"reader": lambda self, u: PhraseReader(self._hot_words.of(u).factors)}
 
@@ -83,7 +83,7 @@ def test_a_list_counts_every_completed_phrase(factors, text):
 def test_the_ctc_search_finds_the_highest_total(factors, seed, form, bonus):
     scores = random_frames(seed, 5, 4)
     totals = [a + bonus * count(factors, t) for t, a in summed_scores(scores, SPELLINGS).items()]
-    with patch.multiple(Biasing, **form):
+    with patch.multiple(ContextualBiasing, **form):
         winner = best(scores, LABELS, **hot(factors, bonus), beam=UNBOUNDED)
     assert winner.score == pytest.approx(max(totals), abs=1e-3)
 
@@ -101,7 +101,7 @@ def test_the_lattice_search_finds_the_highest_total(factors, seed, form, bonus):
         for path in all_paths(lattice)
     )
     space = LatticeSpace(LatticeSet([lattice], None, again=None), SourceOptions())
-    with patch.multiple(Biasing, **form):
+    with patch.multiple(ContextualBiasing, **form):
         result = asrlm.rescore(space, **hot(factors, bonus))
     assert next(iter(result.best.values())).score == pytest.approx(highest, abs=1e-3)
 

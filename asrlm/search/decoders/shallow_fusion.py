@@ -1,4 +1,4 @@
-"""Fusion where each search runs a network, so that as few are made as will do."""
+"""Shallow fusion where each search runs a decoder. So it makes few, and keeps their lists."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from asrlm.core.hypotheses.nbest import ACOUSTIC, NBestLists
 from asrlm.core.models.interfaces import Scorer
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
-from asrlm.search.beams import FusedSearch
+from asrlm.search.beams import ShallowFusion
 from asrlm.search.lists.scored import ScoredLists
 from asrlm.search.space import LIST_SIZE
 from asrlm.search.terms import Terms, TermWeights
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 TUNING_SEARCHES = 2
 
 
-class SparingSearch(FusedSearch):
+class DecoderFusion(ShallowFusion):
     _space: "DecoderSpace"
 
     def __init__(self, space: "DecoderSpace", models: Sequence[Scorer]) -> None:
@@ -52,7 +52,7 @@ class SparingSearch(FusedSearch):
         if not self._searched:
             self._lists(trials[0], LIST_SIZE)
         pool = Pool(Terms.of([ACOUSTIC]), references, self.scoring)
-        pool.add([self._space.unaided(), *self._searched.values()], Weights())
+        pool.add([self._space.unfused(), *self._searched.values()], Weights())
         found = self._measured(pool.lists()[0], self.weights_of(trials[0]))
         errors = ScoredLists(found, self.terms, self.scoring).errors_under(references, trials)
         for index, weights in enumerate(trials):
@@ -64,7 +64,7 @@ class SparingSearch(FusedSearch):
         """A search is not made again to lengthen its lists."""
         if (key := _key(weights)) not in self._searched:
             if key == _key({ACOUSTIC: 1.0}) and least == 1:
-                self._searched[key] = self._space.unaided()
+                self._searched[key] = self._space.unfused()
             else:
                 self._searched[key] = super()._found(weights, max(count, LIST_SIZE), least)
         return self._searched[key]
