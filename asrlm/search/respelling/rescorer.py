@@ -67,7 +67,7 @@ class HotWordRescorer(Rescorer):
         winners = best_of_each(found.totals(weights), lists.offsets)
         if respelled := self._respelled(lists.transcripts(winners), weights):
             numbers = np.flatnonzero([utterance in respelled for utterance in lists.utterances])
-            new = [respelled[lists.utterances[number]] for number in numbers]
+            new = [respelled[lists.utterances[number]] for number in numbers.tolist()]
             columns = {
                 name: scores[winners[numbers]] + [each.gains.get(name, 0) for each in new]
                 for name, scores in lists.columns.items()

@@ -94,8 +94,8 @@ class Respeller:
             gains[~(gains < np.inf)] = 0  # the text as it stands is impossible
             for utterance, own in groupby(sites.sites, lambda site: site.utterance):
                 edits = [edit for site in own for edit in site.edits]
-                found = Proposals(edits, gains[start : (start := start + len(edits))])
-                self._measured[utterance, heard[utterance]] = found
+                rows = slice(start, start := start + len(edits))
+                self._measured[utterance, heard[utterance]] = Proposals(edits, gains[rows])
         return {u: found for u, text in heard.items() if (found := self._measured[u, text])}
 
 
