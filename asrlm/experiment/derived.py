@@ -136,7 +136,7 @@ class PrunedPlan:
         """In the part of the text that the model was trained on."""
         [plan] = self.parts
         if isinstance(plan, OwnText):
-            plan, factory = plan.plan, factory.for_own_text(plan)
+            factory, plan = factory.for_own_text(plan), plan.plan
         if not isinstance(plan, NgramPlan):
             return pruning.worth_by_count(model, factory.data.blocks())
         return (

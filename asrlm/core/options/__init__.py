@@ -18,6 +18,7 @@ from asrlm.core.errors import AsrlmError, quote
 
 Result = TypeVar("Result")
 Table = TypeVar("Table", bound=type)
+_COMMA = re.compile(r",(?![^\[]*\])")
 
 
 class Option(NamedTuple):
@@ -103,12 +104,11 @@ class Group:
 
 def comma_separated(values: object) -> list[Any]:
     """The items of one value or of several. A comma parts a string, but not within brackets."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    given: Any = values if several else [values]
     items: list[Any] = []
-    for value in (
-        values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    ):
-        is_text = isinstance(value, str)
-        items += map(str.strip, re.split(r",(?![^\[]*\])", value)) if is_text else [value]
+    for value in given:
+        items += map(str.strip, _COMMA.split(value)) if isinstance(value, str) else [value]
     return items
 
 

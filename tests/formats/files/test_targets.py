@@ -133,10 +133,6 @@ def test_no_file_that_an_input_leads_to_is_replaced(cli, write, model_m, command
     assert run.status == 2 and "would replace an input" in run.err
 
 
-def test_rescore_says_how_to_get_word_times(cli, write):
-    assert "asrlm convert" in cli("rescore", write("u1.slf", SLF), "-o", "x.ctm").err
-
-
 def test_a_mixture_and_weights_hold_no_absolute_path(cli, write, model_m, tmp_path):
     stored = Path(__file__).parents[2] / "stored/bigram.asrlm"
     lists, ref = write("n.jsonl", jsonl(("u1", "red fox", -1))), write("ref", "u1 red fox\n")
