@@ -111,7 +111,7 @@ def test_convert_and_rescore_write_the_same_calibrated_ctm(cli, write):
 
 
 def test_a_respelled_word_keeps_its_time(write):
-    lattice = write("l.slf", slf({"call": 0}, {"katherin": 0}))
+    lattice = write("l.slf", slf({"call": 0}, {"katherina": 0}))
     [_, name] = asrlm.rescore(lattice, hot_words=["katherine"], times=True).words["u1"]
     assert (name.word, name.start, name.end) == ("katherine", 1, 2)
     assert 0.1 < name.posterior < 0.9

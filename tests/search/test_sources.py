@@ -126,7 +126,7 @@ def test_results_give_digests_and_short_names_in_place_of_paths_and_words(write,
     }
     assert not any(word in json.dumps(record) for word in ("owl", "heron", "fox"))
     written = [file for file in (tmp_path / "o").rglob("*") if file.is_file()]
-    assert not [file for file in written if tmp_path.name in file.read_text()]
+    assert not [file for file in written if tmp_path.name.encode() in file.read_bytes()]
 
 
 def test_options_go_with_a_space_and_later_ones_with_a_copy():

@@ -25,8 +25,8 @@ def test_every_cut_and_every_changed_byte_is_refused(saved, write):
 def test_a_foreign_file_and_a_later_version_are_named(saved, write):
     with pytest.raises(asrlm.AsrlmError, match=r"not an \.asrlm model"):
         asrlm.load_model(write("text.asrlm", MODEL_M))
-    with pytest.raises(asrlm.AsrlmError, match=r"version 2.*Upgrade"):
-        asrlm.load_model(write("later.asrlm", saved[:8] + b"\2" + saved[9:]))
+    with pytest.raises(asrlm.AsrlmError, match=r"version 3.*Upgrade"):
+        asrlm.load_model(write("later.asrlm", saved[:8] + b"\3" + saved[9:]))
 
 
 def test_damage_under_a_right_checksum_cannot_crash(saved, write):
