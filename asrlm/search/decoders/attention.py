@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from asrlm.core.notes import note
 from asrlm.core.options.hypotheses import SourceOptions
@@ -30,6 +31,7 @@ from asrlm.search.fusion.prefixes import Move, Prefix, Prefixes
 TOKENS_PER_SECOND = 10  # past this, a text that repeats itself is ended
 SPARE_TOKENS = 20
 REPEATED_TOKENS, REPEATS = 10, 3  # a text repeats itself if so long a run comes so often
+SPARE_REPEATS = 2  # how much more often than the network's own text a rival may have a word
 SHORTEST_SPLIT = 8  # seconds
 NO_SPEECH = 0.6  # Whisper's own rule: no speech is this likely, and the text is unsure
 UNSURE = -1.0  # ln P for each token
@@ -97,6 +99,13 @@ class AttentionSpace(DecoderSpace):
         return beam.endings()
 
 
+def _is_padded(text: str, own: str) -> bool:
+    """Whether it repeats words that the network's own text lacks, even in another spelling."""
+    surplus = Counter(text.split()) - Counter(own.split())
+    letters = sum(len(word) * count for word, count in surplus.items() if count > SPARE_REPEATS)
+    return letters > 0 and Levenshtein.distance(text, own) > letters / 2
+
+
 class _Beam:
     def __init__(self, prefixes: Prefixes, end: int) -> None:
         self._prefixes, self._end = prefixes, end
@@ -143,7 +152,12 @@ class _Beam:
     def _fits(self, prefix: Prefix, is_whole: bool) -> bool:
         if self.lead is None or self.is_cut:
             return True
-        return self._prefixes.is_about_as_long(prefix, self.lead.prefix, may_grow=not is_whole)
+        lead, prefixes = self.lead.prefix, self._prefixes
+        # Whisper repeats a word at almost no cost, and a hot word would earn its bonus each time.
+        is_favoured = prefixes.has_overflowed and prefix.language > lead.language
+        if is_favoured and _is_padded(prefix.letters, lead.letters):
+            return False
+        return prefixes.is_about_as_long(prefix, lead, may_grow=not is_whole)
 
     def _merit(self, move: Move) -> float:
         """The total, less a handicap if the same words were reached with a better score."""

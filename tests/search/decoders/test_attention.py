@@ -97,6 +97,18 @@ def test_a_model_does_not_end_a_text_early_and_silence_has_none(
     assert best["zeros"].text == best["hiss"].text == ""
 
 
+def test_a_hot_word_is_not_repeated_for_its_bonus(clips, references):
+    """In place of the first, fourteen times `Alexander` costs 31 nats, and would earn 112."""
+    chosen = [clip for clip in clips if clip.stem in ("260-123286-0001", "4446-2271-0000")]
+    best = heard(chosen, hot_words=["Mainhall", "Alexander"], beam=10).best
+    assert [errors(references[u], choice.text).errors for u, choice in best.items()] == [0, 0]
+
+
+def test_a_name_that_is_misheard_every_time_may_be_mended_every_time():
+    assert not attention._is_padded("kaldi or kaldi or kaldi", "caldi or caldy or caldi")
+    assert attention._is_padded("kaldi or kaldi or kaldi", "this")
+
+
 def test_whisper_ends_its_own_text_however_many_tokens_a_second_it_takes(
     clips, references, monkeypatch
 ):
