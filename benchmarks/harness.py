@@ -37,11 +37,11 @@ class Timing(NamedTuple):
 class Row(NamedTuple):
     job: str
     ours: Timing | str
-    peer: str
-    theirs: Timing | str
-    result: str  # the figure that the goal is about
-    goal: str
-    met: bool | None  # None where there is no goal
+    peer: str = ""
+    theirs: Timing | str = ""
+    result: str = ""  # the figure that the goal is about
+    goal: str = ""
+    met: bool | None = None  # None where there is no goal
 
 
 def run(command: Command) -> Timing:

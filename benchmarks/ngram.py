@@ -89,6 +89,8 @@ def loading() -> Iterator[Row]:
     )
     check_same("perplexity", ours.json["perplexity"], theirs.json["perplexity"], 1e-5)
     yield at_most("Load ARPA, perplexity of books-2", ours, "kenlm", theirs, 0.6)
+    ratio = ours.megabytes / theirs.megabytes
+    yield Row("... its memory", "", result=f"{ratio:.2f}x", goal="at most 1.3x", met=ratio <= 1.3)
 
 
 def scoring() -> Iterator[Row]:

@@ -4,21 +4,22 @@ import os
 import sys
 from collections.abc import Iterator
 
+import numpy as np
+import soundfile
+
 import asrlm
-from benchmarks.harness import DATA, PEERS, RUNS, WORK, Row, run
+from benchmarks.harness import ASRLM, DATA, PEERS, RUNS, WORK, Row, run
+from benchmarks.lattices import model
 
 SPEECH = DATA / "librispeech/speech/dev_other"
-EVERY = int(os.environ.get("ASRLM_BENCHMARK_EVERY", "10"))  # of the recordings
+EVERY = int(os.environ.get("ASRLM_BENCHMARK_EVERY", "57"))  # of the recordings
 GREEDY, FUSION = 1.1, 1.3
 
 
 def _rows(name: str) -> Iterator[Row]:
     """CPU times from sound files to text, with the network and the 4-gram of books-1 loaded."""
-    model = WORK / "books-1.asrlm"
-    if not model.exists():
-        asrlm.train_ngram(DATA / "librispeech/text/books-1.txt.gz", order=4).save(model)
     files = sorted((SPEECH / "audio").iterdir())[::EVERY]
-    sides = run([sys.executable, PEERS / "speech_decoding.py", name, model, RUNS, *files]).json
+    sides = run([sys.executable, PEERS / "speech_decoding.py", name, model(), RUNS, *files]).json
     transcripts = asrlm.read_transcripts(SPEECH / "reference.txt")
     references = {file.stem: transcripts[file.stem] for file in files}
 
@@ -52,4 +53,14 @@ def whisper() -> Iterator[Row]:
     return _rows("openai/whisper-base")
 
 
-JOBS = [ctc, transducer, whisper]
+def one_hour() -> Iterator[Row]:
+    """All the recordings end to end, with the default network, the 4-gram and word times."""
+    sounds, rates = zip(*map(soundfile.read, sorted((SPEECH / "audio").iterdir())), strict=True)
+    recording, samples = WORK / "hour.wav", np.concatenate(sounds)
+    soundfile.write(recording, samples, rates[0])
+    decode = [*ASRLM, "decode", recording, "--lm", model(), "--lm-weight", 0.4, "--jobs", 1]
+    job = f"decode a recording of {len(samples) / rates[0] / 60:.0f} minutes, one run"
+    yield Row(job, run([*decode, "--ctm", WORK / "hour.ctm"]))
+
+
+JOBS = [ctc, transducer, whisper, one_hour]

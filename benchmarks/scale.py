@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,18 @@ import numpy as np
 import asrlm
 from asrlm.models.ngram.smoothing import SMOOTHERS
 from asrlm.models.ngram.training import Trainer, TrainingData
-from benchmarks.harness import ASRLM, DATA, WORK, Row, at_most, check_same, race, run
+from benchmarks.harness import (
+    ASRLM,
+    DATA,
+    WORK,
+    Command,
+    Row,
+    Timing,
+    at_most,
+    check_same,
+    race,
+    run,
+)
 from benchmarks.ngram import OURS, check_same_model, text, train, train_lmplz
 
 BOOKS = [f"books-{number}" for number in range(1, 5)]
@@ -71,11 +83,21 @@ def sampled_text() -> Path:
     return path.with_suffix(".part").rename(path)
 
 
+def run_watching_disk(command: Command) -> tuple[Timing, float]:
+    """With the most gigabytes that it took. Temporary files have no names, so all use counts."""
+    before = most = shutil.disk_usage(WORK).used
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run, command)
+        while wait([running], timeout=0.2).not_done:
+            most = max(most, shutil.disk_usage(WORK).used)
+    return running.result(), (most - before) / 1e9
+
+
 def large() -> Iterator[Row]:
     model, options = WORK / "large.asrlm", ["--memory", "4G", "--temp", WORK, "--json"]
-    small, big = (
-        run([*train(source, model), *options]) for source in (text(*BOOKS), sampled_text())
-    )
+    small = run([*train(text(*BOOKS), model), *options])
+    model.unlink()
+    big, gigabytes = run_watching_disk([*train(sampled_text(), model), *options])
     model.unlink()
     ratio, ngrams = big.wall / small.wall / 10, sum(big.json["ngrams"])
     job = f"400M sampled words to {ngrams:,} n-grams, --memory 4G, one run"
@@ -83,6 +105,7 @@ def large() -> Iterator[Row]:
         job, big, "itself on 40M", small, f"{ratio:.2f}x a word", "at most 1.5x", ratio <= 1.5
     )
     yield within("... its own memory", big.own_megabytes, 4000)
+    yield Row("... its disk, with the model", f"{gigabytes:.1f} GB")
 
 
 def cluster() -> Iterator[Row]:

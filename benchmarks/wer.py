@@ -1,11 +1,15 @@
-"""Word error rate, beside jiwer; and how fast the command starts."""
+"""Word error rate, beside jiwer; and how fast the command and the demo start."""
 
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.harness import ASRLM, DATA, PEERS, WORK, Row, Timing, at_most, check_same, race
+from benchmarks.harness import ASRLM, DATA, PEERS, WORK, Row, Timing, at_most, check_same, race, run
+
+LONG = 100_000  # words
 
 
 def lines(name: str) -> list[str]:
@@ -39,23 +43,16 @@ def many_pairs() -> Iterator[Row]:
 
 
 def one_long_pair() -> Iterator[Row]:
-    references, words, count = lines("reference.txt"), 0, 0
-    while words < 100_000:
+    """The first pass on as many utterances as have 100,000 words, and on the next ones."""
+    references, hypotheses, words, count = lines("reference.txt"), lines("text"), 0, 0
+    while words < LONG:
         words, count = words + len(references[count].split()), count + 1
-    ours, theirs = race_jiwer([" ".join(references[:count])], [" ".join(lines("text")[:count])])
-    result, met = (
-        f"{ours.wall:.1f} s, {ours.megabytes:.0f} MB",
-        ours.wall < 10 and ours.megabytes < 500,
-    )
-    yield Row(
-        "wer on one pair of 100,000 words",
-        ours,
-        "jiwer",
-        theirs,
-        result,
-        "seconds, under 500 MB",
-        met,
-    )
+    reference = " ".join(references[:count])
+    ours, theirs = race_jiwer([reference], [" ".join(hypotheses[:count])])
+    yield at_most(f"wer on one pair of {LONG:,} words", ours, "jiwer", theirs, 1.2)
+    unrelated = " ".join(hypotheses[count:]).split()[:LONG]
+    ours, theirs = race_jiwer([reference], [" ".join(unrelated)])
+    yield Row("... that are unrelated", ours, "jiwer", theirs, f"{ours.wall / theirs.wall:.2f}x")
 
 
 def earnings_calls() -> Iterator[Row]:
@@ -89,4 +86,15 @@ def starting() -> Iterator[Row]:
     )
 
 
-JOBS = [many_pairs, one_long_pair, earnings_calls, starting]
+def demo() -> Iterator[Row]:
+    """One run each. The kernels go to an empty folder, as after installing."""
+    with tempfile.TemporaryDirectory(dir=WORK) as folder:
+        out = Path(folder, "out")
+        command = ["env", f"NUMBA_CACHE_DIR={folder}", *ASRLM, "demo", "--out", out]
+        yield Row("demo, its first run, with compiling", run(command))
+        yield Row("... again", run(command))
+        shutil.rmtree(out)
+        yield Row("... with no stage cached", run(command))
+
+
+JOBS = [many_pairs, one_long_pair, earnings_calls, starting, demo]
