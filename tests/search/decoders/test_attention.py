@@ -200,7 +200,7 @@ def test_the_language_reaches_the_search_and_an_unknown_one_is_refused(multiling
         for code in ("en", "de")
     )
     assert english != german
-    opened = asrlm.read_hypotheses(sound, acoustic_model=multilingual, beam=1, language="en")
+    opened = asrlm.read_hypotheses(sound, acoustic_model=multilingual, beam=1)
     assert asrlm.rescore(opened, language="de").best["u"].score == german
     with pytest.raises(asrlm.AsrlmError, match="no token for 'zu'"):
         asrlm.decode(sound, acoustic_model=multilingual, language="zu")
