@@ -5,6 +5,8 @@ Only the steps between neighbouring cells are kept: `across` along a row, and `d
 They fit in 32 bits, and a step of 0 is a gap, which is how paths get round the tiles left out.
 """
 
+from typing import Any
+
 import numpy as np
 
 from asrlm.core.compute.arrays import Bytes, Integers, offsets_of
@@ -96,7 +98,8 @@ def _fill(
     """
     rows, columns = len(reference), len(hypothesis)
     reversed_across, reversed_words = across[::-1].copy(), hypothesis[::-1].copy()
-    matched, substituted = np.int32(-2 * gap), np.int32(substitution - 2 * gap)
+    matched: Any = np.int32(-2 * gap)  # a vector holds twice as many of these as of `int`
+    substituted: Any = np.int32(substitution - 2 * gap)
     for total in range(rows + columns - 1):
         first, stop = max(total - columns + 1, 0), min(total + 1, rows)
         # Unsigned indices spare Numba its test for negative ones.
@@ -109,8 +112,8 @@ def _fill(
             reversed_across[j], down[i] = cost - left, cost - above
             if moves is not None:
                 moves[np.uint64(total), i] = move
-    for j in range(columns):
-        across[j] = reversed_across[columns - 1 - j]
+    for place in range(columns):
+        across[place] = reversed_across[columns - 1 - place]
 
 
 @kernel

@@ -7,7 +7,6 @@ unknown words are spelt out; each word counts with the one space or line end tha
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, islice, starmap
 
 import numpy as np
@@ -155,7 +154,8 @@ def perplexity_of_blocks(model: Scorer, blocks: Iterable[Corpus], **options: boo
     """A back-off model needs one block at a time. Any other may read the text so far."""
     filled = filter(len, blocks)
     first = Corpus.join(islice(filled, 1) if isinstance(model, BackoffModel) else filled)
-    return _pooled(parallel_map(partial(_measure_part, model, **options), chain([first], filled)))
+    texts = chain([first], filled)
+    return _pooled(parallel_map(lambda text: _measure_part(model, text, **options), texts))
 
 
 def pooled_perplexity(parts: Iterable[tuple[Scorer, Corpus]]) -> Perplexity:
@@ -169,6 +169,7 @@ def _measure_part(model: Scorer, text: Corpus, **options: bool) -> tuple[Perplex
 
 
 def _pooled(parts: Iterable[tuple[Perplexity, int, int]]) -> Perplexity:
+    each: tuple[Perplexity, ...]
     each, sizes, words = zip(*parts, strict=True)
     if len(each) == 1:
         return each[0]

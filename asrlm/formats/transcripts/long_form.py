@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from asrlm.core.errors import AsrlmError, StrPath, quote
@@ -11,6 +12,7 @@ from asrlm.formats.files.structured import expect, read_json_values
 from asrlm.formats.transcripts.subtitles import TIMES, Passage, has_stamps, read_cues
 
 NLP_HEADER = re.compile(r"token\s*\|\s*speaker\b", re.IGNORECASE)
+NLP_COLUMNS = ("prepunctuation", "token", "punctuation", "speaker")
 # whisper.cpp's `transcription` comes after more lines than a head has.
 WHISPER_KEY = re.compile(
     r'\s*\{.*?"(?:(?:segments|chunks|transcription)"\s*:\s*\[|systeminfo")', re.S
@@ -27,23 +29,22 @@ def read_nlp(path: StrPath, encoding: str) -> list[Passage]:
     if "token" not in names:
         remedy = "Rev's .nlp starts with a header like token|speaker|ts|endTs|punctuation."
         raise AsrlmError("no column `token`", path=path, line=number, remedy=remedy)
+    # A column that is not there reads as an empty cell, which is put after the last.
+    pick = itemgetter(*(names.index(name) if name in names else -1 for name in NLP_COLUMNS))
     passages: list[tuple[int, list[str]]] = []
-    speaker, ended = None, True
+    speaker, ended = "", True
     for number, line in lines:
         if line == header:  # of files that were put end to end
             continue
         if len(cells := line.split("|")) != len(names):
             cause = f"{len(cells)} cells under {len(names)} names, in {quote(line)}"
             raise AsrlmError(cause, path=path, line=number, remedy="Check that the file is whole.")
-        row = dict(zip(names, map(str.strip, cells), strict=True))
-        if word := row.get("prepunctuation", "") + row["token"] + row.get("punctuation", ""):
-            if ended or row.get("speaker") != speaker:
+        before, token, after, own_speaker = map(str.strip, pick([*cells, ""]))
+        if word := before + token + after:
+            if ended or own_speaker != speaker:
                 passages.append((number, []))
             passages[-1][1].append(word)
-            speaker, ended = (
-                row.get("speaker"),
-                row.get("punctuation", "").endswith((".", "?", "!")),
-            )
+            speaker, ended = own_speaker, after.endswith((".", "?", "!"))
     return [Passage(line, " ".join(words)) for line, words in passages]
 
 
