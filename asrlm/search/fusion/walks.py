@@ -181,7 +181,7 @@ def _unknown_terms(place: Any, walk: Walk) -> float:
 
 @inner_kernel
 def _weigh(score: float, weight: float) -> float:
-    """The combiner's rule: a zero counts as 0 at weight 0, and at any other it is impossible."""
+    """As `totals.weigh`: a zero counts as 0 at weight 0, and at any other it is impossible."""
     if score == -np.inf:
         return score if weight else 0.0
     return weight * score
