@@ -43,6 +43,8 @@ class Verdicts(NamedTuple):
 def spans_of(texts: Corpus, units: Corpus, rewrite: Callable[[Corpus], Corpus]) -> Spans:
     """Each word is rewritten alone, and that is aligned with the units. Two words part where one
     of them still matches; a run of words that changed together shares all its units."""
+    if units is texts:  # nothing was rewritten
+        return Spans(np.arange(len(texts.ids)), np.arange(len(texts.ids)) + 1)
     each = rewrite(Corpus.of(texts.words)).take(texts.ids)
     alone = Corpus(each.words, each.ids, each.offsets[texts.offsets])
     operations = align_texts(alone, units).operations

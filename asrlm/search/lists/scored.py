@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
-from asrlm.core.sentences.corpus import Corpus
+from asrlm.core.sentences.corpus import Corpus, WordIds
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.settings import ScoringSettings
@@ -81,8 +82,11 @@ class ScoredLists(Rescorer):
         return Choices(self.lists.transcripts(winners), self.totals(weights)[winners])
 
     def errors_under(self, references: Transcripts, trials: Sequence[Weights]) -> list[int]:
-        errors = hypothesis_errors(self.lists, references, self.scoring)
-        return [int(errors[self._winners(weights, mbr=False)].sum()) for weights in trials]
+        """Only the hypotheses that win under some weights are aligned."""
+        winners = [self._winners(weights, mbr=False) for weights in trials]
+        rows = np.unique(winners)
+        errors = hypothesis_errors(self.lists.take(rows), references, self.scoring)
+        return [int(errors[rows.searchsorted(each)].sum()) for each in winners]
 
     def ranking(
         self, utterance: str, weights: Weights, *, mbr: bool = False
@@ -171,5 +175,8 @@ class ScoredLists(Rescorer):
 
 def _once_each(texts: Corpus, offsets: Integers, preferred: Integers) -> Integers:
     """A row for each of a list's distinct texts: the one that comes first in `preferred`."""
-    keys = list(zip(owners(offsets).tolist(), texts, strict=True))
+    ids = WordIds().of(texts.words)[texts.ids]
+    packed, edges = ids.tobytes(), (texts.offsets * ids.itemsize).tolist()
+    spelled = (packed[start:end] for start, end in pairwise(edges))
+    keys = list(zip(owners(offsets).tolist(), spelled, strict=True))
     return np.sort(list({keys[row]: row for row in preferred[::-1].tolist()}.values()))
