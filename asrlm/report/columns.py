@@ -20,11 +20,9 @@ ERROR_COLUMNS = (
     *HOT_WORD_COLUMNS,
     *("change,\n95% interval", "p"),
 )
-# What a narrow terminal does without, first to last.
-MINOR_COLUMNS = (
-    *("OOV\npenalty", "PPL", "I", "D", "S", "word\nbonus", "OOV\n%", MEAN_PPL, "LM\nweight"),
-    "bits/\nchar",
-)
+# What a narrow terminal does without, first to last. The other terms' weights go between the two.
+MINOR_COLUMNS = ("OOV\npenalty", "PPL", "I", "D", "S", "word\nbonus", "OOV\n%", MEAN_PPL)
+LAST_TO_GO = ("LM\nweight", "bits/\nchar")
 
 
 def comparison_table(comparison: "Comparison", only: Container[str] | None = None) -> Table:
@@ -35,7 +33,9 @@ def comparison_table(comparison: "Comparison", only: Container[str] | None = Non
     of_weights = [f"{name}\nweight" for name in columns]
     headers = [*MODEL_COLUMNS, *of_weights, *ERROR_COLUMNS]
     headers = [h for h in headers if any(h in line for line in lines) and h in (only or headers)]
-    optional = [headers.index(h) for h in (*MINOR_COLUMNS, *of_weights) if h in headers]
+    optional = [
+        headers.index(h) for h in (*MINOR_COLUMNS, *of_weights, *LAST_TO_GO) if h in headers
+    ]
     cells = [[line.get(header, "") for header in headers] for line in lines]
     return Table(headers, cells, optional_columns=optional)
 

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import asrlm
+from asrlm.report.columns import comparison_table
 from asrlm.report.table import Table
+from tests.report import made_up
 
 MARKUP = "<img/onerror=x>&amp;$a$"
 WIDE = Table(["name", *(f"column\n{n}" for n in range(20))], [["row", *map(str, range(100, 120))]])
@@ -50,6 +52,15 @@ def test_optional_columns_go_first_and_only_from_a_terminal():
     assert table.as_text().split("\n")[-1].split() == WIDE.rows[0][:13]  # 4 + 12 * 8 columns
     assert "119" in table.as_markdown()
     assert "119" in table.as_html()
+
+
+def test_the_lm_weight_outlasts_the_weights_of_other_terms():
+    others = dict.fromkeys(["departures", "spelling", "cache"], 0.25)
+    weights = asrlm.Weights(lm_weights=(0.777,), column_weights=others)
+    rows = [made_up.row("modified-kneser-ney 4-gram", 200, 5, weights=weights)]
+    text = comparison_table(made_up.comparison(rows)).as_text()
+    assert "0.777" in text
+    assert "departures" not in text
 
 
 def test_long_text_is_wrapped_beside_its_numbers():
