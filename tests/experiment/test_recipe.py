@@ -221,16 +221,15 @@ def test_a_recombined_row_is_no_part_of_another(study):
 
 
 @pytest.mark.parametrize("has_transcripts", [True, False])
-@pytest.mark.parametrize("lacking", [None, "torch", "tokenizers"])
+@pytest.mark.parametrize("has_torch", [True, False])
 def test_the_best_recipe_goes_on_without_what_it_lacks(
-    write, tmp_path, monkeypatch, lacking, has_transcripts
+    write, tmp_path, monkeypatch, has_torch, has_transcripts
 ):
     recipe = find_recipe("librispeech/best")
     for name in re.findall(r'"(librispeech/\S+\.(?:gz|txt))"', recipe.read_text()):
         if has_transcripts or "train-clean-100" not in name:
             write(name, "")
-    monkeypatch.setattr("asrlm.experiment.recipe.rows.find_spec", lambda name: name != lacking)
+    monkeypatch.setattr("asrlm.experiment.recipe.rows.find_spec", lambda name: has_torch)
     names = [row.name for row in read_recipe(recipe, tmp_path)[0].rows]
-    parts = ["SmolLM2"] * (lacking != "torch") + ["cached 4-gram", "unigram"]
-    parts += ["internal LM"] * (has_transcripts and lacking != "tokenizers")
+    parts = ["GPT-2"] * has_torch + ["cached 4-gram", "unigram"] + ["internal LM"] * has_transcripts
     assert names.count(" + ".join(parts) + ", recombined") == 1
