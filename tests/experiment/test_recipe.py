@@ -221,15 +221,16 @@ def test_a_recombined_row_is_no_part_of_another(study):
 
 
 @pytest.mark.parametrize("has_transcripts", [True, False])
-@pytest.mark.parametrize("has_torch", [True, False])
+@pytest.mark.parametrize("lacking", [None, "torch", "tokenizers"])
 def test_the_best_recipe_goes_on_without_what_it_lacks(
-    write, tmp_path, monkeypatch, has_torch, has_transcripts
+    write, tmp_path, monkeypatch, lacking, has_transcripts
 ):
     recipe = find_recipe("librispeech/best")
     for name in re.findall(r'"(librispeech/\S+\.(?:gz|txt))"', recipe.read_text()):
         if has_transcripts or "train-clean-100" not in name:
             write(name, "")
-    monkeypatch.setattr("asrlm.experiment.recipe.rows.find_spec", lambda name: has_torch)
+    monkeypatch.setattr("asrlm.experiment.recipe.rows.find_spec", lambda name: name != lacking)
     names = [row.name for row in read_recipe(recipe, tmp_path)[0].rows]
-    parts = ["GPT-2"] * has_torch + ["cached 4-gram", "unigram"] + ["internal LM"] * has_transcripts
+    parts = ["SmolLM2"] * (lacking != "torch") + ["cached 4-gram", "unigram"]
+    parts += ["internal LM"] * (has_transcripts and lacking != "tokenizers")
     assert names.count(" + ".join(parts) + ", recombined") == 1
