@@ -1,7 +1,8 @@
 """A beam search over Whisper's tokens.
 
-Whisper gives a fair probability to ending after any sentence. So the network's own best move is
-always kept, and once that is to end, only texts of about that length count.
+Whisper gives a fair probability to ending after any sentence, and a model charges for every word.
+So a text falls silent only where the network would. Its own best move is always kept, and once
+that is to end, only texts of about that length count.
 """
 
 from collections import Counter
@@ -36,6 +37,7 @@ SHORTEST_SPLIT = 8  # seconds
 NO_SPEECH = 0.6  # Whisper's own rule: no speech is this likely, and the text is unsure
 UNSURE = -1.0  # ln P for each token
 RECENT = 4  # tokens by which a rival with more punctuation may lag
+MOST_MARKS = 3  # tokens of punctuation in a row, unless the network itself prefers that text
 MEMORY_BYTES = 1 << 29  # for the keys and values of the sound in one batch
 
 
@@ -120,6 +122,8 @@ class _Beam:
         prefixes, acoustics = self._prefixes, [self._acoustic[prefix] for prefix in self._live]
         end = self._end if is_last else None
         moves, lead = prefixes.moves(self._live, acoustics, scores, end=end)
+        if prefixes.has_overflowed:
+            moves = [m for m in moves if m == lead or not self._falls_silent(m, scores[m.source])]
         merits = {move: self._merit(move) for move in moves if self._fits(move.prefix, False)}
         rivals = [merit - m.prefix.promised for m, merit in merits.items() if m.label != self._end]
         rivals += [ending.total for ending in self.endings()] if self.lead else []
@@ -148,6 +152,12 @@ class _Beam:
 
     def is_unsure(self, ending: Ending) -> bool:
         return ending.acoustic / (len(ending.prefix.labels()) + 1) < UNSURE
+
+    def _falls_silent(self, move: Move, scores: Any) -> bool:
+        """Whether it ends where the network would go on (Hannun et al., 2019), or trails off."""
+        if move.label == self._end:
+            return bool(scores[self._end] < scores.max())
+        return move.prefix.marks > MOST_MARKS
 
     def _fits(self, prefix: Prefix, is_whole: bool) -> bool:
         if self.lead is None or self.is_cut:

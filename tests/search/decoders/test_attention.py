@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import asrlm
-from asrlm.recognisers import AcousticModel
+from asrlm.recognisers import AcousticModel, whisper_decoder
 from asrlm.recognisers.whisper import Prompt, Whisper
 from asrlm.search.decoders import attention
 from tests.search.ctc.tiny import weights
@@ -95,6 +95,46 @@ def test_a_model_does_not_end_a_text_early_and_silence_has_none(
     best = heard([clip, tmp_path], lm=books_4gram, weights=weights(0.1)).best
     assert errors(references[clip.stem], best[clip.stem].text).deletions <= 1
     assert best["zeros"].text == best["hiss"].text == ""
+
+
+def scripted(tmp_path, monkeypatch, following):
+    """The best text with a unigram, where `following(text)` is P of ` a`, `,` and the end."""
+    tiny.whisper(folder := tmp_path / "network", tokens=14)
+    ids = [tiny.WHISPER_TOKENS.index(name) for name in ("Ġa", ",", "<|endoftext|>")]
+    spellings, texts = {ids[0]: "a", ids[1]: ","}, {}
+
+    def answer(memory, rows, tokens):
+        before = texts.get(memory, [""])
+        texts[memory] = [
+            before[r] + spellings.get(t, "") for r, t in zip(rows, tokens, strict=True)
+        ]
+        scores = np.full((len(rows), len(tiny.WHISPER_TOKENS)), -np.inf, np.float32)
+        scores[:, ids] = np.log(np.maximum([following(text) for text in texts[memory]], 1e-20))
+        return scores
+
+    monkeypatch.setattr(whisper_decoder, "answer", lambda _, asked: [answer(*q) for q in asked])
+    model = asrlm.train_ngram(["a b"], smoothing="additive", order=1)
+    sound = noise(tmp_path / "u.wav", 1)
+    return asrlm.decode(sound, acoustic_model=folder, lm=model, weights=weights(1)).best["u"].text
+
+
+def test_a_text_ends_only_where_the_network_would_end_it(tmp_path, monkeypatch):
+    """The second word has the odds 6 to 4, and the model would charge it more than that."""
+    table = {"": (1, 0, 0), "a": (0.6, 0, 0.4)}
+    assert scripted(tmp_path, monkeypatch, lambda text: table.get(text, (0, 0, 1))) == "a a"
+
+
+def test_punctuation_that_costs_a_model_nothing_does_not_replace_the_words(tmp_path, monkeypatch):
+    """From the eighth token on, commas alone are likelier than the words."""
+
+    def following(text):
+        if len(text) == 12:
+            return 0, 0, 1
+        if not text:
+            return 0.75, 0.25, 0
+        return (0, 1, 0) if text[0] == "," else (0.85, 0, 0)
+
+    assert scripted(tmp_path, monkeypatch, following).split() == ["a"] * 12
 
 
 def test_a_hot_word_is_not_repeated_for_its_bonus(clips, references):
