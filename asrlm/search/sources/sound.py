@@ -165,20 +165,19 @@ class EncoderOutput(Sound):
 
     @staticmethod
     def is_in(path: Path) -> bool:
-        return (path / FILE_NAME).is_file() and bool(files_in(path, [SUFFIX], nested=False))
+        folder = path.parent if path.is_file() and path.suffix == SUFFIX else path
+        return (folder / FILE_NAME).is_file() and bool(files_in(folder, [SUFFIX], nested=False))
 
     def files(self, path: Path) -> list[Path]:
-        return [path / FILE_NAME, *files_in(path, [SUFFIX], nested=False)]
+        return [self._folder / FILE_NAME, *self._files.values()]
 
     def utterances(self) -> list[str]:
         return list(self._files)
 
     def check(self) -> None:
-        path = self.paths[0]
+        path = self._folder
         if self.request.save_emissions:
             raise AsrlmError("the input is emissions already", remedy="Drop --save-emissions.")
-        if len(self.paths) > 1:
-            raise AsrlmError("saved output is read alone", path=path, remedy="Give one folder.")
         if not self._decoder or SavedSet.read(path).network != self._recogniser.digest:
             cause = "it holds the output of another network's encoder, or of another precision"
             raise AsrlmError(cause, path=path, remedy="Give the --acoustic-model that saved it.")
@@ -187,11 +186,16 @@ class EncoderOutput(Sound):
     def space(self) -> SearchSpace:
         return self._decoder_space(Encoded(self._recogniser, self._files))
 
+    @property
+    def _folder(self) -> Path:
+        if len(self.paths) > 1 or not self.paths[0].is_dir():
+            cause = "an encoder's saved output is read as a whole, and alone"
+            raise AsrlmError(cause, path=self.paths[0], remedy="Give its folder, and nothing else.")
+        return self.paths[0]
+
     @cached_property
     def _files(self) -> dict[str, Path]:
-        return {
-            unquote(file.stem): file for file in files_in(self.paths[0], [SUFFIX], nested=False)
-        }
+        return {unquote(file.stem): file for file in files_in(self._folder, [SUFFIX], nested=False)}
 
 
 def _steps_for_written_text(options: SourceOptions) -> Sequence[str]:

@@ -41,6 +41,9 @@ def test_saved_output_resumes_and_decodes_with_no_sound(tmp_path, network, heard
     assert decode(sound, save_emissions=saved).transcripts == first
     assert decode(saved).transcripts == first
     assert heard == [3, 1]
+    for files in ([saved / "u0.safetensors"], sorted(saved.glob("*.safetensors"))):
+        with pytest.raises(asrlm.AsrlmError, match="Give its folder"):
+            decode(files)
 
     parakeet(tmp_path / "other", "TDT", seed=2)
     for source, keep in ((saved, None), (sound, saved)):
