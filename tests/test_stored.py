@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import asrlm
+from asrlm.experiment.recipe import read_recipe
 from asrlm.formats.audio import Recording
 from asrlm.recognisers.encoders import EncoderDecoder
 from asrlm.recognisers.saved_set import SavedSet
@@ -113,6 +114,23 @@ def test_the_recipe_runs_and_its_results_keep_their_keys_and_values(cli):
     )
     assert before[0].keys() <= now[0].keys()
     assert [(r["name"], r["errors"]) for r in before] == [(r["name"], r["errors"]) for r in now]
+
+
+def test_the_recipe_for_sound_reads_emissions_or_else_audio(cli, write):
+    """Without the full stop, the likeliest text of the emissions is the reference."""
+    write("spoken.txt", "a/1 red fox.\n")
+    write("names.txt", "fox\n")
+    results = cli("run", "recipe-sound.toml", "--data", ".", "--json").json
+    assert [(row["name"], row["errors"]) for row in results["rows"]] == [
+        ("letters", 0),
+        ("bigram", 0),
+    ]
+    Path("emissions.npz").unlink()
+    Path("audio").mkdir()
+    experiment, _, _ = read_recipe("recipe-sound.toml", ".")
+    [heard] = experiment.conditions.values()
+    assert (heard.test, str(heard.options.acoustic_model)) == (Path("audio"), "hf:example/ctc")
+    assert (experiment.baseline, heard.options.hot_words) == ("letters", Path("names.txt"))
 
 
 def make_newer(path):
