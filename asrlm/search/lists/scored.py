@@ -10,7 +10,7 @@ import numpy as np
 from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
-from asrlm.core.sentences.corpus import Corpus, WordIds
+from asrlm.core.sentences.corpus import Corpus
 from asrlm.core.sentences.transcripts import Transcripts
 from asrlm.core.weights import Weights
 from asrlm.metrics.settings import ScoringSettings
@@ -175,7 +175,7 @@ class ScoredLists(Rescorer):
 
 def _once_each(texts: Corpus, offsets: Integers, preferred: Integers) -> Integers:
     """A row for each of a list's distinct texts: the one that comes first in `preferred`."""
-    ids = WordIds().of(texts.words)[texts.ids]
+    ids = texts.respell(str).ids  # one id for a word, however often `words` lists it
     packed, edges = ids.tobytes(), (texts.offsets * ids.itemsize).tolist()
     spelled = (packed[start:end] for start, end in pairwise(edges))
     keys = list(zip(owners(offsets).tolist(), spelled, strict=True))
