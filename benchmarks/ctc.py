@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 import asrlm
-from benchmarks.harness import ASRLM, DATA, PEERS, RUNS, WORK, Row, run
+from benchmarks.harness import ASRLM, DATA, PEERS, WORK, Row, run, take_turns
 from benchmarks.ngram import books_model
 
 EMISSIONS = DATA / "librispeech/emissions"
@@ -37,7 +37,7 @@ def search() -> Iterator[Row]:
         [sys.executable, PEERS / "asrlm_ctc.py", *inputs, weights],
         [peer_python(), PEERS / "pyctcdecode_ctc.py", *inputs],
     ]
-    rounds = [[run(command).json for command in commands] for _ in range(RUNS)]
+    rounds = [[timing.json for timing in one] for one in take_turns(*commands)]
     ours, theirs = (median(one[side]["seconds"] for one in rounds) for side in range(2))
     our_wer, their_wer = (
         asrlm.wer(EMISSIONS / "eval/reference.txt", side["texts"]).wer for side in rounds[0]
@@ -80,7 +80,7 @@ def hot_words() -> Iterator[Row]:
         [sys.executable, PEERS / "asrlm_hot_words.py", *inputs, weights, lists, long_list],
         [peer_python(), PEERS / "pyctcdecode_ctc.py", *inputs, lists],
     ]
-    ours, theirs = zip(*([run(c).json for c in commands] for _ in range(RUNS)), strict=True)
+    ours, theirs = zip(*([t.json for t in one] for one in take_turns(*commands)), strict=True)
     short, none, long, build = (median(one[key] for one in ours) for key in ours[0])
     peer = median(one["seconds"] for one in theirs)
     yield Row(

@@ -15,6 +15,7 @@ WORK = Path(__file__).parent / "work"
 PEERS = Path(__file__).parent / "peers"
 ASRLM = [sys.executable, "-m", "asrlm"]
 RUNS = int(os.environ.get("ASRLM_BENCHMARK_RUNS", "3"))
+LONG_ROUND = 60  # seconds; a round that takes longer is not repeated
 
 Command = Sequence[str | Path | float]
 
@@ -32,6 +33,9 @@ class Timing(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.wall:.2f} s, CPU {self.cpu:.2f} s, {self.megabytes:,.0f} MB"
+
+
+Rounds = list[list[Timing]]
 
 
 class Row(NamedTuple):
@@ -52,16 +56,25 @@ def run(command: Command) -> Timing:
     return Timing(*map(float, result.stderr.split()[-4:]), result.stdout)
 
 
+def take_turns(*commands: Command, before: Callable[[], object] = lambda: None) -> Rounds:
+    """A timing of each command in each round. `before` is called ahead of every run."""
+    rounds: Rounds = []
+    for _ in range(RUNS):
+        rounds.append([])
+        for command in commands:
+            before()
+            rounds[-1].append(run(command))
+        if sum(timing.wall for timing in rounds[0]) > LONG_ROUND:
+            break
+    return rounds
+
+
 def race(*commands: Command, before: Callable[[], object] = lambda: None) -> list[Timing]:
-    """The median of each command, taking turns. The first, ours, runs once more beforehand, so
-    that its kernels are compiled. `before` is called ahead of every run."""
-
-    def fresh(command: Command) -> Timing:
-        before()
-        return run(command)
-
-    fresh(commands[0])
-    rounds = [[fresh(command) for command in commands] for _ in range(RUNS)]
+    """The median of each command. The first, ours, runs once more beforehand, so that its kernels
+    are compiled."""
+    before()
+    run(commands[0])
+    rounds = take_turns(*commands, before=before)
     return [
         Timing(
             *(median(timing[field] for timing in timings) for field in range(4)), timings[0].output
@@ -85,7 +98,8 @@ def check_same(what: str, ours: Any, theirs: Any, tolerance: float = 0.0) -> Non
 
 
 def print_header() -> None:
-    print(f"{platform.platform()}, {os.cpu_count()} cores, median of {RUNS}\n")
+    print(f"{platform.platform()}, {os.cpu_count()} cores")
+    print(f"The median of {RUNS} rounds, or one if it takes over {LONG_ROUND} s\n")
     print("| Job | asrlm | Peer | Its cost | Result | Goal |\n|---|---|---|---|---|---|")
 
 

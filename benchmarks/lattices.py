@@ -10,7 +10,18 @@ from statistics import median
 
 import asrlm
 from asrlm.formats.models.arpa.writer import write_arpa
-from benchmarks.harness import ASRLM, DATA, PEERS, RUNS, WORK, Row, Timing, check_same, race, run
+from benchmarks.harness import (
+    ASRLM,
+    DATA,
+    PEERS,
+    WORK,
+    Row,
+    Timing,
+    check_same,
+    race,
+    run,
+    take_turns,
+)
 from benchmarks.kaldi import kaldi
 from benchmarks.ngram import text, train
 
@@ -113,7 +124,7 @@ def beside_kaldi() -> Iterator[Row]:
         [program, f"ark:{subset}", kaldi_model(), f"ark:{rescored}"],
     ]
     run(ours)  # compiles the kernels
-    rounds = [[run(command) for command in commands] for _ in range(RUNS)]
+    rounds = take_turns(*commands)
     check_same_totals(rounds[0][0], kaldi_totals(rescored))
     our_all, their_start, their_all = (median(one[n].cpu for one in rounds) for n in range(3))
     our_work = median(one[0].json["seconds"] for one in rounds)

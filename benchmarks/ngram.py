@@ -11,7 +11,6 @@ from benchmarks.harness import (
     ASRLM,
     DATA,
     PEERS,
-    RUNS,
     WORK,
     Command,
     Row,
@@ -19,6 +18,7 @@ from benchmarks.harness import (
     check_same,
     race,
     run,
+    take_turns,
 )
 from benchmarks.lmplz import lmplz
 
@@ -95,10 +95,8 @@ def loading() -> Iterator[Row]:
 
 def scoring() -> Iterator[Row]:
     scripts = [PEERS / "asrlm_scoring.py", PEERS / "kenlm_perplexity.py"]
-    rounds = [
-        [run([sys.executable, s, books_model(), text("books-2")]).json for s in scripts]
-        for _ in range(RUNS)
-    ]
+    commands = [[sys.executable, script, books_model(), text("books-2")] for script in scripts]
+    rounds = [[timing.json for timing in one] for one in take_turns(*commands)]
     check_same("perplexity", *(side["perplexity"] for side in rounds[0]), 1e-5)
     ours, theirs = (
         median(result["tokens"] / result["seconds"] / 1e6 for result in side)
