@@ -89,8 +89,12 @@ def perplexity_of(log_probability: float, tokens: int) -> float:
 
 def no_perplexity(model: Scorer, sentences: Corpus) -> Perplexity:
     """What stands in a table for a model that gives no probabilities."""
+    return _counts(model, sentences, unknown_words(model, sentences))
+
+
+def _counts(model: Scorer, sentences: Corpus, unknown: Flags) -> Perplexity:
     has_vocabulary = isinstance(getattr(model, "vocabulary", None), Vocabulary)
-    oov = int(np.count_nonzero(unknown_words(model, sentences))) if has_vocabulary else None
+    oov = int(np.count_nonzero(unknown)) if has_vocabulary else None
     return Perplexity(
         perplexity=math.nan,
         perplexity_without_oov=math.nan,
@@ -121,9 +125,10 @@ def measure_perplexity(
         raise AsrlmError("there is no text to score", remedy="Give at least one sentence.")
     if reason := why_no_distribution(model, sentences, sentence_end=sentence_end, strict=check):
         raise NoPerplexityError(reason)
-    counts, contexts = no_perplexity(model, sentences), Contexts.text_so_far(sentences)
+    contexts = Contexts.text_so_far(sentences)
     if isinstance(model, TokenScorer | LanguageModel):
         scores, unknown, _ = score_tokens(model, sentences, contexts)
+        counts = _counts(model, sentences, unknown)
         if not sentence_end:
             scores[sentences.token_offsets[1:] - 1] = 0.0
             counts = replace(counts, tokens=len(sentences.ids))
@@ -134,6 +139,7 @@ def measure_perplexity(
     else:  # the OOVs' share of a sentence's score cannot be told
         scores = score_sentences(model, sentences, contexts)
         unknown = unknown_tokens(model, sentences)
+        counts = _counts(model, sentences, unknown)
         known = float(scores.sum()) if counts.oov == 0 else math.nan
     if not scores.max() <= TOLERANCE and is_users_own(model):
         raise NoPerplexityError(f"some of the text has ln P = {scores.max():+.4g}, above 0")

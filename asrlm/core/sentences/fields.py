@@ -38,7 +38,7 @@ class SpellingTable(NamedTuple):
 def split_fields(text: bytes) -> Fields:
     """Split whole lines, each ending in a newline, at spaces and ASCII control characters."""
     data = np.frombuffer(text, np.uint8)
-    starts, ends, lines = _split(data, np.flatnonzero(data <= SPACE))
+    starts, ends, lines = _split(data, int(np.count_nonzero(data <= SPACE)))
     return Fields(data, starts, ends, lines)
 
 
@@ -71,16 +71,21 @@ def _empty_table(words: int, letters: int) -> SpellingTable:
 
 
 def _in_eights(data: Bytes) -> Integers:
-    """The same bytes as 64-bit numbers, with room to read a head from any place."""
-    return np.concatenate((data, np.zeros(HEAD + 16 - len(data) % 8, np.uint8))).view("<u8")
+    """For each place, and a head's length past the last, the next eight bytes as one number."""
+    padded = np.concatenate((data, np.zeros(HEAD + 8, np.uint8)))
+    return np.ndarray(len(data) + HEAD, "<u8", padded, strides=(1,))
 
 
 @kernel
-def _split(data: Bytes, gaps: Integers) -> tuple[Integers, Integers, Integers]:
-    starts, ends = np.empty(len(gaps) + 1, np.int64), np.empty(len(gaps) + 1, np.int64)
-    lines = np.zeros(len(gaps) + 2, np.int64)
+def _split(data: Bytes, count: int) -> tuple[Integers, Integers, Integers]:
+    """At the `count` gaps. No loop has a branch to mispredict: what is not kept is overwritten."""
+    starts, ends = np.empty(count + 1, np.int64), np.empty(count + 1, np.int64)
+    lines, found = np.zeros(count + 2, np.int64), np.uint64(0)
+    for at in range(np.uint64(len(data))):
+        ends[found] = at
+        found += np.uint64(data[at] <= SPACE)
     start = field = line = 0
-    for gap in gaps:  # with no branch to mispredict: an empty field is simply overwritten
+    for gap in ends[:count]:
         starts[field], ends[field] = start, gap
         field += gap > start
         lines[line + 1] = field
@@ -151,10 +156,8 @@ def _probe(
 @step_kernel
 def _head(eights: Integers, start: int, end: int) -> tuple[np.uint64, np.uint64]:
     """A field's first HEAD bytes as two numbers, filled up with zeros."""
-    one, at, shift = np.uint64(1), np.uint64(start >> 3), np.uint64(8 * (start & 7))
-    back, length = np.uint64(63) - shift, np.uint64(min(end - start, HEAD))
-    low = eights[at] >> shift | eights[at + one] << one << back
-    high = eights[at + one] >> shift | eights[at + one + one] << one << back
+    low, high = eights[np.uint64(start)], eights[np.uint64(start + 8)]
+    length = np.uint64(min(end - start, HEAD))
     return low & HEAD_MASKS[length, 0], high & HEAD_MASKS[length, 1]
 
 

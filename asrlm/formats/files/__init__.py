@@ -13,6 +13,7 @@ from lzma import LZMAError
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
+import numpy as np
 from xopen import xopen
 
 from asrlm.core import limits
@@ -117,7 +118,7 @@ def read_blocks(
                 text = COLOUR_CODE.sub("", text) if "\x1b" in text else text
                 _check_lines(TextBlock(line, text), path, encoding)
                 yield TextBlock(line, text if text.endswith("\n") else text + "\n")
-                line += (lines := text.count("\n"))
+                line += (lines := _count_lines(text))
                 advance(lines)
         except LookupError:
             remedy = "Use a name such as utf-8, latin-1, cp1252 or utf-16."
@@ -136,6 +137,12 @@ def read_lines(path: StrPath, *, encoding: str = UTF8) -> Iterator[tuple[int, st
 
 def read_text(path: StrPath, *, encoding: str = UTF8) -> str:
     return "".join(block.text for block in read_blocks(path, encoding=encoding))
+
+
+def _count_lines(text: str) -> int:
+    """Unlike `str.count`, this lets the threads that parse earlier blocks run meanwhile."""
+    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    return int(np.count_nonzero(data == ord("\n")))
 
 
 def _check_lines(block: TextBlock, path: StrPath, encoding: str) -> None:
