@@ -16,7 +16,7 @@ from pathlib import Path
 import typer
 
 import asrlm
-from asrlm.cli.main import app, main
+from asrlm.cli.main import application, main
 from asrlm.experiment.recipe import tables
 from asrlm.formats import lattices, nbest, transcripts
 from asrlm.models.neural.settings import NeuralSettings
@@ -111,7 +111,7 @@ def python_names():
 
 
 def commands(command=None, name="asrlm"):
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(application())
     yield name, command
     for word, inner in getattr(command, "commands", {}).items():
         yield from commands(inner, f"{name} {word}")

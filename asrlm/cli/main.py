@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Annotated
 
 import typer
@@ -34,21 +34,28 @@ COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Measure and inspect": [wer.wer, perplexity, predict, why, trellis, stats, explain],
 }
 
-app = typer.Typer(
-    cls=CommandsByTask,
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for task, commands in COMMANDS.items():
-    for command in commands:
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, rich_help_panel=task)
-        else:
-            flagged = taking_plugins(with_keywords(command, as_flag))
-            app.command(cls=Command, rich_help_panel=task)(flagged)
+
+def application(words: Container[str] | None = None) -> typer.Typer:
+    """Flags are slow to make, so of the commands only those among these words get theirs."""
+    app = typer.Typer(
+        cls=CommandsByTask,
+        callback=_top,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for task, commands in COMMANDS.items():
+        for command in commands:
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, rich_help_panel=task)
+                continue
+            name = command.__name__.replace("_", "-")
+            is_named = words is None or name in words
+            add = app.command(name, cls=Command, help=command.__doc__, rich_help_panel=task)
+            add(taking_plugins(with_keywords(command, as_flag)) if is_named else lambda: None)
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -57,7 +64,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _top(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -84,6 +90,7 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(_skip_last_collection)
     try:
         with stopping_on_signals(), printing(), reporting():
+            app = application(sys.argv[1:] if arguments is None else arguments)
             app(arguments, prog_name="asrlm")
     except BrokenPipeError:  # as after `| head`, which has what it wanted
         sys.exit(1)

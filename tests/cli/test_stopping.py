@@ -9,7 +9,7 @@ import pytest
 # The command writes a file, and is sent the signal in the way that the test names.
 PROGRAM = """
 import os, sys, time
-from asrlm.cli.main import app, main
+from asrlm.cli.main import COMMANDS, main
 from asrlm.formats.files import create
 
 number, way = int(sys.argv[1]), sys.argv[2]
@@ -21,7 +21,6 @@ def stop(*_):
 class Finalised:
     __del__ = stop
 
-@app.command()
 def work():
     with create("out.txt"):
         if way == "wrapped":  # as Numba's dispatcher does
@@ -41,6 +40,7 @@ def work():
                 print("cleaned up")
         stop()
 
+COMMANDS["Test"] = [work]
 main(["work"])
 """
 
