@@ -1,6 +1,5 @@
 """One stage of an experiment: tune a row's weights on dev, then apply them to test."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,7 +20,6 @@ from asrlm.metrics.perplexity import NoPerplexityError, Perplexity, no_perplexit
 from asrlm.models.mixture.model import Mixture
 from asrlm.models.names import model_names
 from asrlm.report.rows import Controls, WeightCurve
-from asrlm.text.case import fold
 
 CURVE_FACTORS = np.linspace(0, 3, 13)  # of the tuned weight
 
@@ -154,7 +152,4 @@ def _precisions(models: Iterable[Scorer]) -> Iterator[str]:
 
 def _vocabulary_digest(model: Scorer) -> str | None:
     vocabulary = getattr(getattr(model, "ngram", model), "vocabulary", None)
-    if not isinstance(vocabulary, Vocabulary):
-        return None
-    words = sorted(fold("\n".join(vocabulary)).split("\n"))
-    return hashlib.sha256("\n".join(words).encode()).hexdigest()
+    return vocabulary.digest if isinstance(vocabulary, Vocabulary) else None

@@ -64,7 +64,8 @@ class ScoringSettings(LenientScoring):
     @property
     def key(self) -> WordKey:
         """Units match if their keys are equal."""
-        return composed if self.keep_case else partial(caseless, language=self.text_language)
+        language = self.text_language
+        return composed if self.keep_case else lambda word: caseless(word, language)
 
     def units(self, texts: Corpus) -> Corpus:
         """The texts as they are compared: two that come out equal have the same errors."""

@@ -117,9 +117,10 @@ def _logistic(logits: Floats) -> Floats:
 def _fit(inputs: Floats, right: Flags, usual: Floats) -> Floats:
     from scipy.optimize import minimize
 
+    signed = np.where(right[:, None], inputs, -inputs)  # so `logs` has ln P of each verdict
+
     def loss(point: Floats) -> tuple[float, Floats]:
-        logits, away = inputs @ point, (point - usual) / PRIOR_WIDTH
-        value = np.logaddexp(0, np.where(right, -logits, logits)).sum() + away @ away / 2
-        return value, (_logistic(logits) - right) @ inputs + away / PRIOR_WIDTH
+        logs, away = -np.logaddexp(0, signed @ -point), (point - usual) / PRIOR_WIDTH
+        return away @ away / 2 - logs.sum(), np.expm1(logs) @ signed + away / PRIOR_WIDTH
 
     return np.array(minimize(loss, usual, jac=True, method="L-BFGS-B", tol=1e-12).x)

@@ -1,5 +1,6 @@
 """A model's words, and the rule by which other text finds them."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
@@ -117,6 +118,12 @@ class Vocabulary(Sequence[str]):
     def comparable(self) -> Callable[[str], str]:
         """The form in which spellings that `id` takes for one word are equal, letter by letter."""
         return letters_in_any_case if self._one_case else letters_exactly
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for the same words in any order and letter case."""
+        words = sorted(fold("\n".join(self._words)).split("\n"))
+        return hashlib.sha256("\n".join(words).encode()).hexdigest()
 
     def _id_of_other_spelling(self, word: str) -> int:
         if not self._one_case:

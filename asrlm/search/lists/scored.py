@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges
+from asrlm.core.compute.arrays import Floats, Integers, offsets_of, owners, ranges, row_sums
 from asrlm.core.errors import AsrlmError, quote, suggest
 from asrlm.core.hypotheses.nbest import OLD_LM, NBestLists
 from asrlm.core.sentences.corpus import Corpus
@@ -175,8 +174,11 @@ class ScoredLists(Rescorer):
 
 def _once_each(texts: Corpus, offsets: Integers, preferred: Integers) -> Integers:
     """A row for each of a list's distinct texts: the one that comes first in `preferred`."""
-    ids = texts.respell(str).ids  # one id for a word, however often `words` lists it
-    packed, edges = ids.tobytes(), (texts.offsets * ids.itemsize).tolist()
-    spelled = (packed[start:end] for start, end in pairwise(edges))
-    keys = list(zip(owners(offsets).tolist(), spelled, strict=True))
-    return np.sort(list({keys[row]: row for row in preferred[::-1].tolist()}.values()))
+    texts, list_of = texts.respell(str), owners(offsets)  # one id for a word that `words` repeats
+    sums = row_sums(texts.ids, texts.offsets) * len(offsets) + list_of
+    _, groups, sizes = np.unique(sums, return_inverse=True, return_counts=True)
+    is_alone = sizes[groups] == 1  # as most are, so that few texts need to be compared
+    others = preferred[~is_alone[preferred]][::-1].tolist()
+    kept = {(list_of[row], *texts.sentence(row)): row for row in others}
+    is_alone[list(kept.values())] = True
+    return np.flatnonzero(is_alone)
