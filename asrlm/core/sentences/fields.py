@@ -71,7 +71,8 @@ def _empty_table(words: int, letters: int) -> SpellingTable:
 
 
 def _in_eights(data: Bytes) -> Integers:
-    """For each place, and a head's length past the last, the next eight bytes as one number."""
+    """For each place, and a head's length past the last, the next eight bytes as one number.
+    They overlap and so are not aligned, which every processor that Numba supports allows."""
     padded = np.concatenate((data, np.zeros(HEAD + 8, np.uint8)))
     return np.ndarray(len(data) + HEAD, "<u8", padded, strides=(1,))
 

@@ -77,7 +77,7 @@ def _lack(table: ModelTable, files: RecipeFiles) -> str | None:
     needs_extra = table.neural or any(map(is_hub_name, listed(table.lm or [])))
     if needs_extra and not (find_spec("torch") and find_spec("transformers")):
         return f"it needs the extra `neural`: {install_command('neural')}"
-    if table.tokenizer and not find_spec("tokenizers"):
+    if table.tokenizer and not (find_spec("tokenizers") and find_spec("sentencepiece")):
         return f"it needs the extra `subwords`: {install_command('subwords')}"
     return None
 

@@ -1,8 +1,8 @@
 """A beam search over Whisper's tokens.
 
 Whisper gives a fair probability to ending after any sentence, and a model charges for every word.
-So a text falls silent only where the network would. Its own best move is always kept, and once
-that is to end, only texts of about that length count.
+So a text may end only where that is its likeliest token. The move with the best acoustic score is
+always kept, and once that is to end, only texts of about that length count.
 """
 
 from collections import Counter
@@ -37,7 +37,7 @@ SHORTEST_SPLIT = 8  # seconds
 NO_SPEECH = 0.6  # Whisper's own rule: no speech is this likely, and the text is unsure
 UNSURE = -1.0  # ln P for each token
 RECENT = 4  # tokens by which a rival with more punctuation may lag
-MOST_MARKS = 3  # tokens of punctuation in a row, unless the network itself prefers that text
+MOST_MARKS = 3  # tokens of punctuation in a row, but for the best acoustic score
 MEMORY_BYTES = 1 << 29  # for the keys and values of the sound in one batch
 
 
