@@ -48,7 +48,8 @@ def decode(
 ) -> None:
     """Turn sound or a CTC network's emissions into words, with a language model in the search.
 
-    With no dev set to tune on, try --lm-weight 0.4 --column-weight spelling=0.4.
+    With no dev set to tune on, try --lm-weight 0.4 --column-weight spelling=0.4 for wav2vec 2.0,
+    and 0.15 for both with Whisper or Parakeet.
 
     Example: asrlm decode test/ --lm model.arpa --dev dev/ --dev-ref dev.txt
     """
