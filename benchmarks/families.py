@@ -5,6 +5,8 @@ import tempfile
 import time
 from collections.abc import Iterator
 
+import torch
+
 import asrlm
 from asrlm.core.compute.workspace import bounded_workspace
 from asrlm.experiment.factory import ModelFactory
@@ -28,8 +30,9 @@ def some_chapters(name: str) -> ListSpace:
 
 
 def scoring() -> Iterator[Row]:
-    """One run, with the model loaded and no score cached. The recipe's LSTM is used if it has
-    been trained in this folder."""
+    """One run, with the model loaded, networks on one thread and no score cached. The recipe's LSTM
+    is used if it has been trained in this folder."""
+    torch.set_num_threads(1)
     experiment, out, _ = read_recipe(find_recipe("librispeech/best"), DATA)
     factory = ModelFactory(experiment, bounded_workspace(), out)
     space = some_chapters("test_other")

@@ -1,6 +1,6 @@
 """`speech_decoding.py NETWORK MODEL RUNS FILE...` prints the texts and the median CPU time of the
 encoder, of three searches of its output and of transformers' greedy loop. They take turns in one
-process, and all have the precision that asrlm chooses."""
+process on one thread, and all have the precision that asrlm chooses."""
 
 import json
 import sys
@@ -19,6 +19,7 @@ from asrlm.search.sources.kinds import Request
 
 WEIGHTS = asrlm.Weights(lm_weights=(0.2,), column_weights={"spelling": 0.2})
 
+torch.set_num_threads(1)
 name, model, runs, *paths = sys.argv[1:]
 options, request = SourceOptions(acoustic_model=f"hf:{name}", language="en"), Request()
 lm, processor = asrlm.load_model(model), transformers.AutoProcessor.from_pretrained(name)
