@@ -1,6 +1,7 @@
 #!/bin/sh
-# Penn Treebank test perplexity of four networks, and of a mixture. Run ngram.sh first.
-# Usage: neural.sh [DATA] [OUT]. After a kill it goes on where it was.
+# Penn Treebank test perplexity of five networks, and of a mixture. Run ngram.sh first.
+# Usage: neural.sh [DATA] [OUT]. A network takes up to an hour of one core.
+# After a kill it goes on where it was.
 set -eu
 ptb=${1:-${ASRLM_DATA:-data}}/ptb
 out=${2:-out/ptb}
@@ -14,6 +15,8 @@ network() {
 }
 
 network lstm --architecture lstm --carry-state --epochs 8
+network regularised --architecture lstm --carry-state --size 384 --epochs 24 --dropout 0.3 \
+    --word-dropout 0.1 --weight-dropout 0.3 --average 5
 network rnn --architecture rnn --carry-state --epochs 5
 network feedforward --architecture feedforward --size 192 --epochs 4 --dropout 0.1
 network char --architecture lstm --unit char --carry-state --epochs 4
