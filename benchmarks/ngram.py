@@ -161,7 +161,8 @@ def comparing() -> Iterator[Row]:
         before=lambda: shutil.rmtree(out, ignore_errors=True),
     )
     row = next(row for row in ours.json["rows"] if row["smoothing"] == "modified-kneser-ney")
-    check_same("perplexity", row["perplexity"], theirs.json["perplexity"], 1e-5)
+    # We leave the few sentences that are references out of the text, and the peer does not.
+    check_same("perplexity", row["perplexity"], theirs.json["perplexity"], 1e-3)
     check_same("WER", row["wer"], theirs.json["wer"], 0.01)  # the weights are tuned differently
     yield at_most("compare, nine 4-grams", ours, "lmplz + kenlm + grid, one 4-gram", theirs, 1)
 
