@@ -162,7 +162,7 @@ def comparing() -> Iterator[Row]:
     )
     row = next(row for row in ours.json["rows"] if row["smoothing"] == "modified-kneser-ney")
     # We leave the few sentences that are references out of the text, and the peer does not.
-    check_same("perplexity", row["perplexity"], theirs.json["perplexity"], 1e-3)
+    check_same("perplexity", row["perplexity"], theirs.json["perplexity"], 1e-4)
     check_same("WER", row["wer"], theirs.json["wer"], 0.01)  # the weights are tuned differently
     yield at_most("compare, nine 4-grams", ours, "lmplz + kenlm + grid, one 4-gram", theirs, 1)
 
